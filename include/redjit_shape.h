@@ -1,0 +1,210 @@
+/* Ops, tensors and shape inference. Nothing here needs LLVM, keeps state or takes ownership of an
+ * argument, so every function may be called from any thread. */
+#ifndef REDJIT_SHAPE_H
+#define REDJIT_SHAPE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#define RJ_SIZED(type, ...) (type{.size = sizeof(type), __VA_ARGS__})
+#else
+#define RJ_SIZED(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
+#endif
+
+#define RJ_API __attribute__((visibility("default")))
+
+#define RJ_VERSION "0.1.0"
+
+#define RJ_MAX_RANK 64
+#define RJ_MAX_OUTPUTS 32
+/* The most elements that a kernel reads or writes. Inference alone goes up to INT64_MAX bytes. */
+#define RJ_MAX_ELEMENTS (INT64_C(1) << 48)
+
+/* The version of the library in use, which may be later than RJ_VERSION. */
+RJ_API const char *rj_version(void);
+
+/* Errors */
+
+typedef enum rj_status {
+    RJ_OK = 0,
+    RJ_ERROR_ARGUMENT = 1, /* a null pointer, an unknown name, a value that means nothing */
+    RJ_ERROR_AXIS = 2,     /* an axis out of range */
+    RJ_ERROR_TYPE = 3,     /* an element or result type that does not suit the op */
+    RJ_ERROR_LIMIT = 4,    /* a size that overflows, or is beyond a stated limit */
+    RJ_ERROR_TARGET = 5,   /* an unknown CPU, or one whose code cannot run here */
+    RJ_ERROR_MEMORY = 6,   /* no memory, or no executable memory */
+    RJ_ERROR_COMPILER = 7  /* LLVM refused our code: a fault in redjit */
+} rj_status;
+
+/* Why this thread's last failed call failed. Valid until its next failed call. */
+RJ_API const char *rj_last_error(void);
+
+/* Element types */
+
+typedef enum rj_dtype {
+    RJ_DTYPE_UNSET = 0,
+    RJ_BOOL = 1, /* one byte; any value but 0 is true */
+    RJ_I8 = 2,
+    RJ_I16 = 3,
+    RJ_I32 = 4,
+    RJ_I64 = 5,
+    RJ_U8 = 6,
+    RJ_U16 = 7,
+    RJ_U32 = 8,
+    RJ_U64 = 9,
+    RJ_F16 = 10,
+    RJ_BF16 = 11,
+    RJ_F32 = 12,
+    RJ_F64 = 13
+} rj_dtype;
+
+/* A static name such as "f32", or NULL for a value that is no type. */
+RJ_API const char *rj_dtype_name(rj_dtype dtype);
+/* Bytes per element, or 0 for a value that is no type. */
+RJ_API size_t rj_dtype_size(rj_dtype dtype);
+/* Takes "f32" or "float32", in any letter case. */
+RJ_API rj_status rj_dtype_parse(const char *name, rj_dtype *dtype);
+
+/* Statistics */
+
+typedef enum rj_stat {
+    RJ_SUM = 1,
+    RJ_PROD = 2,
+    RJ_MEAN = 3,
+    RJ_VAR = 4,
+    RJ_STD = 5,
+    RJ_MIN = 6,
+    RJ_MAX = 7,
+    RJ_ARGMIN = 8,
+    RJ_ARGMAX = 9,
+    RJ_ANY = 10,
+    RJ_ALL = 11,
+    RJ_COUNT = 12, /* of the values used, so of those not NaN when skipping */
+    RJ_COUNT_NONZERO = 13,
+    RJ_L1 = 14,
+    RJ_L2 = 15,
+    RJ_SUM_SQUARE = 16,
+    RJ_ABS_MAX = 17,
+    RJ_LOG_SUM = 18,
+    RJ_LOGSUMEXP = 19
+} rj_stat;
+
+/* A static name such as "mean", or NULL for a value that is no statistic. */
+RJ_API const char *rj_stat_name(rj_stat stat);
+/* Takes a statistic's name in any letter case. */
+RJ_API rj_status rj_stat_parse(const char *name, rj_stat *stat);
+
+/* Attribute values. All zeros is "unset", which differs from 0, false and the empty list. */
+
+typedef struct rj_list {
+    bool set;
+    int32_t count;
+    int64_t at[RJ_MAX_RANK];
+} rj_list;
+
+typedef struct rj_stats {
+    int32_t count;
+    rj_stat at[RJ_MAX_OUTPUTS];
+} rj_stats;
+
+typedef struct rj_real {
+    bool set;
+    double value;
+} rj_real;
+
+typedef enum rj_flag { RJ_UNSET = 0, RJ_YES = 1, RJ_NO = 2 } rj_flag;
+
+/* A stored integer q stands for (q - zero_point) * scale. */
+typedef struct rj_quantization {
+    bool set;
+    int32_t zero_point;
+    double scale;
+} rj_quantization;
+
+/* clang-format off */
+#ifdef __cplusplus
+extern "C++" template <typename... T> char (&rj_arity(T...))[sizeof...(T)];
+#define RJ_ARITY(...) ((int32_t)sizeof(rj_arity(__VA_ARGS__)))
+#else
+#define RJ_ARITY(...) ((int32_t)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)))
+#endif
+
+/* Initialisers for the values above. */
+#define RJ_DIMS(...) {true, RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_AXES(...) RJ_DIMS(__VA_ARGS__)
+#define RJ_EMPTY {true, 0, {0}}
+#define RJ_STATS(...) {RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_REAL(value) {true, (value)}
+#define RJ_QUANTIZED(scale, zero_point) {true, (zero_point), (scale)}
+/* clang-format on */
+
+/* Tensors */
+
+/* Describes an array; the data come with each call. */
+typedef struct rj_tensor {
+    size_t size; /* sizeof(rj_tensor), so that the struct can grow; RJ_TENSOR sets it */
+    rj_dtype dtype;
+    rj_list shape;   /* unset or empty: a scalar */
+    rj_list strides; /* in elements, of any sign; unset: dense in C order */
+} rj_tensor;
+
+#define RJ_TENSOR(...) RJ_SIZED(rj_tensor, __VA_ARGS__)
+
+/* Ops */
+
+typedef enum rj_kind {
+    RJ_REDUCE = 0,
+    RJ_TILE = 1,
+    RJ_BROADCAST = 2,
+    RJ_TILE_GRADIENT = 3,     /* sums the repeats of a tile by `multiples` */
+    RJ_BROADCAST_GRADIENT = 4 /* sums to `shape` */
+} rj_kind;
+
+/* What to compute, apart from any operand. Holds no pointer, so assignment copies it. An attribute
+ * that means nothing for the op's kind is an error. */
+typedef struct rj_op {
+    size_t size; /* sizeof(rj_op); RJ_OP sets it */
+    rj_kind kind;
+    rj_stats stats; /* one output each, in this order */
+    rj_list axes;   /* unset: all */
+    rj_flag keepdims;
+    rj_real correction; /* var and std divide by count - correction */
+    rj_dtype out_dtype;
+    bool skip_nan;
+    bool last_index;                  /* argmin and argmax: the last index wins a tie */
+    rj_quantization in_quantization;  /* both or neither: the quantised mean of i8 or u8 */
+    rj_quantization out_quantization;
+    rj_list multiples; /* tile and its gradient */
+    rj_list shape;     /* the result's, for broadcast and the gradients */
+} rj_op;
+
+#define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
+
+/* Makes an op from a word: "tile", a statistic, a comma list of them, "var_mean", "std_mean",
+ * "min_max", or a nan form such as "nanmean". Overwrites all of `*op`, whose size must be set. */
+RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
+
+/* Inference */
+
+typedef struct rj_inference {
+    size_t size; /* sizeof(rj_inference); RJ_INFERENCE sets it */
+    int32_t output_count;
+    rj_dtype dtypes[RJ_MAX_OUTPUTS];
+    rj_list shape; /* of every output */
+    bool identity; /* the output equals the input, so a caller may skip the copy */
+} rj_inference;
+
+#define RJ_INFERENCE() RJ_SIZED(rj_inference, .output_count = 0)
+
+/* Checks a request and gives the types and the shape of its outputs. */
+RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                          rj_inference *inference);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
