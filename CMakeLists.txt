@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/redjit_shape.h version_line REGEX "^#define RJ_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(redjit VERSION ${version} LANGUAGES C
+        DESCRIPTION "Compiles tensor reductions and tile for one exact shape")
+
+option(REDJIT_OPENMP "Use OpenMP as the default parallel-for" ON)
+option(REDJIT_STATIC_LLVM "Link LLVM statically, with its symbols hidden" OFF)
+option(REDJIT_TOOLS "Build jit-dump, jit-run and jit-bench" ON)
+option(REDJIT_TESTS "Build the tests, which need cmocka and MPFR" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(tools/cmake/Libraries.cmake)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_package(Threads REQUIRED)
+
+add_subdirectory(shape)
+add_subdirectory(jit)
+add_subdirectory(runtime)
+set(layers redjit_shape_layer redjit_jit_layer redjit_runtime_layer)
+
+redjit_add_public_library(redjit_shape AS shape LAYERS redjit_shape_layer
+                          DESCRIPTION "Shape inference for tensor reductions and tile")
+redjit_add_public_library(redjit AS redjit LAYERS ${layers} DESCRIPTION "${PROJECT_DESCRIPTION}")
+# OpenMP's threads and LLVM's registries outlive any dlclose.
+target_link_options(redjit PRIVATE LINKER:-z,nodelete)
+redjit_install_package()
+
+if(REDJIT_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+  add_subdirectory(tools)
+endif()
+
+if(REDJIT_TESTS)
+  add_library(redjit_internal STATIC)
+  target_link_libraries(redjit_internal PUBLIC ${layers})
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,43 @@
+include(CMakePackageConfigHelpers)
+
+# The object library of the current folder and those below it.
+function(redjit_add_layer target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
+  add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+endfunction()
+
+# An installed shared library, known to CMake as redjit::<AS> and to pkg-config by its own name.
+function(redjit_add_public_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AS;DESCRIPTION" LAYERS)
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+
+  add_library(${target} SHARED)
+  add_library(redjit::${arg_AS} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE ${arg_LAYERS})
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_options(${target} PRIVATE
+                      LINKER:--version-script=${exports} LINKER:--as-needed LINKER:--gc-sections)
+  set_target_properties(${target} PROPERTIES
+                        EXPORT_NAME ${arg_AS}
+                        LINK_DEPENDS ${exports}
+                        VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR})
+  install(TARGETS ${target} EXPORT redjit INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+  file(RELATIVE_PATH pc_to_include
+       ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/library.pc.in ${target}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${target}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+# The headers and the CMake package. LLVM is private, so the exported targets are all it takes.
+function(redjit_install_package)
+  set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/redjit)
+  install(DIRECTORY include/ TYPE INCLUDE)
+  install(FILES LICENSE TYPE DOC)
+  install(EXPORT redjit NAMESPACE redjit:: FILE redjitConfig.cmake DESTINATION ${destination})
+  write_basic_package_version_file(redjitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/redjitConfigVersion.cmake DESTINATION ${destination})
+endfunction()
