@@ -1,0 +1,69 @@
+#include "runtime/fork.h"
+
+#include "runtime/threads.h"
+#include "shape/error.h"
+
+/* A waiting fork goes first, or a stream of compiles could hold it off for ever. */
+#define OPEN_GATE PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
+
+/* Global because a fork is. They are taken in this order. */
+static pthread_rwlock_t gate = OPEN_GATE;
+static pthread_mutex_t list_mutex = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, rj_lock) locks;
+
+static bool watching;
+
+static void before_fork(void) {
+    rj_dismiss_workers();
+    pthread_rwlock_wrlock(&gate);
+    pthread_mutex_lock(&list_mutex);
+    for (rj_lock *lock = LIST_FIRST(&locks); lock; lock = LIST_NEXT(lock, link))
+        pthread_mutex_lock(&lock->mutex);
+}
+
+static void unlock_mutexes(void) {
+    for (rj_lock *lock = LIST_FIRST(&locks); lock; lock = LIST_NEXT(lock, link))
+        pthread_mutex_unlock(&lock->mutex);
+    pthread_mutex_unlock(&list_mutex);
+}
+
+static void after_fork_in_parent(void) {
+    unlock_mutexes();
+    pthread_rwlock_unlock(&gate);
+}
+
+/* The old gate knows its holder by the parent's thread id, and counts waiters that are gone. */
+static void after_fork_in_child(void) {
+    unlock_mutexes();
+    gate = (pthread_rwlock_t)OPEN_GATE;
+}
+
+/* At load time, since a fork that is under way would skip handlers added on first use. */
+__attribute__((constructor)) static void watch_forks(void) {
+    watching = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
+}
+
+void rj_gate_enter(void) {
+    pthread_rwlock_rdlock(&gate);
+}
+
+void rj_gate_leave(void) {
+    pthread_rwlock_unlock(&gate);
+}
+
+rj_status rj_lock_init(rj_lock *lock) {
+    if (!watching)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for fork handlers when redjit was loaded");
+    lock->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&list_mutex);
+    LIST_INSERT_HEAD(&locks, lock, link);
+    pthread_mutex_unlock(&list_mutex);
+    return RJ_OK;
+}
+
+void rj_lock_destroy(rj_lock *lock) {
+    pthread_mutex_lock(&list_mutex);
+    LIST_REMOVE(lock, link);
+    pthread_mutex_unlock(&list_mutex);
+    pthread_mutex_destroy(&lock->mutex);
+}

@@ -1,0 +1,82 @@
+#include "runtime/kernel.h"
+
+#include "runtime/fork.h"
+#include "shape/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker) {
+    const rj_plan *plan = &key->plan;
+    rj_kernel *kernel = calloc(1, sizeof *kernel + rj_plan_size(plan));
+    if (!kernel)
+        return NULL;
+    atomic_init(&kernel->references, 1);
+    kernel->linker = rj_shared_linker_retain(linker);
+    kernel->writes_outputs = plan->outputs > 0;
+    kernel->reads_input =
+        kernel->writes_outputs && (plan->recipe.work == RJ_WORK_COPY || plan->count > 0);
+    kernel->target = key->target;
+    kernel->hash = key->hash;
+    kernel->plan_size = rj_plan_size(plan);
+    memcpy(kernel->plan, plan, kernel->plan_size);
+    return kernel;
+}
+
+bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key) {
+    return kernel->hash == key->hash && kernel->target == key->target &&
+           kernel->plan_size == rj_plan_size(&key->plan) &&
+           memcmp(kernel->plan, (const unsigned char *)&key->plan, kernel->plan_size) == 0;
+}
+
+void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan) {
+    kernel->status = rj_jit_compile(kernel->linker->jit, plan, kernel->target, &kernel->code);
+    if (kernel->status != RJ_OK)
+        kernel->error = strdup(rj_last_error());
+}
+
+rj_status rj_kernel_outcome(const rj_kernel *kernel) {
+    if (kernel->status == RJ_OK)
+        return RJ_OK;
+    return rj_fail(kernel->status, "%s",
+                   kernel->error ? kernel->error : "the compile failed, with no memory to say why");
+}
+
+rj_kernel *rj_kernel_retain(rj_kernel *kernel) {
+    if (kernel)
+        atomic_fetch_add_explicit(&kernel->references, 1, memory_order_relaxed);
+    return kernel;
+}
+
+void rj_kernel_release(rj_kernel *kernel) {
+    if (!kernel || atomic_fetch_sub(&kernel->references, 1) > 1)
+        return;
+    if (kernel->status == RJ_OK) {
+        rj_gate_enter();
+        rj_jit_free(kernel->linker->jit, &kernel->code);
+        rj_gate_leave();
+    }
+    rj_shared_linker_release(kernel->linker);
+    free(kernel->error);
+    free(kernel);
+}
+
+rj_function rj_kernel_function(const rj_kernel *kernel) {
+    return kernel ? kernel->code.function : NULL;
+}
+
+const char *rj_kernel_name(const rj_kernel *kernel) {
+    return kernel ? kernel->code.name : NULL;
+}
+
+const char *rj_kernel_form(const rj_kernel *kernel) {
+    return kernel ? kernel->code.form : NULL;
+}
+
+uint64_t rj_kernel_hash(const rj_kernel *kernel) {
+    return kernel ? kernel->hash : 0;
+}
+
+size_t rj_kernel_code_size(const rj_kernel *kernel) {
+    return kernel ? kernel->code.object_size : 0;
+}

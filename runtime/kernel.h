@@ -1,0 +1,45 @@
+/* A kernel is code, the key that it was made for, and a count of those who hold it. */
+#ifndef RJ_RUNTIME_KERNEL_H
+#define RJ_RUNTIME_KERNEL_H
+
+#include "runtime/key.h"
+#include "runtime/linker.h"
+
+#include <sys/queue.h>
+
+struct rj_kernel {
+    atomic_size_t references;
+    rj_shared_linker *linker;
+    bool reads_input;
+    bool writes_outputs;
+
+    /* Written by the one thread that compiles, and read only once `ready`. */
+    rj_code code;
+    rj_status status;
+    char *error; /* why the compile failed, if there was memory to say it */
+
+    /* Under the context's lock. */
+    bool ready;
+    LIST_ENTRY(rj_kernel) in_bucket;
+    TAILQ_ENTRY(rj_kernel) by_age;
+
+    const rj_target *target;
+    uint64_t hash;
+    size_t plan_size;
+    _Alignas(rj_plan) unsigned char plan[]; /* without its unused loops */
+};
+
+/* A kernel without code yet, held once; NULL if there is no memory. The last release enters the
+ * gate. */
+rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker);
+bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key);
+/* Fills in the code, or the reason why there is none. Call it inside the gate. */
+void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan);
+/* The compile's status, with its message set for the calling thread. */
+rj_status rj_kernel_outcome(const rj_kernel *kernel);
+
+static inline const rj_recipe *rj_kernel_recipe(const rj_kernel *kernel) {
+    return (const rj_recipe *)(kernel->plan + offsetof(rj_plan, recipe));
+}
+
+#endif

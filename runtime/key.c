@@ -1,0 +1,15 @@
+#include "runtime/key.h"
+
+#include "jit/jit.h"
+#include "shape/error.h"
+
+rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                      const rj_options *options, rj_key *key) {
+    if (options)
+        RJ_TRY(rj_check_size("options", options->size, sizeof *options));
+    const rj_list *out_strides = options ? &options->out_strides : NULL;
+    RJ_TRY(rj_plan_make(op, inputs, input_count, out_strides, &key->plan));
+    RJ_TRY(rj_jit_target(options ? options->cpu : NULL, &key->target));
+    key->hash = rj_plan_hash(&key->plan, key->target->seed);
+    return RJ_OK;
+}

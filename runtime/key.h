@@ -1,0 +1,19 @@
+#ifndef RJ_RUNTIME_KEY_H
+#define RJ_RUNTIME_KEY_H
+
+#include "redjit.h"
+#include "shape/plan.h"
+#include "shape/target.h"
+
+/* A checked request. Equal keys get the same kernel. */
+typedef struct {
+    const rj_target *target;
+    uint64_t hash;
+    rj_plan plan;
+} rj_key;
+
+/* `options` may be NULL. */
+rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                      const rj_options *options, rj_key *key);
+
+#endif

@@ -1,0 +1,44 @@
+#include "runtime/linker.h"
+
+#include "runtime/fork.h"
+#include "shape/error.h"
+
+#include <stdlib.h>
+
+/* The first question about the host goes to LLVM, so it is put here, inside the gate, and a cache
+ * hit may ask from outside. */
+static rj_status start_jit(rj_linker **jit) {
+    const rj_target *host;
+    RJ_TRY(rj_jit_target(NULL, &host));
+    return rj_linker_create(jit);
+}
+
+rj_status rj_shared_linker_create(rj_shared_linker **linker) {
+    rj_shared_linker *made = malloc(sizeof *made);
+    if (!made)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for a linker");
+    atomic_init(&made->references, 1);
+
+    rj_gate_enter();
+    const rj_status status = start_jit(&made->jit);
+    rj_gate_leave();
+    if (status == RJ_OK)
+        *linker = made;
+    else
+        free(made);
+    return status;
+}
+
+rj_shared_linker *rj_shared_linker_retain(rj_shared_linker *linker) {
+    atomic_fetch_add_explicit(&linker->references, 1, memory_order_relaxed);
+    return linker;
+}
+
+void rj_shared_linker_release(rj_shared_linker *linker) {
+    if (!linker || atomic_fetch_sub(&linker->references, 1) > 1)
+        return;
+    rj_gate_enter();
+    rj_linker_destroy(linker->jit);
+    rj_gate_leave();
+    free(linker);
+}

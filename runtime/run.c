@@ -1,0 +1,153 @@
+/* Runs a kernel on threads. The code fixes the pieces and the order of merging; the thread count
+ * decides only who computes which piece, so it cannot change a bit of the result. */
+#include "runtime/kernel.h"
+#include "runtime/threads.h"
+#include "shape/dtype.h"
+#include "shape/error.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A piece is a unit, or a chunk of one. A share is a run of pieces for one thread. */
+typedef struct {
+    const rj_code *code;
+    const void *const *inputs;
+    void *const *outputs;
+    int64_t shares;
+    unsigned char *states; /* one for each piece, if they are chunks */
+} job;
+
+static int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t piece_count(const rj_code *code) {
+    return code->units * code->chunks;
+}
+
+static int64_t first_piece(const job *work, int64_t share) {
+    const int64_t pieces = piece_count(work->code);
+    return share * (pieces / work->shares) + smaller(share, pieces % work->shares);
+}
+
+static void *state_of(const job *work, int64_t piece) {
+    return work->states + (size_t)piece * work->code->state_size;
+}
+
+static void run_share_of_units(void *argument, int64_t share) {
+    const job *work = argument;
+    work->code->run_units(work->inputs, work->outputs, first_piece(work, share),
+                          first_piece(work, share + 1));
+}
+
+static void run_share_of_chunks(void *argument, int64_t share) {
+    const job *work = argument;
+    const int64_t chunks = work->code->chunks;
+    const int64_t end = first_piece(work, share + 1);
+    for (int64_t piece = first_piece(work, share); piece < end; piece++)
+        work->code->run_chunk(work->inputs, state_of(work, piece), piece / chunks, piece % chunks);
+}
+
+static void merge_and_finish(const job *work) {
+    const rj_code *code = work->code;
+    for (int64_t unit = 0; unit < code->units; unit++) {
+        const int64_t first = unit * code->chunks;
+        for (int64_t chunk = 1; chunk < code->chunks; chunk++)
+            code->merge(state_of(work, first), state_of(work, first + chunk));
+        code->finish(state_of(work, first), work->outputs, unit);
+    }
+}
+
+static void spread(job *work, rj_task task, const rj_run_options *options) {
+    const rj_parallel_for parallel_for =
+        options->parallel_for ? options->parallel_for : rj_default_parallel_for;
+    parallel_for(options->user, work->shares, task, work);
+}
+
+static rj_status run_in_chunks(job *work, size_t scratch_size, const rj_run_options *options) {
+    unsigned char *scratch = options->scratch ? options->scratch : malloc(scratch_size);
+    if (!scratch)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", scratch_size);
+    work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
+    spread(work, run_share_of_chunks, options);
+    merge_and_finish(work);
+    if (!options->scratch)
+        free(scratch);
+    return RJ_OK;
+}
+
+static int64_t share_count(const rj_code *code, int32_t threads) {
+    if (code->max_threads == 1)
+        return 1;
+    return smaller(threads ? threads : rj_default_threads(),
+                   smaller(code->max_threads, piece_count(code)));
+}
+
+size_t rj_kernel_scratch_size(const rj_kernel *kernel) {
+    if (!kernel || kernel->code.max_threads == 1 || kernel->code.chunks == 1)
+        return 0;
+    return (size_t)piece_count(&kernel->code) * kernel->code.state_size + RJ_STATE_ALIGNMENT - 1;
+}
+
+static rj_status check_list(const char *noun, const void *list, size_t count, size_t expected) {
+    if (count != expected)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s_count is %zu, but the kernel takes %zu", noun, count,
+                       expected);
+    return list ? RJ_OK : rj_fail(RJ_ERROR_ARGUMENT, "%ss is NULL", noun);
+}
+
+static rj_status check_pointer(const char *list, size_t index, const void *data, rj_dtype dtype) {
+    const int bytes = rj_dtypes[dtype].bytes;
+    if (!data)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s[%zu] is NULL, but its array is not empty", list,
+                       index);
+    if ((uintptr_t)data & (uintptr_t)(bytes - 1))
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s[%zu] is %p, which is not aligned to %d bytes", list,
+                       index, data, bytes);
+    return RJ_OK;
+}
+
+static rj_status check_operands(const rj_kernel *kernel, const void *const *inputs,
+                                size_t input_count, void *const *outputs, size_t output_count) {
+    const rj_recipe *recipe = rj_kernel_recipe(kernel);
+    RJ_TRY(check_list("input", inputs, input_count, 1));
+    RJ_TRY(check_list("output", outputs, output_count, recipe->output_count));
+    if (kernel->reads_input)
+        RJ_TRY(check_pointer("inputs", 0, inputs[0], recipe->dtype));
+    for (size_t i = 0; kernel->writes_outputs && i < output_count; i++)
+        RJ_TRY(check_pointer("outputs", i, outputs[i], recipe->out_dtypes[i]));
+    return RJ_OK;
+}
+
+static rj_status check_options(const rj_run_options *options, size_t scratch_size) {
+    RJ_TRY(rj_check_size("options", options->size, sizeof *options));
+    if (options->threads < 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "options.threads is %" PRId32 ", which is negative",
+                       options->threads);
+    if (options->scratch && options->scratch_size < scratch_size)
+        return rj_fail(RJ_ERROR_ARGUMENT, "options.scratch_size is %zu, but the kernel needs %zu",
+                       options->scratch_size, scratch_size);
+    return RJ_OK;
+}
+
+rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size_t input_count,
+                        void *const *outputs, size_t output_count, const rj_run_options *options) {
+    static const rj_run_options defaults = {.size = sizeof defaults};
+    if (!kernel)
+        return rj_fail(RJ_ERROR_ARGUMENT, "kernel is NULL");
+    if (!options)
+        options = &defaults;
+    const size_t scratch_size = rj_kernel_scratch_size(kernel);
+    RJ_TRY(check_operands(kernel, inputs, input_count, outputs, output_count));
+    RJ_TRY(check_options(options, scratch_size));
+
+    const rj_code *code = &kernel->code;
+    job work = {code, inputs, outputs, share_count(code, options->threads), NULL};
+    if (work.shares <= 1)
+        code->function(inputs, outputs);
+    else if (code->chunks == 1)
+        spread(&work, run_share_of_units, options);
+    else
+        return run_in_chunks(&work, scratch_size, options);
+    return RJ_OK;
+}
