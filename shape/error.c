@@ -1,0 +1,32 @@
+#include "shape/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 1024 };
+
+static _Thread_local char last_error[MESSAGE_BYTES];
+
+const char *rj_last_error(void) {
+    return last_error;
+}
+
+rj_status rj_fail(rj_status status, const char *format, ...) {
+    char message[MESSAGE_BYTES] = ""; /* apart from last_error, which may be an argument */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, message, sizeof message);
+    return status;
+}
+
+rj_status rj_check_size(const char *argument, size_t given, size_t expected) {
+    if (given == expected)
+        return RJ_OK;
+    return rj_fail(RJ_ERROR_ARGUMENT,
+                   "%s has size %zu, but redjit " RJ_VERSION
+                   " expects %zu: make the struct with its RJ_ macro",
+                   argument, given, expected);
+}

@@ -1,0 +1,40 @@
+/* A request is an op applied to its input, checked, with the dialect's rules and defaults worked
+ * in. Inference and the plan are both read off it. */
+#ifndef RJ_SHAPE_REQUEST_H
+#define RJ_SHAPE_REQUEST_H
+
+#include "shape/dialect.h"
+#include "shape/plan.h"
+
+/* Along each axis, the large side (a reduction's input, a copy's output) is `repeats` runs of the
+ * small side's `kept` elements. So a reduced or broadcast axis has `kept` 1. */
+typedef struct {
+    int64_t kept;
+    int64_t repeats;
+} rj_axis;
+
+/* Only the used entries of its lists are written, as making one is part of every cache hit. */
+typedef struct {
+    const rj_op *op;
+    const rj_dialect_row *dialect;
+    const rj_tensor *input;
+    int64_t in_elements;
+
+    int rank;         /* of the large side; a copy's input may lack leading axes */
+    uint64_t dropped; /* a bit for each axis that the output lacks */
+    rj_axis axes[RJ_MAX_RANK];
+
+    rj_recipe recipe;
+    rj_list shape;   /* of every output */
+    int64_t outputs; /* elements of each */
+    int64_t count;   /* elements of each slice */
+    int out_bytes;   /* of the widest output type */
+} rj_request;
+
+rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                          rj_request *request);
+
+/* Fills in `recipe`, from everything above it and `count`. */
+rj_status rj_request_write_recipe(rj_request *request);
+
+#endif

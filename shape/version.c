@@ -1,0 +1,5 @@
+#include "redjit_shape.h"
+
+const char *rj_version(void) {
+    return RJ_VERSION;
+}
