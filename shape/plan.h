@@ -42,10 +42,10 @@ typedef struct {
 /* The first rj_plan_size() bytes are the plan's identity. */
 typedef struct {
     rj_recipe recipe;
-    int64_t outputs;    /* elements of each output; if 0, there are no loops */
-    int64_t count;      /* elements of each slice; if 0, there are no reduced loops */
-    int64_t in_start;   /* where the loops begin: no `in` stride of a reduction is negative, */
-    int64_t out_start;  /* and no `out` stride of a copy */
+    int64_t outputs;   /* elements of each output; if 0, there are no loops */
+    int64_t count;     /* elements of each slice; if 0, there are no reduced loops */
+    int64_t in_start;  /* where the loops begin: no `in` stride of a reduction is negative, */
+    int64_t out_start; /* and no `out` stride of a copy */
     int64_t index_start;
     int64_t loop_count;
     /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */

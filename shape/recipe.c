@@ -67,7 +67,7 @@ static rj_status check_holds_position(const rj_request *request, const rj_stat_r
     const rj_dtype dtype = request->op->out_dtype;
     const char *name = rj_dtypes[dtype].name;
     const bool is_index = stat->result == RJ_RESULT_INDEX;
-    const char *what = is_index ? "index" : "count";
+    const char *what = is_index ? "index" : "result";
     const int64_t largest = is_index ? request->count - 1 : request->count;
     if (dtype == RJ_BOOL || (is_index && !is_integer(dtype)))
         return rj_fail(RJ_ERROR_TYPE,

@@ -1,0 +1,41 @@
+/* Small kernels that differ by one number, for tests of what holds them. */
+#ifndef RJ_TESTS_RUNTIME_SUMS_H
+#define RJ_TESTS_RUNTIME_SUMS_H
+
+#include "redjit.h"
+#include "tests/shape/expect.h"
+
+enum { LONGEST_SUM = 64 };
+
+/* These two assert nothing, so any thread may call them. NULL if the compile fails. */
+static inline rj_kernel *compile_sum(rj_context *context, int length) {
+    rj_kernel *kernel;
+    rj_compile(context, &RJ_OP(OF(RJ_SUM)), &INPUT(RJ_F32, length), 1, NULL, &kernel);
+    return kernel;
+}
+
+static inline bool sum_is_right(const rj_kernel *kernel, int length) {
+    if (!kernel)
+        return false;
+    float values[LONGEST_SUM];
+    for (int i = 0; i < LONGEST_SUM; i++)
+        values[i] = (float)(2 * i + 1);
+    float sum = -1;
+    rj_kernel_function(kernel)((const void *[]){values}, (void *[]){&sum});
+    return sum == (float)(length * length);
+}
+
+static inline rj_context *bounded_context(size_t max_kernels, size_t max_bytes) {
+    rj_context *context;
+    expect_ok(rj_context_create(
+        &RJ_CONTEXT_OPTIONS(.max_kernels = max_kernels, .max_bytes = max_bytes), &context));
+    return context;
+}
+
+static inline rj_cache_info cache_info(rj_context *context) {
+    rj_cache_info info = RJ_CACHE_INFO();
+    expect_ok(rj_context_cache_info(context, &info));
+    return info;
+}
+
+#endif
