@@ -20,6 +20,16 @@ int main(void) {
 }
 """
 
+BOTH_LIBRARIES = """
+#include <redjit.h>
+#include <stdio.h>
+
+int main(void) {
+    rj_context_create(NULL, NULL);
+    printf("%s", rj_last_error());
+}
+"""
+
 
 @pytest.fixture
 def build_with_pkg_config(prefix, run, tmp_path):
@@ -97,6 +107,11 @@ def test_inference_alone_needs_no_llvm(build_with_cmake, readme_block, run):
     program = build_with_cmake(INFERENCE_ALONE, lists)
     assert run(program) == "f64 7"
     assert "LLVM" not in run("ldd", program)
+
+
+def test_both_libraries_share_the_last_error(build_with_cmake, readme_block, run):
+    lists = readme_block("cmake").replace("redjit::redjit", "redjit::shape redjit::redjit")
+    assert run(build_with_cmake(BOTH_LIBRARIES, lists)) == "context is NULL"
 
 
 def test_headers_and_macros_work_in_cpp(build_with_pkg_config, run):
