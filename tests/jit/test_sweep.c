@@ -1,0 +1,142 @@
+/* Statistics, types, forms and targets against the reference. */
+#include "tests/support/draw.h"
+#include "tests/support/layout.h"
+#include "tests/support/sweep.h"
+#include "tests/support/unit.h"
+
+static void draw_small(sweep_case *c, test_request *request, kernel_form form) {
+    layout_small(&c->rng, request, form);
+    if (random_one_in(&c->rng, 2))
+        layout_disguise(&c->rng, request);
+}
+
+static bool finish_and_try(sweep_case *c, test_request *request, rj_dtype result,
+                           const char *form) {
+    draw_attributes(&c->rng, request);
+    ask_for_result(request, result);
+    if (random_one_in(&c->rng, 5))
+        draw_out_strides(&c->rng, request);
+    return sweep_try(c, request, form);
+}
+
+static rj_dtype maybe_a_result_type(sweep_case *c) {
+    return random_one_in(&c->rng, 4) ? draw_dtype(&c->rng) : RJ_DTYPE_UNSET;
+}
+
+static test_request any_type_and_target(sweep_case *c) {
+    test_request request = request_of(draw_dtype(&c->rng));
+    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
+    return request;
+}
+
+/* Each pass over the three tables moves every entry on to the next target. */
+static bool statistic_case(sweep_case *c) {
+    int64_t digits = c->index;
+    const kernel_form form = take_digit(&digits, REDUCING_FORMS);
+    const rj_stat stat = take_digit(&digits, STAT_COUNT) + 1;
+    const rj_dtype dtype = DTYPE_COUNT - take_digit(&digits, DTYPE_COUNT);
+    test_request request = request_of(dtype);
+    request.op.stats = (rj_stats)RJ_STATS(stat);
+    request.options.cpu = test_targets[(digits + form + stat + dtype) % TARGET_COUNT];
+    draw_small(c, &request, form);
+    return finish_and_try(c, &request, RJ_DTYPE_UNSET, form_names[form]);
+}
+
+static void every_statistic_of_every_type_in_every_form(void **state) {
+    (void)state;
+    const int pass = REDUCING_FORMS * STAT_COUNT * DTYPE_COUNT;
+    sweep("statistics", pass, 2 * TARGET_COUNT * pass, statistic_case);
+}
+
+/* Each pass moves every pair of statistic and result type on to the next input type. */
+static bool result_type_case(sweep_case *c) {
+    int64_t digits = c->index;
+    const rj_stat stat = take_digit(&digits, STAT_COUNT) + 1;
+    const rj_dtype result = take_digit(&digits, DTYPE_COUNT) + 1;
+    const kernel_form form = random_below(&c->rng, REDUCING_FORMS);
+    test_request request = any_type_and_target(c);
+    request.input.dtype = (4 * digits + stat + 2 * (int64_t)result) % DTYPE_COUNT + 1;
+    request.op.stats = (rj_stats)RJ_STATS(stat);
+    draw_small(c, &request, form);
+    return finish_and_try(c, &request, result, form_names[form]);
+}
+
+static void every_statistic_in_every_result_type(void **state) {
+    (void)state;
+    const int pass = STAT_COUNT * DTYPE_COUNT;
+    sweep("results", 2 * pass, DTYPE_COUNT * pass, result_type_case);
+}
+
+static bool set_case(sweep_case *c) {
+    const kernel_form form = c->index % REDUCING_FORMS;
+    const bool takes_all = c->index / REDUCING_FORMS % 12 == 11;
+    test_request request = any_type_and_target(c);
+    draw_small(c, &request, form);
+    draw_stats(&c->rng, &request, takes_all ? STAT_COUNT : (int)random_between(&c->rng, 2, 5));
+    return finish_and_try(c, &request, maybe_a_result_type(c), form_names[form]);
+}
+
+static void sets_of_statistics(void **state) {
+    (void)state;
+    sweep("sets", 120, 1500, set_case);
+}
+
+static bool view_case(sweep_case *c) {
+    static const int ranks[] = {0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, RJ_MAX_RANK};
+    const int rank = ranks[c->index % COUNT_OF(ranks)];
+    test_request request = any_type_and_target(c);
+    request.input.shape = layout_any_shape(&c->rng, rank, 6000);
+    if (!random_one_in(&c->rng, 4))
+        request.input.strides = layout_any_strides(&c->rng, &request.input.shape, true);
+    request.op.axes = layout_any_axes(&c->rng, rank);
+    draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 3));
+    return finish_and_try(c, &request, maybe_a_result_type(c), NULL);
+}
+
+static void any_rank_axes_and_strides(void **state) {
+    (void)state;
+    sweep("views", 360, 6000, view_case);
+}
+
+static bool empty_case(sweep_case *c) {
+    test_request request = request_of(c->index % DTYPE_COUNT + 1);
+    layout_plain(&request, random_below(&c->rng, REDUCING_FORMS), random_between(&c->rng, 1, 70),
+                 c->index / DTYPE_COUNT % 2);
+    draw_stats(&c->rng, &request, STAT_COUNT);
+    return finish_and_try(c, &request, maybe_a_result_type(c), NULL);
+}
+
+static void slices_of_no_element_or_one(void **state) {
+    (void)state;
+    sweep("empty", 2 * DTYPE_COUNT, 20 * DTYPE_COUNT, empty_case);
+}
+
+static bool long_case(sweep_case *c) {
+    int64_t digits = c->index;
+    const kernel_form form = take_digit(&digits, REDUCING_FORMS);
+    test_request request = any_type_and_target(c);
+    request.op.stats = (rj_stats)RJ_STATS(take_digit(&digits, STAT_COUNT) + 1);
+    const bool is_longest = form != FORM_SHORT_ROW && random_one_in(&c->rng, 6);
+    layout_large(&c->rng, &request, form, is_longest ? 1000000 : 150000);
+    if (!is_longest && random_one_in(&c->rng, 2))
+        layout_disguise(&c->rng, &request);
+    return finish_and_try(c, &request, RJ_DTYPE_UNSET, form_names[form]);
+}
+
+static void many_blocks_and_chunks(void **state) {
+    (void)state;
+    const int pass = REDUCING_FORMS * STAT_COUNT;
+    sweep("long", pass, 12 * pass, long_case);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_statistic_of_every_type_in_every_form),
+        cmocka_unit_test(every_statistic_in_every_result_type),
+        cmocka_unit_test(sets_of_statistics),
+        cmocka_unit_test(any_rank_axes_and_strides),
+        cmocka_unit_test(slices_of_no_element_or_one),
+        cmocka_unit_test(many_blocks_and_chunks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,198 @@
+#include "tests/support/reference.h"
+
+#include <gmp.h>
+#include <math.h>
+
+static exact_result relative(quad value) {
+    return (exact_result){.value = value, .scale = quad_abs(value)};
+}
+
+/* Roots, logs and exponentials are good to 2^-63, which is a thousandth of f64's ulp. */
+static exact_result root(exact_result square) {
+    return relative(sqrtl((long double)square.value));
+}
+
+/* Sums and products */
+
+static exact_result sum(const slice_values *slice) {
+    exact_result result = {0};
+    for (int64_t i = 0; i < slice->count; i++) {
+        result.value += slice->values[i];
+        result.scale += quad_abs(slice->values[i]);
+    }
+    return result;
+}
+
+static exact_result mean(const slice_values *slice) {
+    const exact_result total = sum(slice);
+    return (exact_result){.value = total.value / slice->count, .scale = total.scale / slice->count};
+}
+
+static exact_result squares_about(const slice_values *slice, quad centre) {
+    quad total = 0;
+    for (int64_t i = 0; i < slice->count; i++)
+        total += (slice->values[i] - centre) * (slice->values[i] - centre);
+    return relative(total);
+}
+
+static exact_result variance(const slice_values *slice) {
+    const rj_op *op = slice->op;
+    const quad freedom = (quad)slice->count - (op->correction.set ? op->correction.value : 0);
+    if (slice->count == 0 || (freedom <= 0 && op->skip_nan && is_float(slice->dtype)))
+        return relative(NAN);
+    return relative(squares_about(slice, mean(slice).value).value / quad_max(freedom, 0));
+}
+
+static exact_result product(const slice_values *slice) {
+    quad value = 1, largest = 1, smallest = 1;
+    for (int64_t i = 0; i < slice->count; i++) {
+        const quad size = quad_abs(slice->values[i]);
+        if (quad_is_nan(size))
+            return relative(NAN);
+        value *= slice->values[i];
+        if (size != 0 && quad_is_finite(size))
+            *(size > 1 ? &largest : &smallest) *= size;
+    }
+    return (exact_result){.value = value,
+                          .scale = slice->count,
+                          .unspecified = largest > DBL_MAX || smallest < DBL_MIN};
+}
+
+static exact_result wrapped(rj_stat stat, const slice_values *slice, rj_dtype result) {
+    uint64_t total = stat == RJ_PROD;
+    for (int64_t i = 0; i < slice->count; i++) {
+        const quad value = slice->values[i];
+        const uint64_t size = (uint64_t)quad_abs(value);
+        const uint64_t term = value < 0 && stat != RJ_L1 ? -size : size;
+        if (stat == RJ_PROD)
+            total *= term;
+        else
+            total += stat == RJ_SUM_SQUARE ? term * term : term;
+    }
+    return relative(element_value(result, total));
+}
+
+static exact_result quantized_mean(const slice_values *slice) {
+    const rj_quantization *in = &slice->op->in_quantization, *out = &slice->op->out_quantization;
+    if (slice->count == 0)
+        return relative(out->zero_point);
+    const long total = (long)sum(slice).value - in->zero_point * slice->count;
+    mpq_t steps, factor;
+    mpq_inits(steps, factor, NULL);
+    mpq_set_si(steps, total < 0 ? -total : total, (unsigned long)slice->count);
+    mpq_canonicalize(steps);
+    mpq_set_d(factor, in->scale);
+    mpq_mul(steps, steps, factor);
+    mpq_set_d(factor, out->scale);
+    mpq_div(steps, steps, factor);
+    mpq_set_d(factor, 0.5);
+    mpq_add(steps, steps, factor);
+    const double rounded = floor(mpq_get_d(steps)); /* GMP truncates, so no tie is made here */
+    mpq_clears(steps, factor, NULL);
+    return relative((total < 0 ? -rounded : rounded) + out->zero_point);
+}
+
+/* Extremes and counts */
+
+/* Where the winner is among the values, or -1. NaN beats any number. */
+static int64_t winner(rj_stat stat, const slice_values *slice) {
+    int64_t best = -1;
+    quad best_key = 0;
+    for (int64_t step = 0; step < slice->count; step++) {
+        const int64_t i = slice->op->last_index ? slice->count - 1 - step : step;
+        quad key = stat == RJ_ABS_MAX ? quad_abs(slice->values[i]) : slice->values[i];
+        if (stat == RJ_MIN || stat == RJ_ARGMIN)
+            key = -key;
+        if (quad_is_nan(key))
+            return i;
+        if (best < 0 || key > best_key) {
+            best = i;
+            best_key = key;
+        }
+    }
+    return best;
+}
+
+static quad extreme(rj_stat stat, const slice_values *slice) {
+    const int64_t best = winner(stat, slice);
+    if (stat == RJ_ARGMIN || stat == RJ_ARGMAX)
+        return best < 0 ? -1 : slice->positions[best];
+    if (best < 0)
+        return NAN;
+    return stat == RJ_ABS_MAX ? quad_abs(slice->values[best]) : slice->values[best];
+}
+
+static int64_t nonzero(const slice_values *slice) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < slice->count; i++)
+        count += slice->values[i] != 0;
+    return count;
+}
+
+/* Logs */
+
+static exact_result log_sum(const slice_values *slice) {
+    exact_result result = sum(slice);
+    result.sum = result.value;
+    result.value = quad_log(result.sum);
+    return result;
+}
+
+static exact_result logsumexp(const slice_values *slice) {
+    const int64_t best = winner(RJ_MAX, slice);
+    const quad top = best < 0 ? -INFINITY : slice->values[best];
+    if (!quad_is_finite(top))
+        return relative(top);
+    quad rest = 0, weighted = quad_abs(top);
+    for (int64_t i = 0; i < slice->count; i++) {
+        const quad gap = slice->values[i] - top;
+        if (i == best || gap < -2000) /* far below any type's smallest value */
+            continue;
+        const long double head = (long double)gap;
+        const quad weight = expl(head) * (1 + (gap - head));
+        rest += weight;
+        weighted += weight * quad_abs(slice->values[i]);
+    }
+    return (exact_result){.value = top + log1pl((long double)rest), .scale = weighted / (1 + rest)};
+}
+
+exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result) {
+    const bool wraps = !is_float(slice->dtype) && !is_float(result) && result != RJ_BOOL;
+    switch (stat) {
+    case RJ_SUM:
+        return wraps ? wrapped(stat, slice, result) : sum(slice);
+    case RJ_PROD:
+        return wraps ? wrapped(stat, slice, result) : product(slice);
+    case RJ_L1:
+        return wraps ? wrapped(stat, slice, result) : relative(sum(slice).scale);
+    case RJ_SUM_SQUARE:
+        return wraps ? wrapped(stat, slice, result) : squares_about(slice, 0);
+    case RJ_L2:
+        return root(squares_about(slice, 0));
+    case RJ_MEAN:
+        return slice->op->in_quantization.set ? quantized_mean(slice) : mean(slice);
+    case RJ_VAR:
+        return variance(slice);
+    case RJ_STD:
+        return root(variance(slice));
+    case RJ_MIN:
+    case RJ_MAX:
+    case RJ_ABS_MAX:
+    case RJ_ARGMIN:
+    case RJ_ARGMAX:
+        return relative(extreme(stat, slice));
+    case RJ_ANY:
+        return relative(nonzero(slice) > 0);
+    case RJ_ALL:
+        return relative(nonzero(slice) == slice->count);
+    case RJ_COUNT:
+        return relative(slice->count);
+    case RJ_COUNT_NONZERO:
+        return relative(nonzero(slice));
+    case RJ_LOG_SUM:
+        return log_sum(slice);
+    case RJ_LOGSUMEXP:
+        return logsumexp(slice);
+    }
+    return relative(NAN);
+}

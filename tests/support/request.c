@@ -1,0 +1,60 @@
+#include "tests/support/request.h"
+
+#include <inttypes.h>
+
+test_request request_of(rj_dtype dtype) {
+    return (test_request){RJ_OP(.kind = RJ_REDUCE), RJ_TENSOR(.dtype = dtype),
+                          RJ_OPTIONS(.cpu = NULL)};
+}
+
+void list_append(rj_list *list, int64_t value) {
+    list->set = true;
+    list->at[list->count++] = value;
+}
+
+static void print_list(FILE *out, const char *name, const rj_list *list, const char *separator) {
+    if (!list->set)
+        return;
+    fprintf(out, " %s %s", name, list->count ? "" : "''");
+    for (int i = 0; i < list->count; i++)
+        fprintf(out, "%s%" PRId64, i ? separator : "", list->at[i]);
+}
+
+static void print_unflagged(const test_request *request, FILE *out) {
+    const rj_op *op = &request->op;
+    if (request->options.out_strides.set || op->shape.set || op->in_quantization.set)
+        fputs(" #", out);
+    print_list(out, "out_strides", &request->options.out_strides, ",");
+    print_list(out, "to shape", &op->shape, "x");
+    if (op->in_quantization.set)
+        fprintf(out, " scale %.17g zero point %d to scale %.17g zero point %d",
+                op->in_quantization.scale, op->in_quantization.zero_point,
+                op->out_quantization.scale, op->out_quantization.zero_point);
+}
+
+void request_print(const test_request *request, FILE *out) {
+    static const char *const kinds[] = {"", "tile", "broadcast", "tile_gradient",
+                                        "broadcast_gradient"};
+    const rj_op *op = &request->op;
+    fputs(kinds[op->kind], out);
+    for (int i = 0; i < op->stats.count; i++)
+        fprintf(out, "%s%s", i ? "," : "", rj_stat_name(op->stats.at[i]));
+    print_list(out, "--shape", &request->input.shape, "x");
+    fprintf(out, " --dtype %s", rj_dtype_name(request->input.dtype));
+    print_list(out, "--strides", &request->input.strides, ",");
+    print_list(out, "--axes", &op->axes, ",");
+    print_list(out, "--multiples", &op->multiples, ",");
+    if (op->keepdims == RJ_YES)
+        fputs(" --keepdims", out);
+    if (op->correction.set)
+        fprintf(out, " --correction %.17g", op->correction.value);
+    if (op->out_dtype)
+        fprintf(out, " --out-dtype %s", rj_dtype_name(op->out_dtype));
+    if (op->skip_nan)
+        fputs(" --skip-nan", out);
+    if (op->last_index)
+        fputs(" --last-index", out);
+    if (request->options.cpu)
+        fprintf(out, " --cpu %s", request->options.cpu);
+    print_unflagged(request, out);
+}

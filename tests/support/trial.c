@@ -1,0 +1,85 @@
+#include "tests/support/trial.h"
+
+#include "tests/support/random.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+/* Large but finite in every type, so that skipping NaN does not hide a stray read. */
+enum { GAP_BYTE = 0x7b };
+
+static guarded_buffer buffer_for(rj_dtype dtype, const view *axes) {
+    return buffer_make((size_t)(view_span(axes) * element_types[dtype].bytes));
+}
+
+static void *place(guarded_buffer *buffer, rj_dtype dtype, const view *axes, guard_side side,
+                   int inset) {
+    const int64_t bytes = element_types[dtype].bytes;
+    buffer_place(buffer, side, (size_t)(inset * bytes));
+    return buffer->data - view_lowest(axes) * bytes;
+}
+
+bool trial_make(trial *t, const test_request *request) {
+    *t = (trial){.request = *request, .inference = RJ_INFERENCE()};
+    if (rj_infer(&request->op, &request->input, 1, &t->inference) != RJ_OK)
+        return trial_fail(t, "refused: %s", rj_last_error());
+    t->slices = slicing_of(&request->op, &request->input);
+    t->in_view = view_of(&request->input.shape, &request->input.strides);
+    t->out_view = view_of(&t->inference.shape, &request->options.out_strides);
+    if (view_count(&t->out_view) != view_count(&t->slices.starts))
+        return trial_fail(t, "inferred %" PRId64 " outputs for %" PRId64 " slices",
+                          view_count(&t->out_view), view_count(&t->slices.starts));
+    t->in_buffer = buffer_for(request->input.dtype, &t->in_view);
+    for (int i = 0; i < t->inference.output_count; i++)
+        t->out_buffers[i] = buffer_for(t->inference.dtypes[i], &t->out_view);
+    trial_place(t, AGAINST_START, 0);
+    return true;
+}
+
+void trial_free(trial *t) {
+    buffer_free(&t->in_buffer);
+    for (int i = 0; i < RJ_MAX_OUTPUTS; i++)
+        buffer_free(&t->out_buffers[i]);
+}
+
+void trial_fill(trial *t, data_kind kind, uint64_t seed) {
+    const slicing whole = {.slice = t->in_view};
+    t->data_name = data_kind_name(kind);
+    t->data_seed = seed;
+    memset(t->in_buffer.pages, GAP_BYTE, t->in_buffer.pages_size);
+    data_fill(t->request.input.dtype, t->input, is_copy(&t->request.op) ? &whole : &t->slices, kind,
+              seed);
+}
+
+void trial_place(trial *t, guard_side side, int inset) {
+    t->input = place(&t->in_buffer, t->request.input.dtype, &t->in_view, side, inset);
+    for (int i = 0; i < t->inference.output_count; i++) {
+        guarded_buffer *buffer = &t->out_buffers[i];
+        t->outputs[i] = place(buffer, t->inference.dtypes[i], &t->out_view, side, inset);
+        memset(buffer->pages, TRIAL_UNWRITTEN, buffer->pages_size);
+    }
+}
+
+uint64_t trial_digest(const trial *t) {
+    uint64_t digest = 0;
+    for (int i = 0; i < t->inference.output_count; i++)
+        digest = hash_bytes(digest, t->out_buffers[i].data, t->out_buffers[i].size);
+    return digest;
+}
+
+bool trial_fail(trial *t, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(t->failure, sizeof t->failure, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void trial_print(const trial *t, FILE *out) {
+    fputs("  jit-dump ", out);
+    request_print(&t->request, out);
+    if (t->data_name)
+        fprintf(out, "\n  data: %s, seed %" PRIu64, t->data_name, t->data_seed);
+    fprintf(out, "\n  %s\n", t->failure);
+}

@@ -1,0 +1,42 @@
+/* A request with its operands. Make it, fill it, run anything on its pointers, and check it. */
+#ifndef RJ_TESTS_TRIAL_H
+#define RJ_TESTS_TRIAL_H
+
+#include "tests/support/bounds.h"
+#include "tests/support/buffer.h"
+#include "tests/support/data.h"
+#include "tests/support/request.h"
+
+/* Outputs hold this byte before a run, and their gaps after it. */
+enum { TRIAL_UNWRITTEN = 0xa5 };
+
+typedef struct {
+    test_request request;
+    rj_inference inference;
+    slicing slices;
+    view in_view;
+    view out_view;
+    guarded_buffer in_buffer;
+    guarded_buffer out_buffers[RJ_MAX_OUTPUTS];
+    void *input; /* these point to the element whose indices are all 0 */
+    void *outputs[RJ_MAX_OUTPUTS];
+    const char *data_name;
+    uint64_t data_seed;
+    char failure[512]; /* why the last call gave false */
+} trial;
+
+/* The input starts as zeros. Needs trial_free even if the request is refused. */
+bool trial_make(trial *t, const test_request *request);
+void trial_free(trial *t);
+/* Gaps in the input get a value that would spoil a result. */
+void trial_fill(trial *t, data_kind kind, uint64_t seed);
+/* Moves every operand to `inset` elements, at most 64, from a guard page, and wipes the outputs. */
+void trial_place(trial *t, guard_side side, int inset);
+/* A hash of the outputs' bits. */
+uint64_t trial_digest(const trial *t);
+/* Sets `failure`, and gives false. */
+bool trial_fail(trial *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The request, the data and the failure. */
+void trial_print(const trial *t, FILE *out);
+
+#endif
