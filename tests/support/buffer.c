@@ -33,5 +33,6 @@ void buffer_free(guarded_buffer *buffer) {
 void buffer_place(guarded_buffer *buffer, guard_side side, size_t inset) {
     assert_true(inset <= BUFFER_MAX_INSET);
     const size_t offset = side == AGAINST_START ? inset : buffer->pages_size - buffer->size - inset;
-    buffer->data = memmove(buffer->pages + offset, buffer->data, buffer->size);
+    if (buffer->data != buffer->pages + offset) /* gigabytes of zeros stay unmapped */
+        buffer->data = memmove(buffer->pages + offset, buffer->data, buffer->size);
 }

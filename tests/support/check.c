@@ -10,8 +10,7 @@ static rj_stat stat_of(const trial *t, int output) {
     return t->request.op.kind == RJ_REDUCE ? t->request.op.stats.at[output] : RJ_SUM;
 }
 
-static bool check_element(trial *t, int output, int64_t index, int64_t offset,
-                          const exact_result *exact) {
+bool check_element(trial *t, int output, int64_t index, int64_t offset, const exact_result *exact) {
     const rj_stat stat = stat_of(t, output);
     const rj_dtype dtype = t->inference.dtypes[output];
     const uint64_t bits = element_load(dtype, t->outputs[output], offset);

@@ -8,6 +8,8 @@
 bool check_outputs(trial *t);
 /* Every element of one output against a result known beforehand. */
 bool check_known(trial *t, int output, const exact_result *exact);
+/* One element, which is number `index` in C order and lies at `offset`. */
+bool check_element(trial *t, int output, int64_t index, int64_t offset, const exact_result *exact);
 /* Nothing was written between or around the outputs' elements. */
 bool check_gaps(trial *t);
 

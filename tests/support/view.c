@@ -55,8 +55,7 @@ static void append(view *axes, int64_t extent, int64_t stride) {
     axes->strides[axes->rank++] = stride;
 }
 
-/* Lists line up at their ends; `back` is 1 for the last entry. */
-static int64_t from_end(const rj_list *list, int back) {
+int64_t list_from_end(const rj_list *list, int back) {
     return back <= list->count ? list->at[list->count - back] : 1;
 }
 
@@ -70,9 +69,9 @@ static bool is_reduced(const rj_list *axes, int rank, int axis) {
 static void slice_copy(const rj_op *op, const rj_list *shape, const view *input, view *starts) {
     const rj_list *given = op->kind == RJ_TILE ? &op->multiples : &op->shape;
     for (int back = given->count > input->rank ? given->count : input->rank; back > 0; back--) {
-        const int64_t extent = from_end(shape, back);
+        const int64_t extent = list_from_end(shape, back);
         if (op->kind == RJ_TILE || extent == 1)
-            append(starts, from_end(given, back), 0);
+            append(starts, list_from_end(given, back), 0);
         if (back <= input->rank)
             append(starts, extent, input->strides[input->rank - back]);
     }
@@ -82,8 +81,8 @@ static void slice_gradient(const rj_op *op, const view *input, slicing *slices) 
     for (int a = 0; a < input->rank; a++) {
         const int back = input->rank - a;
         const int64_t extent = input->extents[a];
-        const int64_t kept =
-            op->shape.set ? from_end(&op->shape, back) : extent / from_end(&op->multiples, back);
+        const int64_t kept = op->shape.set ? list_from_end(&op->shape, back)
+                                           : extent / list_from_end(&op->multiples, back);
         append(&slices->starts, kept, input->strides[a]);
         append(&slices->slice, kept ? extent / kept : 1, kept * input->strides[a]);
     }

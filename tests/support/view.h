@@ -13,6 +13,9 @@ typedef struct {
     int64_t strides[VIEW_MAX_RANK];
 } view;
 
+/* `back` is 1 for the last entry. Before the first, the entries are 1. */
+int64_t list_from_end(const rj_list *list, int back);
+
 /* Unset strides are dense in C order. */
 view view_of(const rj_list *shape, const rj_list *strides);
 int64_t view_count(const view *axes);
