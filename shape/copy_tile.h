@@ -1,0 +1,37 @@
+/* The straight-line code of a copy: a box of elements, gathered into vectors and then stored. */
+#ifndef RJ_SHAPE_COPY_TILE_H
+#define RJ_SHAPE_COPY_TILE_H
+
+#include "shape/plan.h"
+#include "shape/window.h"
+
+/* As many as the smallest register file holds. */
+enum { RJ_MAX_STORES = 16 };
+
+/* The box's elements are numbered in the order of the output. */
+typedef struct {
+    int first;   /* element */
+    int vector;  /* the first store that holds the same values, which may be this one */
+    int64_t out; /* offset, in elements */
+} rj_copy_store;
+
+typedef struct {
+    int extents[RJ_MAX_LOOPS]; /* of the box, along each loop of the plan */
+    int elements;
+    int element_bytes;
+    int width; /* lanes of every store */
+    /* The vectors are loaded along the source, then transposed in squares of `store_count` lanes. */
+    bool transposes;
+    int store_count;
+    rj_copy_store stores[RJ_MAX_STORES];
+    double load_cost; /* with the shuffles */
+    double store_cost;
+} rj_copy_tile;
+
+/* The cheapest tile for each element copied. */
+rj_copy_tile rj_copy_tile_choose(const rj_plan *plan, const rj_tuning *tuning);
+
+/* What to load for a store's vector, from the address of the tile's first element. */
+rj_gather rj_copy_tile_gather(const rj_copy_tile *tile, const rj_plan *plan, int store);
+
+#endif

@@ -1,0 +1,43 @@
+/* The schedule of a copy. Each loop is cut twice: into blocks, and a block into tiles. One block of
+ * every loop makes a unit, and one tile of every loop makes a run of straight-line code. */
+#ifndef RJ_SHAPE_COPYING_H
+#define RJ_SHAPE_COPYING_H
+
+#include "shape/copy_tile.h"
+
+#include <stdio.h>
+
+/* The last block takes what is left, which is never less than a tile. Within a block, the last tile
+ * overlaps the one before it. So no two units write the same output. */
+typedef struct {
+    int64_t block; /* in steps of the loop */
+    int64_t blocks;
+} rj_copy_cut;
+
+/* A loop's tiles start (address / grain * factor) % period steps early, which puts their stores on
+ * whole vectors. */
+typedef struct {
+    int64_t period; /* a power of two; 0 if the tiles stay where they are */
+    int64_t grain;  /* in bytes */
+    int64_t factor;
+} rj_copy_skew;
+
+/* Loops go by their number in the plan, and lists of them start with the innermost. */
+typedef struct {
+    int64_t units;
+    double cycles; /* a rough estimate, for one thread */
+    rj_copy_tile tile;
+    rj_copy_cut cuts[RJ_MAX_LOOPS];
+    int digit_count;
+    int digits[RJ_MAX_LOOPS]; /* the loops of several blocks: a unit's number has a digit for each */
+    int sweep_count;
+    int sweeps[RJ_MAX_LOOPS]; /* the loops whose blocks hold several tiles */
+    int hoisted;              /* so many sweeps only repeat, and the loads stand outside them */
+    rj_copy_skew skew;        /* of the innermost sweep */
+} rj_copying;
+
+/* The plan has at least one output. */
+void rj_copying_make(const rj_plan *plan, const rj_tuning *tuning, rj_copying *copying);
+void rj_copying_print(const rj_copying *copying, FILE *out);
+
+#endif
