@@ -1,0 +1,55 @@
+"""Runs the built tools, which are in the folder $REDJIT_BIN."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+class Tool:
+    def __init__(self, name, folder):
+        self.name = name
+        self.path = Path(os.environ["REDJIT_BIN"]).resolve() / name
+        self.folder = folder
+
+    def run(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [self.path, *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=self.folder, text=True, timeout=300, check=False, **options
+        )
+
+    def __call__(self, *arguments, **options):
+        """What a run that must succeed prints."""
+        done = self.run(*arguments, **options)
+        assert (done.returncode, done.stderr) == (0, "")
+        return done.stdout
+
+    def refuses(self, *arguments, **options):
+        """The one-line message of a run that must fail."""
+        done = self.run(*arguments, **options)
+        assert done.returncode == 1
+        assert done.stderr.startswith(f"{self.name}: ")
+        assert done.stderr.count("\n") == 1
+        return done.stderr
+
+
+@pytest.fixture
+def dump(tmp_path):
+    return Tool("jit-dump", tmp_path)
+
+
+@pytest.fixture
+def run(tmp_path):
+    return Tool("jit-run", tmp_path)
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Tool("jit-bench", tmp_path)
+
+
+@pytest.fixture(params=["dump", "run", "bench"])
+def tool(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,21 @@
+/* Preloaded into jit-bench, this flips a bit in the first result of every kernel. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <dlfcn.h>
+#include <redjit.h>
+
+static rj_function sound_function;
+
+static void faulty_function(const void *const *inputs, void *const *outputs) {
+    sound_function(inputs, outputs);
+    *(uint32_t *)outputs[0] ^= 1U << 12;
+}
+
+rj_function rj_kernel_function(const rj_kernel *kernel) {
+    rj_function (*next)(const rj_kernel *);
+    *(void **)&next = dlsym(RTLD_NEXT, "rj_kernel_function");
+    sound_function = next(kernel);
+    return faulty_function;
+}

@@ -1,0 +1,93 @@
+"""Where jit-bench's workloads come from: suite files and the sweep."""
+
+import math
+from pathlib import Path
+
+import pytest
+
+SUITE = Path(__file__).parents[2] / "tools" / "bench" / "suite.tsv"
+CLEAN = (
+    "name\top\tdtype\tshape\taxes\tlayout\n"
+    "1\tvar_mean\tf32\t4x5x6\t0,2\torder:0,2,1\n"
+    "2\ttile\tu8\t4x5\t3,3\tc\n"
+    "3\tsum\tf64\t100\t0\tc\n"
+)
+LISTED = (
+    "1\tvar,mean --dtype f32 --shape 4x5x6 --axes 0,2 --strides 30,1,5\n"
+    "2\ttile --dtype u8 --shape 4x5 --multiples 3,3\n"
+    "3\tsum --dtype f64 --shape 100 --axes 0\n"
+)
+VARIANTS = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "byte order mark": "\ufeff" + CLEAN,
+    "blank lines and comments": CLEAN.replace("\n", "\n\n \t\n# note\n"),
+    "no last newline": CLEAN.rstrip(),
+    "no heading": CLEAN.split("\n", 1)[1],
+    "no layout": CLEAN.replace("\tc\n", "\n"),
+    "upper case": CLEAN.upper(),
+    "padded": CLEAN.replace("\t", "  \t ").replace("\n", "\t\n"),
+    "commas": CLEAN.replace("\t", ","),
+    "commas and spaces": CLEAN.replace("\t", ", "),
+    "semicolons": CLEAN.replace("\t", ";"),
+    "quoted": '"' + CLEAN.replace("\t", '","').replace("\n", '"\n"')[:-1],
+    "tuples": CLEAN.replace("\t", ",").replace("4x5x6", "(4, 5, 6)"),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_files_as_people_save_them(bench, tmp_path, variant):
+    (tmp_path / "suite").write_bytes(VARIANTS[variant].encode())
+    assert bench("--suite", "suite", "--list") == LISTED
+
+
+BAD_FILES = {
+    "no workload": b"",
+    "UTF-16": CLEAN.encode("utf-16"),
+    "not UTF-8": "caf\u00e9\tsum\tf32\t4\n".encode("latin-1"),
+    "line 3: unknown type 'u9'": CLEAN.replace("u8", "u9").replace("\n", "\r\n").encode(),
+    "line 4: shape: '1e2'": CLEAN.replace("100", "1e2").encode(),
+    "headed 'dtype'": CLEAN.replace("op\tdtype", "dtype\top").encode(),
+    "parted by tabs or commas": CLEAN.replace("\t", " ").encode(),
+    "double quotes": b"a,tile,f32,4,5,3,3\n",
+    "limit is 4096": b"x" * 5000,
+    "longer than 63": b"x" * 64 + b"\tsum\tf32\t4\n",
+}
+
+
+@pytest.mark.parametrize("cause", BAD_FILES)
+def test_bad_files_say_why(bench, tmp_path, cause):
+    (tmp_path / "suite").write_bytes(BAD_FILES[cause])
+    assert cause in bench.refuses("--suite", "suite")
+
+
+def test_own_suite_and_filter(bench):
+    assert len(bench("--suite", SUITE, "--list").splitlines()) == 36
+    assert len(bench("--suite", SUITE, "--list", "--filter", "BatchNorm").splitlines()) == 3
+    assert len(bench("--suite", SUITE, "--list", "--filter", "dtype u8").splitlines()) == 2
+    assert "none of the 36" in bench.refuses("--suite", SUITE, "--filter", "nothing")
+
+
+def test_sweep_is_seeded(bench):
+    sweep = bench("--sweep", 20, "--seed", 5, "--list")
+    assert bench("--sweep", 30, "--seed", 5, "--list").startswith(sweep)
+    assert bench("--sweep", 20, "--seed", 6, "--list") != sweep
+
+
+def test_sweep_covers_the_tables(bench):
+    rows = [line.split()[1:] for line in bench("--sweep", 1000, "--list").splitlines()]
+    shapes = [[int(n) for n in row[4].split("x")] for row in rows]
+    assert len({name for row in rows for name in row[0].split(",")}) == 19 + 1
+    assert len({row[2] for row in rows}) == 13
+    assert {len(shape) for shape in shapes} == {1, 2, 3, 4, 5, 6}
+    assert {n for shape in shapes for n in shape} >= {2, 3, 5, 13, 49, 197, 1023, 1025}
+    assert {word for row in rows for word in row} >= {"--strides", "--offset", "--skip-nan"}
+    assert 2**24 < max(map(math.prod, shapes)) <= 2**26
+
+
+def test_sweep_rows_paste_back(bench, dump):
+    for line in bench("--sweep", 15, "--list").splitlines():
+        arguments = line.split("\t")[1]
+        assert bench("--list", *arguments.split()) == f"request\t{arguments}\n"
+        assert dump(*arguments.split())

@@ -1,0 +1,138 @@
+#include "bench/check.h"
+
+#include "bench/random.h"
+#include "bench/reference.h"
+#include "common/element.h"
+#include "common/layout.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SAMPLES = 1024, LEAST_SAMPLES = 3, ELEMENT_BUDGET = 1 << 18 };
+
+/* All outputs if they are few; else the last, the first, and random others. */
+static int64_t sample_output(generator *random, int64_t sample, int64_t samples, int64_t outputs) {
+    if (samples == outputs)
+        return sample;
+    return sample == 0 ? outputs - 1 : sample == 1 ? 0 : random_below(random, outputs);
+}
+
+static int64_t count_samples(int64_t outputs, int64_t slice_length) {
+    int64_t samples = ELEMENT_BUDGET / (slice_length + 1);
+    samples = samples < LEAST_SAMPLES  ? LEAST_SAMPLES
+              : samples > MOST_SAMPLES ? MOST_SAMPLES
+                                       : samples;
+    return samples < outputs ? samples : outputs;
+}
+
+/* The input's element for a flat index into `outer`, whose last axes repeat those of `inner`. */
+static int64_t locate(int64_t index, const rj_list *outer, const rj_list *inner,
+                      const rj_list *strides) {
+    int64_t at = 0;
+    for (int back = 1; back <= inner->count; back++) {
+        const int64_t extent = outer->at[outer->count - back];
+        at += index % extent % inner->at[inner->count - back] * strides->at[inner->count - back];
+        index /= extent;
+    }
+    return at;
+}
+
+static bool check_tile(const request *asked, const char *input, const char *output, problem *why) {
+    const int64_t size = rj_dtype_size(asked->input.dtype);
+    const rj_list strides = strides_of(&asked->input);
+    const int64_t outputs = element_count(&asked->result.shape);
+    const int64_t samples = count_samples(outputs, 1);
+    generator random = {1};
+    for (int64_t sample = 0; sample < samples; sample++) {
+        const int64_t index = sample_output(&random, sample, samples, outputs);
+        const int64_t source = locate(index, &asked->result.shape, &asked->input.shape, &strides);
+        if (memcmp(output + index * size, input + source * size, size) != 0)
+            return fail(why, "wrong result: tile[%" PRId64 "] differs from its source", index);
+    }
+    return true;
+}
+
+static bool float_agrees(long double found, const expectation *expected, rj_dtype input,
+                         rj_dtype output) {
+    if (isnan(expected->value))
+        return !isfinite(found); /* with no degree of freedom, a variance may be inf */
+    const element_type type = element_type_of(output);
+    const int top_exponent = 1 << (type.exponent_bits - 1);
+    if (isinf(found))
+        return copysignl(1, found) * expected->value >=
+               ldexpl(1 - ldexpl(2, -type.precision), top_exponent);
+    const bool is_narrow = (element_type_of(input).precision && rj_dtype_size(input) == 2) ||
+                           rj_dtype_size(output) == 2;
+    const long double size = fmaxl(fabsl(expected->value), ldexpl(1, 2 - top_exponent));
+    const long double spacing = ldexpl(size, 1 - type.precision);
+    const long double slack = 8 * spacing + ldexpl(expected->scale, is_narrow ? -18 : -32);
+    return isfinite(expected->value) && fabsl(found - expected->value) <= slack;
+}
+
+static bool integer_agrees(long double found, const expectation *expected, rj_dtype output) {
+    if (isnan(expected->value))
+        return true; /* no integer stands for it */
+    if (output == RJ_BOOL)
+        return found == (expected->value != 0);
+    const int bits = 8 * rj_dtype_size(output);
+    if (expected->wraps)
+        return ((found < 0 ? (uint64_t)(int64_t)found : (uint64_t)found) ^ expected->bits)
+                   << (64 - bits) ==
+               0;
+    const long double least = element_type_of(output).kind == 'i' ? -ldexpl(1, bits - 1) : 0;
+    const long double most = least + (ldexpl(1, bits) - 1);
+    const long double slack = isfinite(expected->value) ? ldexpl(expected->scale, -18) : 0;
+    return found >= truncl(fminl(most, expected->value - slack)) &&
+           found <= truncl(fmaxl(least, expected->value + slack));
+}
+
+static bool check_slice(const request *asked, const slice *part, void *const *outputs,
+                        int64_t index, problem *why) {
+    expectation expected[RJ_MAX_OUTPUTS];
+    expect_statistics(asked, part, expected);
+    for (int i = 0; i < asked->result.output_count; i++) {
+        const rj_dtype dtype = asked->result.dtypes[i];
+        const long double found = element_load(dtype, outputs[i], index);
+        if (element_type_of(dtype).precision
+                ? !float_agrees(found, &expected[i], asked->input.dtype, dtype)
+                : !integer_agrees(found, &expected[i], dtype))
+            return fail(why, "wrong result: %s[%" PRId64 "] is %.20Lg, but should be %.20Lg",
+                        request_output_name(asked, i), index, found, expected[i].value);
+    }
+    return true;
+}
+
+static bool is_reduced(const request *asked, int axis) {
+    const rj_list *axes = &asked->op.axes;
+    for (int i = 0; i < axes->count; i++)
+        if (axes->at[i] == axis || axes->at[i] == axis - asked->input.shape.count)
+            return true;
+    return !axes->set;
+}
+
+static bool check_reduction(const request *asked, const void *input, void *const *outputs,
+                            problem *why) {
+    const rj_list strides = strides_of(&asked->input);
+    slice reduced = {.data = input};
+    slice kept = {0};
+    for (int axis = 0; axis < strides.count; axis++) {
+        slice *side = is_reduced(asked, axis) ? &reduced : &kept;
+        side->shape.at[side->shape.count++] = asked->input.shape.at[axis];
+        side->strides.at[side->strides.count++] = strides.at[axis];
+    }
+    const int64_t count = element_count(&kept.shape);
+    const int64_t samples = count_samples(count, element_count(&reduced.shape));
+    generator random = {1};
+    for (int64_t sample = 0; sample < samples; sample++) {
+        const int64_t index = sample_output(&random, sample, samples, count);
+        reduced.start = locate(index, &kept.shape, &kept.shape, &kept.strides);
+        TRY(check_slice(asked, &reduced, outputs, index, why));
+    }
+    return true;
+}
+
+bool check_results(const request *asked, const void *input, void *const *outputs, problem *why) {
+    return asked->op.kind == RJ_TILE ? check_tile(asked, input, outputs[0], why)
+                                     : check_reduction(asked, input, outputs, why);
+}

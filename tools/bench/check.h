@@ -1,0 +1,10 @@
+/* Whether a kernel's results are right, by a sample of them. */
+#ifndef TOOLS_BENCH_CHECK_H
+#define TOOLS_BENCH_CHECK_H
+
+#include "common/request.h"
+
+/* `input` must come from fill_input. This finds wrong answers, not the last bit's errors. */
+bool check_results(const request *asked, const void *input, void *const *outputs, problem *why);
+
+#endif

@@ -1,0 +1,100 @@
+#include "bench/figures.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const figure_label figure_labels[FIGURE_COUNT] = {
+    [FIGURE_TIME] = {"time_us", "time us", 2},
+    [FIGURE_BANDWIDTH] = {"gb_per_s", "GB/s", 1},
+    [FIGURE_ROOF_BANDWIDTH] = {"roof_gb_per_s", "roof GB/s", 1},
+    [FIGURE_RATIO] = {"ratio", "x roof", 2},
+    [FIGURE_COMPILE] = {"compile_ms", "compile ms", 1},
+    [FIGURE_CODE] = {"code_bytes", "code B", 0},
+    [FIGURE_VERSUS_TIME] = {"versus_time_us", "versus us", 2},
+    [FIGURE_SPEEDUP] = {"speedup", "speedup", 2},
+    [FIGURE_CACHE_HIT] = {"cache_hit_ns", "hit ns", 0},
+};
+
+bool figure_is_measured(figure which, const method *how) {
+    if (which == FIGURE_VERSUS_TIME || which == FIGURE_SPEEDUP)
+        return how->has_versus;
+    return which != FIGURE_CACHE_HIT || how->times_cache_hit;
+}
+
+outcome outcome_of(const workload *work, const measurement *found) {
+    return (outcome){
+        .work = work,
+        .figures =
+            {
+                [FIGURE_TIME] = found->time * 1e6,
+                [FIGURE_BANDWIDTH] = found->bytes / found->time / 1e9,
+                [FIGURE_ROOF_BANDWIDTH] = found->bytes / found->roof_time / 1e9,
+                [FIGURE_RATIO] = found->time / found->roof_time,
+                [FIGURE_COMPILE] = found->compile_time * 1e3,
+                [FIGURE_CODE] = found->code_bytes,
+                [FIGURE_VERSUS_TIME] = found->versus_time * 1e6,
+                [FIGURE_SPEEDUP] = found->versus_time / found->time,
+                [FIGURE_CACHE_HIT] = found->cache_hit_time * 1e9,
+            },
+    };
+}
+
+typedef enum { EVERY_ROW, MEMORY_ROWS, LOGSUMEXP_ROWS, PROD_ROWS } group;
+
+/* Arithmetic, not memory, bounds logsumexp and prod. */
+static group group_of(const request *asked) {
+    return request_has(asked, RJ_LOGSUMEXP) ? LOGSUMEXP_ROWS
+           : request_has(asked, RJ_PROD)    ? PROD_ROWS
+                                            : MEMORY_ROWS;
+}
+
+static int compare(const void *left, const void *right) {
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static void gather(const outcome *outcomes, int count, group wanted, summary *found) {
+    double values[MAX_WORKLOADS];
+    double log_sum = 0;
+    for (const outcome *row = outcomes; row < outcomes + count; row++) {
+        const double value = row->figures[found->of];
+        if (!isfinite(value) || (wanted != EVERY_ROW && wanted != group_of(&row->work->asked)))
+            continue;
+        if (!found->rows ||
+            (found->of == FIGURE_SPEEDUP ? value < found->worst : value > found->worst)) {
+            found->worst = value;
+            found->worst_name = row->work->name;
+        }
+        values[found->rows++] = value;
+        log_sum += log(value);
+    }
+    if (!found->rows)
+        return;
+    qsort(values, found->rows, sizeof values[0], compare);
+    found->median = (values[(found->rows - 1) / 2] + values[found->rows / 2]) / 2;
+    found->geometric_mean = exp(log_sum / found->rows);
+}
+
+int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIES]) {
+    static const struct {
+        const char *key;
+        const char *title;
+        figure of;
+        group rows;
+    } kinds[MAX_SUMMARIES] = {
+        {"ratio", "x roof", FIGURE_RATIO, MEMORY_ROWS},
+        {"ratio_logsumexp", "x roof, logsumexp", FIGURE_RATIO, LOGSUMEXP_ROWS},
+        {"ratio_prod", "x roof, prod", FIGURE_RATIO, PROD_ROWS},
+        {"compile_ms", "compile ms", FIGURE_COMPILE, EVERY_ROW},
+        {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
+        {"cache_hit_ns", "hit ns", FIGURE_CACHE_HIT, EVERY_ROW},
+    };
+    int used = 0;
+    for (int i = 0; i < MAX_SUMMARIES; i++) {
+        summaries[used] = (summary){kinds[i].key, kinds[i].title, .of = kinds[i].of};
+        gather(outcomes, count, kinds[i].rows, &summaries[used]);
+        used += summaries[used].rows > 0;
+    }
+    return used;
+}

@@ -1,0 +1,141 @@
+/* jit-bench: how near to the memory roof a request, a suite or a random sweep runs. */
+#include "bench/series.h"
+#include "bench/suite.h"
+#include "bench/sweep.h"
+#include "common/tool.h"
+
+#include <stdlib.h>
+
+enum { VERSUS_NOTHING = -1, VERSUS_THREADS, VERSUS_CPU };
+enum { SWEEP_MILLISECONDS = 30, OTHER_MILLISECONDS = 200 };
+
+static const char *const versus_names[] = {
+    [VERSUS_THREADS] = "threads", [VERSUS_CPU] = "cpu", NULL};
+
+typedef struct {
+    request_flags typed;
+    const char *cpu;
+    int64_t threads;
+    const char *suite;
+    int64_t sweep;
+    int64_t seed;
+    const char *filter;
+    bool list;
+    int versus;
+    bool cache_hit;
+    int64_t milliseconds;
+    bool json;
+    const char *path;
+} settings;
+
+static bool read_suite(const char *path, workload_list *list, problem *why) {
+    mapping file = {0};
+    const bool ok = map_file(path, &file, why) && suite_parse(file.data, file.size, list, why);
+    unmap(&file);
+    return ok || fail_in(why, "%s", path);
+}
+
+static bool find_workloads(const command_line *line, const settings *chosen, workload_list *list,
+                           problem *why) {
+    if ((line->word_count > 0) + (chosen->suite != NULL) + (chosen->sweep > 0) != 1)
+        return fail(why, "give exactly one of an op, --suite FILE and --sweep N; see --help");
+    if (!chosen->sweep && flag_given_in(line, &chosen->seed, sizeof chosen->seed))
+        return fail(why, "--seed is for --sweep");
+    if (line->word_count > 0) {
+        request asked;
+        return expect_words(line, (const char *[]){"the op"}, 1, why) &&
+               request_make(line->words[0], &chosen->typed, &asked, why) &&
+               add_workload(list, "request", &asked, why);
+    }
+    const char *stray = flag_given_in(line, &chosen->typed, sizeof chosen->typed);
+    if (stray)
+        return fail(why, "--%s is for one request; to pick among many, use --filter", stray);
+    return chosen->suite ? read_suite(chosen->suite, list, why)
+                         : sweep_make(chosen->sweep, chosen->seed, list, why);
+}
+
+static bool choose_method(const settings *chosen, method *how, problem *why) {
+    if (chosen->versus == VERSUS_THREADS && chosen->threads == 1)
+        return fail(why, "--versus threads needs --threads 2 or more, to set against one thread");
+    if (chosen->versus == VERSUS_CPU && !chosen->cpu)
+        return fail(why, "--versus cpu needs --cpu NAME, to set against the native code");
+    if (chosen->list && chosen->json)
+        return fail(why, "give --list or --json, not both");
+    const int usual = chosen->sweep ? SWEEP_MILLISECONDS : OTHER_MILLISECONDS;
+    *how = (method){
+        .tested = {chosen->cpu, chosen->threads},
+        .has_versus = chosen->versus != VERSUS_NOTHING,
+        .versus = {chosen->versus == VERSUS_CPU ? NULL : chosen->cpu,
+                   chosen->versus == VERSUS_THREADS ? 1 : chosen->threads},
+        .times_cache_hit = chosen->cache_hit,
+        .seconds = 1e-3 * (double)(chosen->milliseconds ? chosen->milliseconds : usual),
+    };
+    return true;
+}
+
+static bool list_workloads(const workload_list *list, output *out, problem *why) {
+    for (int i = 0; i < list->count; i++) {
+        fprintf(out->stream, "%s\t", list->at[i].name);
+        request_print(out->stream, &list->at[i].asked);
+        fputc('\n', out->stream);
+    }
+    return output_commit(out, 1, why);
+}
+
+static bool benchmark(const command_line *line, void *user, problem *why) {
+    const settings *chosen = user;
+    const report_format *format = chosen->json ? &json_format : &table_format;
+    method how;
+    workload_list list = {0};
+    output out = {0};
+    const bool ok = choose_method(chosen, &how, why) && find_workloads(line, chosen, &list, why) &&
+                    (!chosen->filter || filter_workloads(&list, chosen->filter, why)) &&
+                    output_open(&out, chosen->path, why) &&
+                    (chosen->list ? list_workloads(&list, &out, why)
+                                  : run_series(&list, &how, format, &out, why));
+    output_close(&out);
+    free(list.at);
+    return ok;
+}
+
+static const tool jit_bench = {
+    .name = "jit-bench",
+    .usage =
+        "Usage: jit-bench OP --shape LIST [FLAGS]\n"
+        "       jit-bench --suite FILE [FLAGS]\n"
+        "       jit-bench --sweep N [--seed S] [FLAGS]\n"
+        "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n",
+    .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"
+                "  jit-bench sum --shape 4096x1024 --axis 0 --threads 2 --versus threads\n"
+                "  jit-bench --sweep 10 --seed 7 --cpu haswell --versus cpu --json\n",
+    .work = benchmark,
+};
+
+int main(int argc, char **argv) {
+    settings chosen = {.threads = 1, .seed = 1, .versus = VERSUS_NOTHING};
+    const flag flags[] = {
+        {"suite", FLAG_TEXT, &chosen.suite, "FILE",
+         .help = "the workloads of a file, such as share/redjit/suite.tsv"},
+        {"sweep", FLAG_INTEGER, &chosen.sweep, "N", "N random requests of 64 KiB to 64 MiB",
+         .least = 1, .most = MAX_WORKLOADS},
+        {"seed", FLAG_INTEGER, &chosen.seed, "S", "the sweep's seed (default: 1)",
+         .most = INT64_MAX},
+        {"filter", FLAG_TEXT, &chosen.filter, "TEXT",
+         .help = "only rows whose name or request holds TEXT"},
+        {"list", FLAG_SWITCH, &chosen.list, .help = "print the requests, and run nothing"},
+        {"versus", FLAG_CHOICE, &chosen.versus, "WHAT",
+         "threads: time one thread too; cpu: native code too", .choices = versus_names},
+        {"cache-hit", FLAG_SWITCH, &chosen.cache_hit, .help = "time a cache hit in rj_compile too"},
+        {"time", FLAG_INTEGER, &chosen.milliseconds, "MS",
+         "timing for each row (default: 200; in a sweep 30)", .least = 1, .most = 3600000},
+        {"json", FLAG_SWITCH, &chosen.json, .help = "report as JSON"},
+        {"output", FLAG_TEXT, &chosen.path, "FILE", "write the report to FILE", .letter = 'o'},
+    };
+    command_line line = {0};
+    add_input_flags(&line, &chosen.typed);
+    add_op_flags(&line, &chosen.typed);
+    add_cpu_flag(&line, &chosen.cpu);
+    add_threads_flag(&line, &chosen.threads, "the most threads to use (default: 1)");
+    add_flags(&line, flags, COUNT_OF(flags));
+    return run_tool(&jit_bench, &line, &chosen, argc, argv);
+}

@@ -1,0 +1,46 @@
+/* Compiles a request, checks its results, and times it beside the roof. */
+#ifndef TOOLS_BENCH_MEASURE_H
+#define TOOLS_BENCH_MEASURE_H
+
+#include "common/request.h"
+#include "common/results.h"
+
+typedef struct {
+    const char *cpu; /* NULL: native */
+    int threads;
+} configuration;
+
+typedef struct {
+    configuration tested;
+    bool has_versus;
+    configuration versus;
+    bool times_cache_hit;
+    double seconds; /* of timing, for each request */
+} method;
+
+/* Times are in seconds. What was not measured is NaN. */
+typedef struct {
+    char form[32];
+    double bytes; /* of the input's span and of the outputs */
+    double code_bytes;
+    double time;
+    double roof_time;
+    double compile_time; /* NaN if an earlier request had the same kernel */
+    double versus_time;
+    double cache_hit_time;
+} measurement;
+
+/* What lasts from one request to the next. */
+typedef struct {
+    method how;
+    rj_context *context;
+    mapping input;
+    results outputs;
+} bench;
+
+/* Close the bench even if this fails. */
+bool bench_open(bench *self, const method *how, problem *why);
+bool bench_measure(bench *self, const request *asked, measurement *found, problem *why);
+void bench_close(bench *self);
+
+#endif

@@ -1,0 +1,160 @@
+#include "bench/reference.h"
+
+#include "common/element.h"
+#include "common/layout.h"
+
+#include <math.h>
+
+typedef struct {
+    long double value;
+    int64_t index;
+} extreme;
+
+typedef struct {
+    const rj_op *op;
+    bool wants_product;
+    bool wants_spread;
+    bool wants_exp;
+    int64_t count;
+    int64_t nonzero;
+    long double sum;
+    long double abs_sum;
+    long double square_sum;
+    long double product;
+    uint64_t wrapped_product;
+    extreme least;
+    extreme most;
+    /* From a second pass */
+    long double mean;
+    long double spread;
+    long double exp_sum;
+} totals;
+
+typedef void visitor(totals *found, long double value, int64_t index);
+
+static void visit(const slice *part, rj_dtype dtype, visitor *take, totals *found) {
+    int64_t position[RJ_MAX_RANK] = {0};
+    int64_t at = part->start;
+    const int64_t count = element_count(&part->shape);
+    for (int64_t index = 0; index < count; index++) {
+        const long double value = element_load(dtype, part->data, at);
+        if (!isnan(value)) /* the data hold NaN only when it is to be skipped */
+            take(found, value, index);
+        for (int axis = part->shape.count - 1; axis >= 0; axis--) {
+            if (++position[axis] < part->shape.at[axis]) {
+                at += part->strides.at[axis];
+                break;
+            }
+            at -= part->strides.at[axis] * (part->shape.at[axis] - 1);
+            position[axis] = 0;
+        }
+    }
+}
+
+static void first_pass(totals *found, long double value, int64_t index) {
+    const bool last = found->op->last_index;
+    if (!found->count || value < found->least.value || (last && value == found->least.value))
+        found->least = (extreme){value, index};
+    if (!found->count || value > found->most.value || (last && value == found->most.value))
+        found->most = (extreme){value, index};
+    found->count++;
+    found->nonzero += value != 0;
+    found->sum += value;
+    found->abs_sum += fabsl(value);
+    found->square_sum += value * value;
+    if (found->wants_product) {
+        found->product *= value;
+        found->wrapped_product *= (int64_t)(double)value;
+    }
+}
+
+static void second_pass(totals *found, long double value, int64_t index) {
+    (void)index;
+    found->spread += (value - found->mean) * (value - found->mean);
+    if (found->wants_exp)
+        found->exp_sum += exp((double)(value - found->most.value));
+}
+
+static expectation exactly(long double value) {
+    return (expectation){.value = value};
+}
+
+static expectation about(long double value, long double scale) {
+    return (expectation){.value = value, .scale = fabsl(scale)};
+}
+
+/* The data's integers are small, so that their sums are exact in a long double. */
+static expectation total(long double value, long double scale, bool of_integers) {
+    return (expectation){value, fabsl(scale), of_integers, of_integers ? (uint64_t)value : 0};
+}
+
+static long double variance(const totals *found) {
+    const long double divisor =
+        found->count - (found->op->correction.set ? found->op->correction.value : 0);
+    return divisor > 0 ? found->spread / divisor : NAN;
+}
+
+static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
+    switch (stat) {
+    case RJ_SUM:
+        return total(t->sum, t->abs_sum, of_integers);
+    case RJ_PROD:
+        return (expectation){t->product, fabsl(t->product), of_integers, t->wrapped_product};
+    case RJ_MEAN:
+        return about(t->mean, t->abs_sum / t->count);
+    case RJ_VAR:
+        return about(variance(t), variance(t));
+    case RJ_STD:
+        return about(sqrtl(variance(t)), sqrtl(variance(t)));
+    case RJ_MIN:
+        return exactly(t->least.value);
+    case RJ_MAX:
+        return exactly(t->most.value);
+    case RJ_ARGMIN:
+        return exactly(t->least.index);
+    case RJ_ARGMAX:
+        return exactly(t->most.index);
+    case RJ_ANY:
+        return exactly(t->nonzero > 0);
+    case RJ_ALL:
+        return exactly(t->nonzero == t->count);
+    case RJ_COUNT:
+        return exactly(t->count);
+    case RJ_COUNT_NONZERO:
+        return exactly(t->nonzero);
+    case RJ_L1:
+        return total(t->abs_sum, t->abs_sum, of_integers);
+    case RJ_L2:
+        return about(sqrtl(t->square_sum), sqrtl(t->square_sum));
+    case RJ_SUM_SQUARE:
+        return total(t->square_sum, t->square_sum, of_integers);
+    case RJ_ABS_MAX:
+        return exactly(fmaxl(fabsl(t->least.value), fabsl(t->most.value)));
+    case RJ_LOG_SUM:
+        return about(logl(t->sum), 1);
+    case RJ_LOGSUMEXP:
+        break;
+    }
+    return t->count ? about(t->most.value + logl(t->exp_sum), 1 + fabsl(t->most.value))
+                    : exactly(-INFINITY);
+}
+
+void expect_statistics(const request *asked, const slice *part, expectation *expected) {
+    const rj_dtype dtype = asked->input.dtype;
+    totals found = {
+        .op = &asked->op,
+        .wants_product = request_has(asked, RJ_PROD),
+        .wants_spread = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD),
+        .wants_exp = request_has(asked, RJ_LOGSUMEXP),
+        .product = 1,
+        .wrapped_product = 1,
+        .least = {NAN, -1},
+        .most = {NAN, -1},
+    };
+    visit(part, dtype, first_pass, &found);
+    found.mean = found.sum / found.count;
+    if (found.wants_spread || found.wants_exp)
+        visit(part, dtype, second_pass, &found);
+    for (int i = 0; i < asked->op.stats.count; i++)
+        expected[i] = expect(asked->op.stats.at[i], &found, !element_type_of(dtype).precision);
+}

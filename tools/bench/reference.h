@@ -1,0 +1,25 @@
+/* Statistics by their textbook formulas, in long double, with nothing from the library's method. */
+#ifndef TOOLS_BENCH_REFERENCE_H
+#define TOOLS_BENCH_REFERENCE_H
+
+#include "common/request.h"
+
+/* The elements that one output reduces. Its shape holds the reduced axes alone. */
+typedef struct {
+    const void *data;
+    int64_t start;
+    rj_list shape;
+    rj_list strides;
+} slice;
+
+typedef struct {
+    long double value;
+    long double scale; /* what a rounding error is in proportion to; 0: the value is exact */
+    bool wraps;        /* an integer total, so that an integer result is the low bits of `bits` */
+    uint64_t bits;
+} expectation;
+
+/* One expectation for each statistic of the request. */
+void expect_statistics(const request *asked, const slice *part, expectation *expected);
+
+#endif

@@ -1,0 +1,10 @@
+/* Suite files: a workload on each line. */
+#ifndef TOOLS_BENCH_SUITE_H
+#define TOOLS_BENCH_SUITE_H
+
+#include "bench/workload.h"
+
+/* Adds the workloads of a whole file's bytes. */
+bool suite_parse(const char *file, size_t size, workload_list *list, problem *why);
+
+#endif

@@ -1,0 +1,20 @@
+/* Large runs of bytes: files, and fresh memory. */
+#ifndef TOOLS_COMMON_MAPPING_H
+#define TOOLS_COMMON_MAPPING_H
+
+#include "common/problem.h"
+
+typedef struct {
+    char *data; /* page-aligned; NULL when there are no bytes */
+    size_t size;
+} mapping;
+
+/* Read-only. The problem does not name the file. */
+bool map_file(const char *path, mapping *map, problem *why);
+/* Makes `map`, which is empty or from this call, hold at least `size` bytes and at least one. What
+ * it held may be lost. */
+bool reserve_memory(size_t size, mapping *map, problem *why);
+/* Takes a mapping of all zeros, and leaves one. */
+void unmap(mapping *map);
+
+#endif

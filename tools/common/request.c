@@ -1,0 +1,127 @@
+#include "common/request.h"
+
+#include "common/layout.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+
+enum { MAX_OFFSET = 4095, MAX_THREADS = 256 };
+
+void add_op_flags(command_line *line, request_flags *typed) {
+    const flag flags[] = {
+        {"axes", FLAG_LIST, &typed->axes, "LIST", "the axes to reduce (default: all)",
+         .alias = "axis"},
+        {"keepdims", FLAG_SWITCH, &typed->keepdims, .help = "keep reduced axes, with extent 1"},
+        {"correction", FLAG_REAL, &typed->correction, "X",
+         "var and std divide by count - X (default: 0)", .alias = "ddof"},
+        {"skip-nan", FLAG_SWITCH, &typed->skip_nan, .help = "leave NaN out"},
+        {"last-index", FLAG_SWITCH, &typed->last_index,
+         .help = "in argmin and argmax the last index wins a tie"},
+        {"multiples", FLAG_LIST, &typed->multiples, "LIST",
+         .help = "tile's repeats along each axis"},
+        {"out-dtype", FLAG_DTYPE, &typed->out_dtype, "TYPE", .help = "the results' type"},
+    };
+    add_flags(line, flags, COUNT_OF(flags));
+}
+
+void add_input_flags(command_line *line, request_flags *typed) {
+    const flag flags[] = {
+        {"shape", FLAG_LIST, &typed->shape, "LIST", .help = "the input's extents"},
+        {"dtype", FLAG_DTYPE, &typed->dtype, "TYPE", .help = "the input's type (default: f32)"},
+        {"strides", FLAG_LIST, &typed->strides, "LIST", .help = "the input's strides, in elements"},
+        {"layout", FLAG_TEXT, &typed->layout, "LAYOUT",
+         .help = "or c (the default), f, order:LIST, step:LIST"},
+        {"offset", FLAG_INTEGER, &typed->offset, "N",
+         "the input starts N elements off alignment; same code", .most = MAX_OFFSET},
+    };
+    add_flags(line, flags, COUNT_OF(flags));
+}
+
+void add_cpu_flag(command_line *line, const char **cpu) {
+    add_flags(
+        line,
+        &(flag){"cpu", FLAG_TEXT, cpu, "NAME", .help = "compile for this CPU (default: native)"},
+        1);
+}
+
+void add_threads_flag(command_line *line, int64_t *threads, const char *help) {
+    add_flags(line,
+              &(flag){"threads", FLAG_INTEGER, threads, "N", help, .least = 1, .most = MAX_THREADS},
+              1);
+}
+
+static bool make_op(const char *word, const request_flags *typed, rj_op *op, problem *why) {
+    *op = RJ_OP(.kind = RJ_REDUCE);
+    TRY(succeeded(rj_op_parse(word, op), why));
+    if (typed->axes.set)
+        op->axes = typed->axes;
+    if (typed->keepdims)
+        op->keepdims = RJ_YES;
+    if (typed->correction.set)
+        op->correction = typed->correction;
+    if (typed->out_dtype)
+        op->out_dtype = typed->out_dtype;
+    if (typed->multiples.set)
+        op->multiples = typed->multiples;
+    op->skip_nan |= typed->skip_nan;
+    op->last_index |= typed->last_index;
+    return true;
+}
+
+static bool make_input(const request_flags *typed, rj_tensor *input, problem *why) {
+    if (!typed->shape.set)
+        return fail(why, "--shape is missing; give one such as --shape 32x64");
+    if (typed->layout && typed->strides.set)
+        return fail(why, "give --strides or --layout, not both");
+    *input = RJ_TENSOR(.dtype = typed->dtype ? typed->dtype : RJ_F32, .shape = typed->shape,
+                       .strides = typed->strides);
+    return !typed->layout || set_layout(input, typed->layout, why);
+}
+
+bool request_make(const char *word, const request_flags *typed, request *made, problem *why) {
+    made->offset = typed->offset;
+    made->result = RJ_INFERENCE();
+    return make_op(word, typed, &made->op, why) && make_input(typed, &made->input, why) &&
+           succeeded(rj_infer(&made->op, &made->input, 1, &made->result), why);
+}
+
+static void print_list_flag(FILE *out, const char *name, const rj_list *list, char separator) {
+    if (!list->set)
+        return;
+    fprintf(out, " --%s ", name);
+    print_list(out, list, separator);
+}
+
+void request_print(FILE *out, const request *shown) {
+    const rj_op *op = &shown->op;
+    for (int i = 0; i < shown->result.output_count; i++)
+        fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
+    fprintf(out, " --dtype %s", rj_dtype_name(shown->input.dtype));
+    print_list_flag(out, "shape", &shown->input.shape, 'x');
+    print_list_flag(out, "axes", &op->axes, ',');
+    print_list_flag(out, "multiples", &op->multiples, ',');
+    print_list_flag(out, "strides", &shown->input.strides, ',');
+    if (op->keepdims == RJ_YES)
+        fputs(" --keepdims", out);
+    if (op->correction.set)
+        fprintf(out, " --correction %.17g", op->correction.value);
+    if (op->out_dtype)
+        fprintf(out, " --out-dtype %s", rj_dtype_name(op->out_dtype));
+    if (op->skip_nan)
+        fputs(" --skip-nan", out);
+    if (op->last_index)
+        fputs(" --last-index", out);
+    if (shown->offset)
+        fprintf(out, " --offset %" PRId64, shown->offset);
+}
+
+bool request_has(const request *asked, rj_stat stat) {
+    for (int i = 0; i < asked->op.stats.count; i++)
+        if (asked->op.stats.at[i] == stat)
+            return true;
+    return false;
+}
+
+const char *request_output_name(const request *asked, int output) {
+    return asked->op.kind == RJ_REDUCE ? rj_stat_name(asked->op.stats.at[output]) : "tile";
+}

@@ -1,0 +1,45 @@
+/* The one way in which the tools state a request: an op's word, and flags. */
+#ifndef TOOLS_COMMON_REQUEST_H
+#define TOOLS_COMMON_REQUEST_H
+
+#include "common/arguments.h"
+
+/* What was typed. All zeros: nothing. */
+typedef struct {
+    rj_list axes;
+    bool keepdims;
+    rj_real correction;
+    rj_dtype out_dtype;
+    bool skip_nan;
+    bool last_index;
+    rj_list multiples;
+    rj_dtype dtype;
+    rj_list shape;
+    rj_list strides;
+    const char *layout;
+    int64_t offset;
+} request_flags;
+
+typedef struct {
+    rj_op op;
+    rj_tensor input;
+    int64_t offset; /* elements from a page's start to the input's lowest element */
+    rj_inference result;
+} request;
+
+void add_op_flags(command_line *line, request_flags *typed);
+/* For the tools whose input is described, not read from a file. */
+void add_input_flags(command_line *line, request_flags *typed);
+void add_cpu_flag(command_line *line, const char **cpu);
+void add_threads_flag(command_line *line, int64_t *threads, const char *help);
+
+/* Flags add to, and win over, what the word says. The library has accepted the request made. */
+bool request_make(const char *word, const request_flags *typed, request *made, problem *why);
+/* As arguments that request_make turns into the same request. */
+void request_print(FILE *out, const request *shown);
+
+bool request_has(const request *asked, rj_stat stat);
+/* A statistic's name, or "tile". */
+const char *request_output_name(const request *asked, int output);
+
+#endif

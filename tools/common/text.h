@@ -1,0 +1,19 @@
+/* Numbers, lists and names as people type them. */
+#ifndef TOOLS_COMMON_TEXT_H
+#define TOOLS_COMMON_TEXT_H
+
+#include "common/problem.h"
+
+#include <stdio.h>
+
+bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value, problem *why);
+bool parse_real(const char *text, double *value, problem *why);
+/* Takes 32x64, 32,64, (32, 64), [32 64], (32,) and, for the empty list, () or nothing. */
+bool parse_list(const char *text, rj_list *list, problem *why);
+/* The position of `text`, in any letter case, among `names`, which end with NULL. */
+bool parse_choice(const char *text, const char *const *names, int *choice, problem *why);
+
+/* In a form that parse_list takes and that a shell leaves alone. */
+void print_list(FILE *out, const rj_list *list, char separator);
+
+#endif

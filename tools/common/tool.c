@@ -1,0 +1,47 @@
+#include "common/tool.h"
+
+#include "common/output.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static void print_help(const tool *self, const command_line *line) {
+    printf("%s\n", self->usage);
+    print_flags(stdout, line);
+    printf(
+        "\nOP is tile, a statistic, a comma list of statistics, var_mean, std_mean, min_max,\n"
+        "or a nan form such as nanmean. A LIST is 2x3, 2,3, '(2, 3)' or '[2,3]'.\n\nStatistics:");
+    for (int stat = RJ_SUM; rj_stat_name(stat); stat++)
+        printf("%s %s", stat == RJ_COUNT ? "\n " : "", rj_stat_name(stat));
+    printf("\nTypes:");
+    for (int dtype = RJ_BOOL; rj_dtype_name(dtype); dtype++)
+        printf(" %s", rj_dtype_name(dtype));
+    printf("\n\nExamples:\n%s", self->examples);
+}
+
+int run_tool(const tool *self, command_line *line, void *settings, int argc, char *const *argv) {
+    /* A closed pipe or a limit on file size then fails the write, which is reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    bool help = false;
+    bool version = false;
+    const flag flags[] = {
+        {"help", FLAG_SWITCH, &help, .help = "show this help", .letter = 'h'},
+        {"version", FLAG_SWITCH, &version, .help = "show the version"},
+    };
+    add_flags(line, flags, COUNT_OF(flags));
+
+    problem why;
+    bool ok = parse_arguments(line, argc, argv, &why);
+    if (ok && help)
+        print_help(self, line);
+    else if (ok && version)
+        printf("%s %s\n", self->name, rj_version());
+    else if (ok)
+        ok = self->work(line, settings, &why);
+    if (ok && output_flush(&(output){.stream = stdout}, &why))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "%s: %s\n", self->name, why.text);
+    return EXIT_FAILURE;
+}

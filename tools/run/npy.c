@@ -1,0 +1,174 @@
+#include "run/npy.h"
+
+#include "common/element.h"
+#include "common/layout.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+#define HOST_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
+
+enum {
+    MAGIC_SIZE = sizeof MAGIC - 1,
+    LENGTH_OFFSET = MAGIC_SIZE + 2,
+    MAX_HEADER = 10000, /* NumPy's own limit */
+    DATA_ALIGNMENT = 64
+};
+
+/* The header is a Python dict. These read a writable copy of it, and cut it into strings. */
+
+static char peek(char **at) {
+    *at += strspn(*at, " \t\r\n");
+    return **at;
+}
+
+static bool take(char **at, const char *token) {
+    peek(at);
+    TRY(strncmp(*at, token, strlen(token)) == 0);
+    *at += strlen(token);
+    return true;
+}
+
+/* What lies between `opener`, which must come next, and `closer`; or NULL. */
+static char *take_between(char **at, char opener, char closer) {
+    char *end = peek(at) == opener ? strchr(*at + 1, closer) : NULL;
+    if (!end)
+        return NULL;
+    char *start = *at + 1;
+    *end = '\0';
+    *at = end + 1;
+    return start;
+}
+
+static char *take_string(char **at) {
+    const char quote = peek(at) == '"' ? '"' : '\'';
+    return take_between(at, quote, quote);
+}
+
+static bool damaged(const char *wanted, problem *why) {
+    return fail(why, "its header is damaged: expected %s", wanted);
+}
+
+static bool take_descr(char **at, npy_header *header, problem *why) {
+    if (peek(at) == '[')
+        return fail(why, "it holds a structured type, which is not supported");
+    const char *descr = take_string(at);
+    if (!descr)
+        return damaged("a type after 'descr'", why);
+    const char *code = *descr && strchr("<>|=", *descr) ? descr + 1 : descr;
+    header->swapped = (*descr == '<' || *descr == '>') && *descr != HOST_ORDER;
+    for (int dtype = RJ_BOOL; rj_dtype_name(dtype); dtype++) {
+        const char name[] = {element_type_of(dtype).kind, '0' + rj_dtype_size(dtype), '\0'};
+        if (strcmp(code, name) == 0) {
+            header->dtype = dtype;
+            return true;
+        }
+    }
+    return fail(why,
+                "its type '%.40s' is not supported; bool, integers and floats of 2 to 8 bytes are",
+                descr);
+}
+
+static bool take_order(char **at, npy_header *header, problem *why) {
+    header->fortran_order = take(at, "True");
+    return header->fortran_order || take(at, "False") ||
+           damaged("True or False after 'fortran_order'", why);
+}
+
+static bool take_shape(char **at, npy_header *header, problem *why) {
+    char *extents = take_between(at, '(', ')');
+    if (!extents)
+        return damaged("a tuple after 'shape'", why);
+    for (char *suffix = extents; (suffix = strchr(suffix, 'L'));)
+        *suffix = ' '; /* Python 2 wrote long integers so */
+    return parse_list(extents, &header->shape, why) || fail_in(why, "its shape");
+}
+
+static bool parse_dict(char *at, npy_header *header, problem *why) {
+    static const char *const keys[] = {"descr", "fortran_order", "shape", NULL};
+    static bool (*const take_value[])(char **, npy_header *, problem *) = {take_descr, take_order,
+                                                                           take_shape};
+    bool seen[COUNT_OF(take_value)] = {false};
+    TRY(take(&at, "{") || damaged("'{'", why));
+    while (!take(&at, "}")) {
+        const char *name = take_string(&at);
+        int key;
+        TRY((name && take(&at, ":")) || damaged("a key and ':'", why));
+        TRY(parse_choice(name, keys, &key, why) || fail_in(why, "a key of its header"));
+        TRY(take_value[key](&at, header, why));
+        TRY(take(&at, ",") || peek(&at) == '}' || damaged("',' or '}'", why));
+        seen[key] = true;
+    }
+    for (int key = 0; keys[key]; key++)
+        TRY(seen[key] || fail(why, "its header lacks '%s'", keys[key]));
+    return !peek(&at) || damaged("nothing after '}'", why);
+}
+
+static bool require(size_t size, size_t needed, const char *part, problem *why) {
+    return size >= needed || fail(why, "it is cut off: it has %zu bytes, but needs %zu for its %s",
+                                  size, needed, part);
+}
+
+static bool check_magic(const char *file, size_t size, problem *why) {
+    if (size == 0)
+        return fail(why, "it is empty");
+    if (size >= 2 && memcmp(file, "PK", 2) == 0)
+        return fail(why, "it is a zip archive, such as .npz; unzip it and give one .npy file");
+    if (memcmp(file, MAGIC, size < MAGIC_SIZE ? size : MAGIC_SIZE) != 0)
+        return fail(why, "it is not a .npy file, such as numpy.save writes");
+    return require(size, LENGTH_OFFSET, "header", why);
+}
+
+static bool measure_data(npy_header *header, problem *why) {
+    int64_t bytes = rj_dtype_size(header->dtype);
+    for (int i = 0; i < header->shape.count; i++) {
+        if (header->shape.at[i] < 0)
+            return fail(why, "its shape has the negative extent %" PRId64, header->shape.at[i]);
+        if (__builtin_mul_overflow(bytes, header->shape.at[i], &bytes))
+            return fail(why, "its shape is too large: the size in bytes overflows");
+    }
+    header->data_size = bytes;
+    return true;
+}
+
+bool npy_parse(const char *file, size_t size, npy_header *header, problem *why) {
+    TRY(check_magic(file, size, why));
+    const unsigned char *bytes = (const unsigned char *)file;
+    const int major = bytes[MAGIC_SIZE];
+    const int minor = bytes[MAGIC_SIZE + 1];
+    if (major < 1 || major > 3 || minor != 0)
+        return fail(why, "its format version is %d.%d; 1.0, 2.0 and 3.0 are supported", major,
+                    minor);
+
+    const size_t start = LENGTH_OFFSET + (major == 1 ? 2 : 4);
+    TRY(require(size, start, "header", why));
+    size_t length = 0;
+    for (size_t i = start; i-- > LENGTH_OFFSET;)
+        length = length << 8 | bytes[i];
+    if (length > MAX_HEADER)
+        return fail(why, "its header has %zu bytes; the limit is %d", length, MAX_HEADER);
+    TRY(require(size, start + length, "header", why));
+
+    char dict[MAX_HEADER + 1] = "";
+    memcpy(dict, file + start, length);
+    *header = (npy_header){.data_offset = start + length};
+    return parse_dict(dict, header, why) && measure_data(header, why) &&
+           require(size, header->data_offset + header->data_size, "data", why);
+}
+
+void npy_write(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data) {
+    const size_t size = rj_dtype_size(dtype);
+    char dict[DATA_ALIGNMENT + RJ_MAX_RANK * sizeof "9223372036854775807,"];
+    int used = sprintf(dict, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+                       size == 1 ? '|' : HOST_ORDER, element_type_of(dtype).kind, size);
+    for (int i = 0; i < shape->count; i++)
+        used += sprintf(dict + used, "%" PRId64 ",", shape->at[i]);
+    used += sprintf(dict + used, ")}");
+
+    const int start = LENGTH_OFFSET + 2;
+    const int length = ((start + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - start;
+    fprintf(out, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length & 0xff, length >> 8, length - 1, dict);
+    fwrite(data, size, element_count(shape), out);
+}

@@ -1,0 +1,46 @@
+#include "run/print.h"
+
+#include "common/element.h"
+#include "common/layout.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* With as few digits as read back to the same value; a 16-bit float prints as the f32 it equals. */
+static void print_float(FILE *out, rj_dtype dtype, double value) {
+    const bool wide = dtype == RJ_F64;
+    char text[32] = "nan";
+    for (int digits = wide ? DBL_DIG : FLT_DIG; digits <= DBL_DECIMAL_DIG && !isnan(value);
+         digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if ((wide ? strtod(text, NULL) : strtof(text, NULL)) == value)
+            break;
+    }
+    fputs(text, out);
+}
+
+static void print_element(FILE *out, rj_dtype dtype, long double value) {
+    if (dtype == RJ_BOOL)
+        fputs(value ? "true" : "false", out);
+    else if (element_type_of(dtype).precision)
+        print_float(out, dtype, (double)value);
+    else
+        fprintf(out, "%.0Lf", value);
+}
+
+void print_array(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape,
+                 const void *data) {
+    fprintf(out, "# %s %s (", name, rj_dtype_name(dtype));
+    for (int i = 0; i < shape->count; i++)
+        fprintf(out, "%s%" PRId64, i ? ", " : "", shape->at[i]);
+    fputs(")\n", out);
+
+    const int64_t count = element_count(shape);
+    const int64_t row = shape->count ? shape->at[shape->count - 1] : 1;
+    for (int64_t i = 0; i < count && !ferror(out); i++) {
+        print_element(out, dtype, element_load(dtype, data, i));
+        fputc((i + 1) % row ? ' ' : '\n', out);
+    }
+}
