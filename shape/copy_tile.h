@@ -20,7 +20,8 @@ typedef struct {
     int elements;
     int element_bytes;
     int width; /* lanes of every store */
-    /* The vectors are loaded along the source, then transposed in squares of `store_count` lanes. */
+    /* The vectors are loaded along the source, then transposed in squares of `store_count` lanes.
+     */
     bool transposes;
     int store_count;
     rj_copy_store stores[RJ_MAX_STORES];

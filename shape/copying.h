@@ -14,6 +14,10 @@ typedef struct {
     int64_t blocks;
 } rj_copy_cut;
 
+static inline int64_t rj_copy_last_block(const rj_loop *loop, const rj_copy_cut *cut) {
+    return loop->extent - (cut->blocks - 1) * cut->block;
+}
+
 /* A loop's tiles start (address / grain * factor) % period steps early, which puts their stores on
  * whole vectors. */
 typedef struct {
@@ -29,7 +33,8 @@ typedef struct {
     rj_copy_tile tile;
     rj_copy_cut cuts[RJ_MAX_LOOPS];
     int digit_count;
-    int digits[RJ_MAX_LOOPS]; /* the loops of several blocks: a unit's number has a digit for each */
+    int digits[RJ_MAX_LOOPS]; /* the loops of several blocks: a unit's number has a digit for each
+                               */
     int sweep_count;
     int sweeps[RJ_MAX_LOOPS]; /* the loops whose blocks hold several tiles */
     int hoisted;              /* so many sweeps only repeat, and the loads stand outside them */

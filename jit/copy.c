@@ -1,0 +1,161 @@
+/* The copy form: tile and broadcast. */
+#include "jit/emit.h"
+#include "jit/flow.h"
+#include "jit/vector.h"
+#include "shape/arith.h"
+
+#include <string.h>
+
+typedef struct {
+    ir_builder *b;
+    const rj_plan *plan;
+    const rj_copying *copying;
+    const rj_copy_tile *tile;
+    ir_value lengths[RJ_MAX_LOOPS]; /* of the unit's block of each loop */
+    ir_value vectors[RJ_MAX_STORES];
+} copier;
+
+typedef struct {
+    ir_value in;
+    ir_value out;
+} cursor;
+
+static cursor advance(const copier *c, cursor at, int loop, ir_value steps) {
+    const int bytes = c->tile->element_bytes;
+    return (cursor){ir_offset(c->b, at.in, steps, c->plan->loops[loop].in * bytes),
+                    ir_offset(c->b, at.out, steps, c->plan->loops[loop].out * bytes)};
+}
+
+/* A tile */
+
+/* Alternates the lanes of `x` and `y`, from the low or high half of every `side` lanes. */
+static ir_value interleave(ir_builder *b, ir_value x, ir_value y, int side, int half) {
+    const int width = ir_width(x);
+    int picks[RJ_MAX_WIDTH];
+    for (int lane = 0; lane < width; lane++)
+        picks[lane] = lane % 2 * width + lane / side * side + (half * side + lane % side) / 2;
+    return ir_pick(b, (ir_value[]){x, y}, picks, width);
+}
+
+/* Each round moves one bit of a lane's number into its vector's number, and one the other way. */
+static void transpose(ir_builder *b, ir_value *vectors, int side) {
+    for (int round = 0; round < rj_floor_log2(side); round++) {
+        ir_value before[RJ_MAX_STORES];
+        memcpy(before, vectors, (size_t)side * sizeof(ir_value));
+        for (int i = 0; i < side; i++)
+            vectors[i] = interleave(b, before[i / 2], before[(i + side) / 2], side, i % 2);
+    }
+}
+
+static void load_tile(copier *c, ir_value in) {
+    const rj_copy_tile *tile = c->tile;
+    ir_type lane = ir_int_type(c->b, 8 * tile->element_bytes);
+    for (int i = 0; i < tile->store_count; i++) {
+        const rj_gather gather = rj_copy_tile_gather(tile, c->plan, i);
+        const int same = tile->stores[i].vector;
+        c->vectors[i] = same < i ? c->vectors[same] : ir_gather(c->b, lane, in, &gather);
+    }
+    if (tile->transposes)
+        transpose(c->b, c->vectors, tile->store_count);
+}
+
+static void store_tile(const copier *c, ir_value out) {
+    const rj_copy_tile *tile = c->tile;
+    for (int i = 0; i < tile->store_count; i++)
+        ir_store(c->b, c->vectors[i],
+                 ir_offset_by(c->b, out, tile->stores[i].out * tile->element_bytes));
+}
+
+/* A unit */
+
+static ir_value skew_at(const copier *c, ir_value out) {
+    ir_builder *b = c->b;
+    const rj_copy_skew *skew = &c->copying->skew;
+    ir_value address = LLVMBuildPtrToInt(b->builder, out, ir_int_type(b, 64), "address");
+    ir_value grains = ir_shift_right(b, address, rj_floor_log2(skew->grain), false);
+    ir_value steps = ir_mul(b, grains, ir_index(b, skew->factor));
+    return ir_named(ir_and(b, steps, ir_index(b, skew->period - 1)), "skew");
+}
+
+/* Emits the innermost `depth` sweeps. A tile that would stick out of its block moves back in. */
+static void sweep(copier *c, cursor at, int depth) {
+    ir_builder *b = c->b;
+    if (depth == c->copying->hoisted)
+        load_tile(c, at.in);
+    if (depth == 0) {
+        store_tile(c, at.out);
+        return;
+    }
+    const int loop = c->copying->sweeps[depth - 1];
+    const int extent = c->tile->extents[loop];
+    const bool skewed = depth == 1 && c->copying->skew.period;
+    ir_value zero = ir_index(b, 0);
+    ir_value skew = skewed ? skew_at(c, at.out) : zero;
+    ir_value last = ir_sub(b, c->lengths[loop], ir_index(b, extent));
+    ir_value reach = ir_add(b, ir_add(b, c->lengths[loop], ir_index(b, extent - 1)), skew);
+
+    ir_loop tiles = ir_loop_begin(b, "tile", zero, ir_div(b, reach, ir_index(b, extent)));
+    ir_value step = ir_mul(b, tiles.index, ir_index(b, extent));
+    if (skewed)
+        step = ir_max(b, ir_sub(b, step, skew), zero);
+    if (skewed || c->plan->loops[loop].extent % extent != 0)
+        step = ir_min(b, step, last);
+    sweep(c, advance(c, at, loop, step), depth - 1);
+    ir_loop_end(b, &tiles);
+}
+
+static void copy_unit(copier *c, cursor at, ir_value unit) {
+    ir_builder *b = c->b;
+    for (int i = 0; i < c->plan->loop_count; i++)
+        c->lengths[i] = ir_index(b, c->copying->cuts[i].block);
+    for (int i = 0; i < c->copying->digit_count; i++) {
+        const int loop = c->copying->digits[i];
+        const rj_copy_cut *cut = &c->copying->cuts[loop];
+        const int64_t rest = rj_copy_last_block(&c->plan->loops[loop], cut);
+        ir_value block = ir_named(ir_take_digit(b, &unit, cut->blocks), "block");
+        at = advance(c, at, loop, ir_mul(b, block, c->lengths[loop]));
+        if (rest != cut->block)
+            c->lengths[loop] = ir_select(b, ir_equal(b, block, ir_index(b, cut->blocks - 1)),
+                                         ir_index(b, rest), c->lengths[loop]);
+    }
+    sweep(c, at, c->copying->sweep_count);
+}
+
+/* Entry points */
+
+static void copy_units(copier *c, ir_value function, ir_value begin, ir_value end) {
+    ir_builder *b = c->b;
+    const int bytes = c->tile->element_bytes;
+    ir_value in = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "in");
+    ir_value out = ir_load_pointer(b, LLVMGetParam(function, 1), 0, "out");
+    const cursor start = {ir_offset_by(b, in, c->plan->in_start * bytes),
+                          ir_offset_by(b, out, c->plan->out_start * bytes)};
+    ir_loop units = ir_loop_begin(b, "unit", begin, end);
+    copy_unit(c, start, units.index);
+    ir_loop_end(b, &units);
+}
+
+rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name) {
+    copier c = {.b = b,
+                .plan = schedule->plan,
+                .copying = &schedule->copying,
+                .tile = &schedule->copying.tile};
+    rj_entries entries = {0};
+    if (schedule->max_threads > 1) {
+        ir_value run = ir_function_begin(b, name, "_units", "*inputs *outputs begin end");
+        copy_units(&c, run, LLVMGetParam(run, 2), LLVMGetParam(run, 3));
+        ir_function_end(b);
+        entries.run_units = run;
+    }
+    ir_value whole = ir_function_begin(b, name, "", "*inputs *outputs");
+    ir_value begin = ir_index(b, 0);
+    ir_value end = ir_index(b, schedule->units);
+    if (entries.run_units)
+        ir_call(b, entries.run_units,
+                (ir_value[]){LLVMGetParam(whole, 0), LLVMGetParam(whole, 1), begin, end});
+    else
+        copy_units(&c, whole, begin, end);
+    ir_function_end(b);
+    entries.function = whole;
+    return entries;
+}

@@ -1,0 +1,202 @@
+#include "shape/copy_tile.h"
+
+#include "shape/arith.h"
+#include "shape/dtype.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* Every target interleaves two vectors in one instruction, within pieces of this size. */
+    SQUARE_BYTES = 16,
+    /* Each window takes about three instructions, so this bounds the time to compile. */
+    MAX_WINDOWS = 64,
+    /* A core retires about one store a cycle, and two simple operations. */
+    STORE_COST = 2,
+    /* Of counting a tile and finding its addresses, and of entering a loop over tiles. */
+    STEP_COST = 3,
+    ENTRY_COST = 6
+};
+
+/* A later candidate is more code, so it must be clearly cheaper. */
+static const double worthwhile = 0.96;
+
+typedef struct {
+    const rj_plan *plan;
+    const rj_tuning *tuning;
+    int element_bytes;
+    int lanes;
+    rj_copy_tile best;
+    double best_cost;
+} search;
+
+/* The elements of a box */
+
+typedef struct {
+    int64_t in;
+    int64_t out;
+} place;
+
+static place place_of(const rj_copy_tile *tile, const rj_plan *plan, int element) {
+    place at = {0};
+    for (int i = 0; element > 0; element /= tile->extents[i++]) {
+        at.in += element % tile->extents[i] * plan->loops[i].in;
+        at.out += element % tile->extents[i] * plan->loops[i].out;
+    }
+    return at;
+}
+
+static int element_loaded(const rj_copy_tile *tile, int store, int lane) {
+    if (!tile->transposes)
+        return tile->stores[store].first + lane;
+    const int column = lane % tile->store_count;
+    return tile->stores[column].first + lane - column + store;
+}
+
+rj_gather rj_copy_tile_gather(const rj_copy_tile *tile, const rj_plan *plan, int store) {
+    rj_gather gather = {.width = tile->width, .element_bytes = tile->element_bytes};
+    for (int i = 0; i < plan->loop_count; i++) {
+        const int64_t reach = (tile->extents[i] - 1) * plan->loops[i].in;
+        gather.low += rj_min(reach, 0);
+        gather.high += rj_max(reach, 0);
+    }
+    for (int lane = 0; lane < tile->width; lane++)
+        gather.offsets[lane] = place_of(tile, plan, element_loaded(tile, store, lane)).in;
+    return gather;
+}
+
+/* Candidates */
+
+static rj_copy_tile single_element(const search *s) {
+    rj_copy_tile tile = {.elements = 1, .element_bytes = s->element_bytes};
+    for (int i = 0; i < RJ_MAX_LOOPS; i++)
+        tile.extents[i] = 1;
+    return tile;
+}
+
+static void stretch(rj_copy_tile *tile, int loop, int64_t extent) {
+    tile->extents[loop] = (int)extent;
+    tile->elements *= (int)extent;
+}
+
+/* Covers each `run` of neighbouring outputs with stores, of which the last overlaps. */
+static bool lay_stores(const search *s, rj_copy_tile *tile, int run) {
+    tile->width = (int)rj_min(s->lanes, rj_floor_pow2(run));
+    if (tile->elements / run * rj_ceil_div(run, tile->width) > RJ_MAX_STORES)
+        return false;
+    for (int start = 0; start < tile->elements; start += run)
+        for (int done = 0; done < run; done += tile->width) {
+            const int first = start + (int)rj_min(done, run - tile->width);
+            tile->stores[tile->store_count++] =
+                (rj_copy_store){.first = first, .out = place_of(tile, s->plan, first).out};
+        }
+    tile->store_cost = STORE_COST * tile->store_count;
+    return true;
+}
+
+static bool lay_loads(const search *s, rj_copy_tile *tile) {
+    rj_gather gathers[RJ_MAX_STORES];
+    int window_count = 0;
+    for (int i = 0; i < tile->store_count; i++) {
+        gathers[i] = rj_copy_tile_gather(tile, s->plan, i);
+        int same = 0;
+        while (memcmp(gathers[same].offsets, gathers[i].offsets, sizeof gathers[i].offsets) != 0)
+            same++;
+        tile->stores[i].vector = same;
+        if (same == i) {
+            const rj_windows windows = rj_choose_windows(&gathers[i], s->tuning);
+            window_count += windows.count;
+            tile->load_cost += windows.cost;
+        }
+    }
+    if (tile->transposes)
+        tile->load_cost += tile->store_count * rj_floor_log2(tile->store_count);
+    return window_count <= MAX_WINDOWS;
+}
+
+static double cost_per_element(const rj_copy_tile *tile, const rj_plan *plan) {
+    double tiles = 1;
+    double sweep = 0; /* tiles along the innermost loop that has several */
+    double reuse = 1;
+    bool repeating = true;
+    for (int i = 0; i < plan->loop_count; i++) {
+        const double count = (double)rj_ceil_div(plan->loops[i].extent, tile->extents[i]);
+        if (count == 1)
+            continue;
+        tiles *= count;
+        sweep = sweep ? sweep : count;
+        repeating &= plan->loops[i].in == 0;
+        reuse *= repeating ? count : 1;
+    }
+    const double looping = sweep ? STEP_COST + ENTRY_COST / sweep : 0;
+    return (tile->load_cost / reuse + tile->store_cost + looping) * tiles / (double)plan->outputs;
+}
+
+static void consider(search *s, rj_copy_tile tile, int run) {
+    if (!lay_stores(s, &tile, run) ||
+        cost_per_element(&tile, s->plan) >= worthwhile * s->best_cost || !lay_loads(s, &tile))
+        return;
+    const double cost = cost_per_element(&tile, s->plan);
+    if (cost < worthwhile * s->best_cost) {
+        s->best = tile;
+        s->best_cost = cost;
+    }
+}
+
+/* Stores either stay within a row, which saves shuffles, or run on as far as the output does. */
+static void consider_box(search *s, rj_copy_tile tile, int loop, int64_t extent) {
+    stretch(&tile, loop, extent);
+    int run = 1;
+    for (int i = 0; i <= loop && s->plan->loops[i].out == run; i++)
+        run *= tile.extents[i];
+    if (run > tile.extents[0])
+        consider(s, tile, tile.extents[0]);
+    consider(s, tile, run);
+}
+
+/* Boxes that hold the innermost loops whole, and a part of the next. A part that is a power of two
+ * fills whole vectors; one that divides the loop evenly wastes least in the overlap. */
+static void consider_boxes(search *s) {
+    rj_copy_tile inner = single_element(s);
+    for (int i = 0; i < s->plan->loop_count; i++) {
+        const int64_t extent = s->plan->loops[i].extent;
+        const int64_t room = RJ_MAX_STORES * s->lanes / inner.elements;
+        for (int64_t part = 2; part < extent && part <= room; part *= 2) {
+            const int64_t even = rj_ceil_div(extent, rj_ceil_div(extent, part));
+            consider_box(s, inner, i, part);
+            if (even < part)
+                consider_box(s, inner, i, even);
+        }
+        if (extent > room)
+            return;
+        consider_box(s, inner, i, extent);
+        stretch(&inner, i, extent);
+    }
+}
+
+/* Boxes over the loop that is contiguous in the output and one that is so in the source. */
+static void consider_transposes(search *s) {
+    const rj_loop *loops = s->plan->loops;
+    for (int i = 1; i < s->plan->loop_count; i++) {
+        if (loops[0].out != 1 || llabs(loops[0].in) <= 1 || llabs(loops[i].in) != 1)
+            continue;
+        const int64_t width = rj_min(s->lanes, rj_floor_pow2(loops[0].extent));
+        const int64_t side =
+            rj_min(SQUARE_BYTES / s->element_bytes, rj_min(width, rj_floor_pow2(loops[i].extent)));
+        rj_copy_tile tile = single_element(s);
+        tile.transposes = true;
+        stretch(&tile, 0, width);
+        stretch(&tile, i, side);
+        consider(s, tile, (int)width);
+    }
+}
+
+rj_copy_tile rj_copy_tile_choose(const rj_plan *plan, const rj_tuning *tuning) {
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    search s = {plan, tuning, bytes, tuning->vector_bytes / bytes, .best_cost = INFINITY};
+    consider(&s, single_element(&s), 1);
+    consider_boxes(&s);
+    consider_transposes(&s);
+    return s.best;
+}
