@@ -32,10 +32,11 @@ static const char *draw_word(generator *random) {
 }
 
 /* Half are floats, as most real work is. */
-static rj_dtype draw_dtype(generator *random) {
+static rj_dtype draw_dtype(generator *random, bool must_be_float) {
     static const rj_dtype floats[] = {RJ_F16, RJ_BF16, RJ_F32, RJ_F32, RJ_F32, RJ_F64};
-    return one_in(random, 2) ? PICK(random, floats)
-                             : RJ_BOOL + random_below(random, RJ_U64 - RJ_BOOL + 1);
+    return must_be_float || one_in(random, 2)
+               ? PICK(random, floats)
+               : RJ_BOOL + random_below(random, RJ_U64 - RJ_BOOL + 1);
 }
 
 static int64_t draw_extent(generator *random) {
@@ -125,8 +126,11 @@ static bool draw_request(generator *random, request *asked, problem *why) {
     const bool is_tile = op.kind == RJ_TILE;
     const int rank = 1 + random_below(random, MOST_RANK);
 
-    request_flags typed = {.dtype = draw_dtype(random)};
-    typed.skip_nan = !is_tile && element_type_of(typed.dtype).precision && one_in(random, 6);
+    /* count reads its input only when it skips NaN. */
+    const bool is_count = op.stats.at[0] == RJ_COUNT;
+    request_flags typed = {.dtype = draw_dtype(random, is_count)};
+    typed.skip_nan =
+        is_count || (!is_tile && element_type_of(typed.dtype).precision && one_in(random, 6));
     typed.offset = one_in(random, 2) ? 1 + random_below(random, 15) : 0;
     for (;;) {
         int64_t bytes = (int64_t)LEAST_BYTES << random_below(random, DOUBLINGS);
