@@ -79,6 +79,8 @@ ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y) {
 /* x = n ln 2 + rest, with n whole and |rest| about ln 2 / 2 at most. */
 typedef struct {
     ir_value exponent; /* an integer whose low bits are n + offset */
+    ir_value n;
+    ir_value coarse; /* x - n ln2_high, which is exact */
     ir_value rest;
 } exp_argument;
 
@@ -88,9 +90,9 @@ static exp_argument reduce_for_exp(ir_builder *b, const float_format *format, ir
     ir_value rounder = ir_like(x, ldexp(1.5, format->fraction_bits) + offset);
     ir_value sum = ir_mul_add(b, x, ir_like(x, M_LOG2E), rounder);
     ir_value n = ir_sub(b, sum, rounder);
-    ir_value exact = ir_mul_add(b, n, ir_like(x, -format->ln2_high), x);
-    ir_value rest = ir_mul_add(b, n, ir_like(x, -format->ln2_low), exact);
-    return (exp_argument){ir_as_bits(b, sum), rest};
+    ir_value coarse = ir_mul_add(b, n, ir_like(x, -format->ln2_high), x);
+    ir_value rest = ir_mul_add(b, n, ir_like(x, -format->ln2_low), coarse);
+    return (exp_argument){ir_as_bits(b, sum), n, coarse, rest};
 }
 
 static ir_value power_of_two(ir_builder *b, const float_format *format, ir_value biased_exponent) {
@@ -114,8 +116,10 @@ ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x) {
     ir_exp_parts parts;
     parts.powers[0] = power_of_two(b, &f64, half);
     parts.powers[1] = power_of_two(b, &f64, ir_sub(b, argument.exponent, half));
-    ir_value square = ir_mul(b, r, r);
-    parts.excess = ir_mul_add(b, evaluate(b, f64.exp_tail, r), square, r);
+    /* The leading term is taken before it was rounded. */
+    ir_value fine = ir_mul(b, argument.n, ir_like(x, -f64.ln2_low));
+    ir_value tail = ir_mul_add(b, evaluate(b, f64.exp_tail, r), ir_mul(b, r, r), fine);
+    parts.excess = ir_add(b, argument.coarse, tail);
     return parts;
 }
 

@@ -18,9 +18,12 @@ static ir_value in_upper_half(ir_builder *b, ir_value element) {
 }
 
 ir_value ir_from_f16(ir_builder *b, ir_value element) {
-    if (b->tuning->converts_half)
-        return ir_resize(b, LLVMBuildBitCast(b->builder, element, half_like(b, element), ""), 32,
-                         true);
+    if (b->tuning->converts_half) {
+        ir_value half = LLVMBuildBitCast(b->builder, element, half_like(b, element), "");
+        ir_value single = ir_resize(b, half, 32, true);
+        /* Or LLVM narrows later comparisons to f16, and then takes them lane by lane. */
+        return ir_intrinsic(b, "llvm.arithmetic.fence", &single, 1);
+    }
     ir_value bits = in_upper_half(b, element);
     ir_value sign = ir_and(b, bits, ir_bits_like(bits, INT32_MIN));
     /* With ones above it, the exponent of inf and NaN is that of f32, and survives the scaling. No
