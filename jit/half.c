@@ -21,8 +21,10 @@ ir_value ir_from_f16(ir_builder *b, ir_value element) {
     if (b->tuning->converts_half) {
         ir_value half = LLVMBuildBitCast(b->builder, element, half_like(b, element), "");
         ir_value single = ir_resize(b, half, 32, true);
-        /* Or LLVM narrows later comparisons to f16, and then takes them lane by lane. */
-        return ir_intrinsic(b, "llvm.arithmetic.fence", &single, 1);
+        /* Without a fence LLVM narrows later comparisons to f16, and takes them lane by lane. With
+         * one on a single lane, its AArch64 back end crashes. */
+        return ir_width(single) == 1 ? single
+                                     : ir_intrinsic(b, "llvm.arithmetic.fence", &single, 1);
     }
     ir_value bits = in_upper_half(b, element);
     ir_value sign = ir_and(b, bits, ir_bits_like(bits, INT32_MIN));
