@@ -26,6 +26,10 @@ static cursor advance(const copier *c, cursor at, int loop, ir_value steps) {
                     ir_offset(c->b, at.out, steps, c->plan->loops[loop].out * bytes)};
 }
 
+static ir_value address_bits(ir_builder *b, ir_value pointer) {
+    return LLVMBuildPtrToInt(b->builder, pointer, ir_int_type(b, 64), "address");
+}
+
 /* A tile */
 
 /* Alternates the lanes of `x` and `y`, from the low or high half of every `side` lanes. */
@@ -59,11 +63,37 @@ static void load_tile(copier *c, ir_value in) {
         transpose(c->b, c->vectors, tile->store_count);
 }
 
-static void store_tile(const copier *c, ir_value out) {
+static void bypass_cache(ir_builder *b, ir_value store) {
+    static const char kind[] = "nontemporal";
+    ir_value one = ir_constant_bits(ir_int_type(b, 32), 1);
+    LLVMMetadataRef node =
+        LLVMMDNodeInContext2(b->context, (LLVMMetadataRef[]){LLVMValueAsMetadata(one)}, 1);
+    LLVMSetMetadata(store, LLVMGetMDKindIDInContext(b->context, kind, sizeof kind - 1),
+                    LLVMMetadataAsValue(b->context, node));
+    LLVMSetAlignment(store, (unsigned)b->tuning->vector_bytes);
+}
+
+static void store_tile(const copier *c, ir_value out, bool streams) {
     const rj_copy_tile *tile = c->tile;
-    for (int i = 0; i < tile->store_count; i++)
-        ir_store(c->b, c->vectors[i],
-                 ir_offset_by(c->b, out, tile->stores[i].out * tile->element_bytes));
+    for (int i = 0; i < tile->store_count; i++) {
+        ir_value address = ir_offset_by(c->b, out, tile->stores[i].out * tile->element_bytes);
+        ir_value store = ir_store(c->b, c->vectors[i], address);
+        if (streams)
+            bypass_cache(c->b, store);
+    }
+}
+
+/* A tile that was moved back into its block may be unaligned, and so cannot stream. */
+static void stream_tile(const copier *c, ir_value out) {
+    ir_builder *b = c->b;
+    ir_value excess = ir_and(b, address_bits(b, out), ir_index(b, b->tuning->vector_bytes - 1));
+    ir_value aligned = ir_equal(b, excess, ir_index(b, 0));
+    ir_branch branch = ir_if_begin(b, "aligned", aligned);
+    store_tile(c, out, true);
+    ir_if_end(b, branch);
+    branch = ir_if_begin(b, "edge", ir_not(b, aligned));
+    store_tile(c, out, false);
+    ir_if_end(b, branch);
 }
 
 /* A unit */
@@ -71,8 +101,7 @@ static void store_tile(const copier *c, ir_value out) {
 static ir_value skew_at(const copier *c, ir_value out) {
     ir_builder *b = c->b;
     const rj_copy_skew *skew = &c->copying->skew;
-    ir_value address = LLVMBuildPtrToInt(b->builder, out, ir_int_type(b, 64), "address");
-    ir_value grains = ir_shift_right(b, address, rj_floor_log2(skew->grain), false);
+    ir_value grains = ir_shift_right(b, address_bits(b, out), rj_floor_log2(skew->grain), false);
     ir_value steps = ir_mul(b, grains, ir_index(b, skew->factor));
     return ir_named(ir_and(b, steps, ir_index(b, skew->period - 1)), "skew");
 }
@@ -83,12 +112,15 @@ static void sweep(copier *c, cursor at, int depth) {
     if (depth == c->copying->hoisted)
         load_tile(c, at.in);
     if (depth == 0) {
-        store_tile(c, at.out);
+        if (c->copying->streams)
+            stream_tile(c, at.out);
+        else
+            store_tile(c, at.out, false);
         return;
     }
     const int loop = c->copying->sweeps[depth - 1];
     const int extent = c->tile->extents[loop];
-    const bool skewed = depth == 1 && c->copying->skew.period;
+    const bool skewed = c->copying->skew.period && loop == c->copying->skew.loop;
     ir_value zero = ir_index(b, 0);
     ir_value skew = skewed ? skew_at(c, at.out) : zero;
     ir_value last = ir_sub(b, c->lengths[loop], ir_index(b, extent));
@@ -133,6 +165,8 @@ static void copy_units(copier *c, ir_value function, ir_value begin, ir_value en
     ir_loop units = ir_loop_begin(b, "unit", begin, end);
     copy_unit(c, start, units.index);
     ir_loop_end(b, &units);
+    if (c->copying->streams) /* nothing weaker orders such stores */
+        LLVMBuildFence(b->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
 }
 
 rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name) {

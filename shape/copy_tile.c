@@ -12,15 +12,17 @@ enum {
     SQUARE_BYTES = 16,
     /* Each window takes about three instructions, so this bounds the time to compile. */
     MAX_WINDOWS = 64,
+    /* Keeps the stores of a long row busy; a larger tile would be harder to align. */
+    ROW_STORES = 4,
     /* A core retires about one store a cycle, and two simple operations. */
     STORE_COST = 2,
-    /* Of counting a tile and finding its addresses, and of entering a loop over tiles. */
-    STEP_COST = 3,
-    ENTRY_COST = 6
+    /* Of counting a tile, most of which hides behind its stores, and of entering a loop. */
+    STEP_COST = 1,
+    ENTRY_COST = 4
 };
 
 /* A later candidate is more code, so it must be clearly cheaper. */
-static const double worthwhile = 0.96;
+static const double worthwhile = 0.93;
 
 typedef struct {
     const rj_plan *plan;
@@ -162,7 +164,8 @@ static void consider_boxes(search *s) {
     for (int i = 0; i < s->plan->loop_count; i++) {
         const int64_t extent = s->plan->loops[i].extent;
         const int64_t room = RJ_MAX_STORES * s->lanes / inner.elements;
-        for (int64_t part = 2; part < extent && part <= room; part *= 2) {
+        const int64_t longest = i == 0 ? ROW_STORES * s->lanes : room;
+        for (int64_t part = 2; part < extent && part <= longest; part *= 2) {
             const int64_t even = rj_ceil_div(extent, rj_ceil_div(extent, part));
             consider_box(s, inner, i, part);
             if (even < part)

@@ -7,13 +7,31 @@
 #include <stdlib.h>
 
 enum {
-    /* Of output. Long enough for the hardware to prefetch, and its source stays in L2. */
+    /* Of output: long enough for the hardware to prefetch, and to hide the unit's own cost. */
     UNIT_BYTES = 64 << 10,
+    /* Of a source that is repeated: half of the smallest L1, so it stays there between repeats. */
+    STRIP_BYTES = 16 << 10,
     /* A unit reads this much in a row where the source allows, so that it uses up its lines. */
     SOURCE_RUN_BYTES = 4 * RJ_LINE_BYTES,
     /* Skewing adds a tile to a sweep, which so many must make up for. */
-    MIN_SKEWED_TILES = 8
+    MIN_SKEWED_TILES = 8,
+    /* Spreads the cost of a tile's loads, and each repeat is one more stream of stores. */
+    SHARED_REPEATS = 4,
+    /* An output beyond the last cache is gone before anyone reads it, so fetching its lines only
+     * takes bandwidth. */
+    STREAMED_BYTES = 64 << 20
 };
+
+/* The loop that repeats a tile from its registers, where loading it takes longer than storing it;
+ * or else -1. */
+static int sharing_loop(const rj_plan *plan, const rj_copy_tile *tile) {
+    if (tile->load_cost <= tile->store_cost)
+        return -1;
+    for (int i = 0; i < plan->loop_count; i++)
+        if (plan->loops[i].in == 0 && plan->loops[i].extent > tile->extents[i])
+            return i;
+    return -1;
+}
 
 /* Blocks */
 
@@ -38,16 +56,39 @@ static void grow(const rj_plan *plan, rj_copying *copying, int loop, int64_t wan
     cut->block = rj_ceil_div(even, tile) * tile;
 }
 
+static bool is_beyond_cache(const rj_plan *plan, const rj_copy_tile *tile) {
+    return plan->outputs * tile->element_bytes >= STREAMED_BYTES;
+}
+
+/* How much of a loop a unit should take. Strips gain nothing where memory sets the pace, or where
+ * the tile must be transposed again. */
+static int64_t wanted_block(const rj_plan *plan, const rj_copying *copying, int loop) {
+    const rj_copy_tile *tile = &copying->tile;
+    bool repeated = false;
+    int64_t step_bytes = tile->element_bytes;
+    for (int i = 0; i < plan->loop_count; i++) {
+        repeated |= i > loop && plan->loops[i].in == 0;
+        if (i != loop && plan->loops[i].in != 0)
+            step_bytes *= copying->cuts[i].block;
+    }
+    if (!repeated || plan->loops[loop].in == 0 || tile->transposes || is_beyond_cache(plan, tile))
+        return plan->loops[loop].extent;
+    return STRIP_BYTES / step_bytes;
+}
+
 static void cut_loops(const rj_plan *plan, rj_copying *copying) {
     const rj_copy_tile *tile = &copying->tile;
     for (int i = 0; i < plan->loop_count; i++)
         copying->cuts[i].block = tile->extents[i];
+    const int sharing = sharing_loop(plan, tile);
+    if (sharing >= 0)
+        grow(plan, copying, sharing, SHARED_REPEATS);
     for (int i = 0; i < plan->loop_count; i++)
         if (plan->loops[i].in != 0)
             grow(plan, copying, i,
                  SOURCE_RUN_BYTES / tile->element_bytes / llabs(plan->loops[i].in));
     for (int i = 0; i < plan->loop_count; i++)
-        grow(plan, copying, i, plan->loops[i].extent);
+        grow(plan, copying, i, wanted_block(plan, copying, i));
 
     copying->units = 1;
     for (int i = 0; i < plan->loop_count; i++) {
@@ -69,25 +110,41 @@ static void order_digits(const rj_plan *plan, rj_copying *copying) {
                 copying->digits[copying->digit_count++] = i;
 }
 
-/* Within a unit, the stores go in the order of the output. */
+static void move_innermost(rj_copying *copying, int loop) {
+    for (int i = copying->sweep_count - 1; i > 0; i--)
+        if (copying->sweeps[i] == loop) {
+            copying->sweeps[i] = copying->sweeps[i - 1];
+            copying->sweeps[i - 1] = loop;
+        }
+}
+
+/* Stores go in the order of the output, unless the loads gain by another. A transposing tile reads
+ * parts of many lines, which may all fall into one set of the cache, so it finishes them first. */
 static void order_sweeps(const rj_plan *plan, rj_copying *copying) {
+    const rj_copy_tile *tile = &copying->tile;
     for (int i = 0; i < plan->loop_count; i++) {
         const rj_copy_cut *cut = &copying->cuts[i];
-        if (rj_max(cut->block, rj_copy_last_block(&plan->loops[i], cut)) ==
-            copying->tile.extents[i])
-            continue;
-        if (copying->hoisted == copying->sweep_count && plan->loops[i].in == 0)
-            copying->hoisted++;
-        copying->sweeps[copying->sweep_count++] = i;
+        if (rj_max(cut->block, rj_copy_last_block(&plan->loops[i], cut)) > tile->extents[i])
+            copying->sweeps[copying->sweep_count++] = i;
+        if (tile->transposes && tile->extents[i] > 1)
+            move_innermost(copying, i);
     }
+    move_innermost(copying, sharing_loop(plan, tile));
+    while (copying->hoisted < copying->sweep_count &&
+           plan->loops[copying->sweeps[copying->hoisted]].in == 0)
+        copying->hoisted++;
 }
+
+/* Alignment */
 
 /* A store that straddles two lines costs as much as two. */
 static rj_copy_skew choose_skew(const rj_plan *plan, const rj_copying *copying) {
     const rj_copy_tile *tile = &copying->tile;
-    if (copying->sweep_count == 0)
+    int loop = 0;
+    while (loop < plan->loop_count && plan->loops[loop].extent == tile->extents[loop])
+        loop++;
+    if (loop == plan->loop_count)
         return (rj_copy_skew){0};
-    const int loop = copying->sweeps[0];
     const int64_t out = plan->loops[loop].out;
     const int64_t even = out & -out;
     const int64_t period = tile->width / even;
@@ -100,7 +157,19 @@ static rj_copy_skew choose_skew(const rj_plan *plan, const rj_copying *copying) 
     int64_t inverse = 1;
     while (out / even % period * inverse % period != 1)
         inverse += 2;
-    return (rj_copy_skew){period, even * tile->element_bytes, inverse};
+    return (rj_copy_skew){loop, period, even * tile->element_bytes, inverse};
+}
+
+/* Streaming stores must be aligned, and fill their lines one after another. */
+static bool should_stream(const rj_plan *plan, const rj_tuning *tuning, const rj_copying *copying) {
+    const rj_copy_tile *tile = &copying->tile;
+    const int loop = copying->skew.loop;
+    return tuning->arch == RJ_ARCH_X86 && is_beyond_cache(plan, tile) &&
+           copying->skew.period * tile->element_bytes == tuning->vector_bytes &&
+           copying->sweeps[0] == loop &&
+           plan->loops[loop].out * tile->extents[loop] == tile->elements &&
+           copying->cuts[loop].block * plan->loops[loop].out * tile->element_bytes >=
+               UNIT_BYTES / 4;
 }
 
 static double estimate_cycles(const rj_plan *plan, const rj_tuning *tuning,
@@ -117,19 +186,21 @@ void rj_copying_make(const rj_plan *plan, const rj_tuning *tuning, rj_copying *c
     order_digits(plan, copying);
     order_sweeps(plan, copying);
     copying->skew = choose_skew(plan, copying);
+    copying->streams = should_stream(plan, tuning, copying);
     copying->cycles = estimate_cycles(plan, tuning, copying);
 }
 
 void rj_copying_print(const rj_copying *copying, FILE *out) {
     const rj_copy_tile *tile = &copying->tile;
-    fprintf(out, "%-10selements %d, stores %d, lanes %d%s\n", "tile", tile->elements,
-            tile->store_count, tile->width, tile->transposes ? ", transposed" : "");
+    fprintf(out, "%-10selements %d, stores %d, lanes %d%s%s\n", "tile", tile->elements,
+            tile->store_count, tile->width, tile->transposes ? ", transposed" : "",
+            copying->streams ? ", streamed" : "");
     for (int i = 0; i < copying->sweep_count; i++) {
         const int loop = copying->sweeps[i];
         fprintf(out, "%-10sloop %d: %" PRId64 " steps, %d at a time%s%s\n", "sweep", loop,
                 copying->cuts[loop].block, tile->extents[loop],
                 i < copying->hoisted ? ", from registers" : "",
-                i == 0 && copying->skew.period ? ", aligned at run time" : "");
+                copying->skew.period && loop == copying->skew.loop ? ", aligned at run time" : "");
     }
     for (int i = 0; i < copying->digit_count; i++)
         fprintf(out, "%-10sloop %d: %" PRId64 "\n", "blocks", copying->digits[i],

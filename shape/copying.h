@@ -21,6 +21,7 @@ static inline int64_t rj_copy_last_block(const rj_loop *loop, const rj_copy_cut 
 /* A loop's tiles start (address / grain * factor) % period steps early, which puts their stores on
  * whole vectors. */
 typedef struct {
+    int loop;
     int64_t period; /* a power of two; 0 if the tiles stay where they are */
     int64_t grain;  /* in bytes */
     int64_t factor;
@@ -38,7 +39,8 @@ typedef struct {
     int sweep_count;
     int sweeps[RJ_MAX_LOOPS]; /* the loops whose blocks hold several tiles */
     int hoisted;              /* so many sweeps only repeat, and the loads stand outside them */
-    rj_copy_skew skew;        /* of the innermost sweep */
+    rj_copy_skew skew;
+    bool streams; /* the skewed tiles bypass the cache */
 } rj_copying;
 
 /* The plan has at least one output. */
