@@ -17,15 +17,19 @@ static ir_value in_upper_half(ir_builder *b, ir_value element) {
     return ir_shift_left(b, ir_resize(b, element, 32, false), 16);
 }
 
+/* Without the fence, LLVM narrows later comparisons to f16 and takes them lane by lane. */
+static ir_value extend_f16(ir_builder *b, ir_value element) {
+    /* One lane goes as a scalar, since LLVM's AArch64 back end crashes on a vector of it. */
+    ir_type half =
+        ir_width(element) == 1 ? LLVMHalfTypeInContext(b->context) : half_like(b, element);
+    ir_value single = ir_resize(b, LLVMBuildBitCast(b->builder, element, half, ""), 32, true);
+    ir_value fenced = ir_intrinsic(b, "llvm.arithmetic.fence", &single, 1);
+    return LLVMBuildBitCast(b->builder, fenced, ir_type_like(element, ir_lane_type(single)), "");
+}
+
 ir_value ir_from_f16(ir_builder *b, ir_value element) {
-    if (b->tuning->converts_half) {
-        ir_value half = LLVMBuildBitCast(b->builder, element, half_like(b, element), "");
-        ir_value single = ir_resize(b, half, 32, true);
-        /* Without a fence LLVM narrows later comparisons to f16, and takes them lane by lane. With
-         * one on a single lane, its AArch64 back end crashes. */
-        return ir_width(single) == 1 ? single
-                                     : ir_intrinsic(b, "llvm.arithmetic.fence", &single, 1);
-    }
+    if (b->tuning->converts_half)
+        return extend_f16(b, element);
     ir_value bits = in_upper_half(b, element);
     ir_value sign = ir_and(b, bits, ir_bits_like(bits, INT32_MIN));
     /* With ones above it, the exponent of inf and NaN is that of f32, and survives the scaling. No
