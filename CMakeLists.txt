@@ -46,7 +46,7 @@ redjit_add_public_library(redjit AS redjit LAYERS ${layers} DESCRIPTION "${PROJE
 target_link_options(redjit PRIVATE LINKER:-z,nodelete)
 redjit_install_package()
 
-if(REDJIT_TOOLS AND EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
+if(REDJIT_TOOLS)
   add_subdirectory(tools)
 endif()
 

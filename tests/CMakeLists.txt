@@ -1,20 +1,17 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(test_packages REQUIRED IMPORTED_TARGET cmocka mpfr gmp)
-set(test_libraries redjit_internal PkgConfig::test_packages Threads::Threads m)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-if(support_sources)
-  add_library(redjit_test_support STATIC ${support_sources})
-  target_link_libraries(redjit_test_support PUBLIC ${test_libraries})
-  set(test_libraries redjit_test_support)
-endif()
+add_library(redjit_test_support STATIC ${support_sources})
+target_link_libraries(redjit_test_support
+                      PUBLIC redjit_internal PkgConfig::test_packages Threads::Threads m)
 
 # runtime/test_cache.c becomes the program and the test runtime_cache.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "\\1_\\2" name ${source})
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${test_libraries})
+  target_link_libraries(${name} PRIVATE redjit_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()

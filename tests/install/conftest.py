@@ -24,7 +24,7 @@ def run_command(*command, **environment):
 
 
 @pytest.fixture(scope="session")
-def run():
+def shell():
     """Runs a command, which must succeed, and gives its output. Keywords set its environment."""
     return run_command
 

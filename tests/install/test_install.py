@@ -32,26 +32,26 @@ int main(void) {
 
 
 @pytest.fixture
-def build_with_pkg_config(prefix, run, tmp_path):
+def build_with_pkg_config(prefix, shell, tmp_path):
     def build(source, package, compiler):
         (tmp_path / "example.c").write_text(source)
-        flags = run(
+        flags = shell(
             "pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=prefix / "lib/pkgconfig"
         )
         link = [*shlex.split(flags), f"-Wl,-rpath,{prefix / 'lib'}"]
-        run(*compiler, tmp_path / "example.c", *link, "-o", tmp_path / "example")
+        shell(*compiler, tmp_path / "example.c", *link, "-o", tmp_path / "example")
         return tmp_path / "example"
 
     return build
 
 
 @pytest.fixture
-def build_with_cmake(prefix, run, tmp_path):
+def build_with_cmake(prefix, shell, tmp_path):
     def build(source, lists):
         (tmp_path / "example.c").write_text(source)
         (tmp_path / "CMakeLists.txt").write_text(lists)
-        run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
-        run("cmake", "--build", tmp_path / "build")
+        shell("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+        shell("cmake", "--build", tmp_path / "build")
         return tmp_path / "build/example"
 
     return build
@@ -61,60 +61,60 @@ def build_with_cmake(prefix, run, tmp_path):
     ("library", "headers"),
     [("redjit", ["redjit.h", "redjit_shape.h"]), ("redjit_shape", ["redjit_shape.h"])],
 )
-def test_exports_just_what_the_headers_declare(prefix, run, library, headers):
+def test_exports_just_what_the_headers_declare(prefix, shell, library, headers):
     text = "".join((prefix / "include" / header).read_text() for header in headers)
     declared = set(re.findall(r"^RJ_API [^(]*\b(rj_\w+)\(", text, re.M))
-    exported = run("nm", "--dynamic", "--defined-only", "-j", prefix / f"lib/lib{library}.so")
+    exported = shell("nm", "--dynamic", "--defined-only", "-j", prefix / f"lib/lib{library}.so")
     assert "rj_infer" in declared
     assert set(exported.split()) == declared
 
 
 @pytest.mark.parametrize("tool", ["jit-dump", "jit-run", "jit-bench"])
-def test_tool_loads_the_installed_library(prefix, run, tool):
+def test_tool_loads_the_installed_library(prefix, shell, tool):
     assert re.search(
-        rf"libredjit\.so\S* => {re.escape(str(prefix))}/", run("ldd", prefix / "bin" / tool)
+        rf"libredjit\.so\S* => {re.escape(str(prefix))}/", shell("ldd", prefix / "bin" / tool)
     )
 
 
-def test_jit_dump_runs(prefix, run):
+def test_jit_dump_runs(prefix, shell):
     request = ["var_mean", "--shape", "8x1000", "--axes", "1"]
-    assert "@rj_var_mean_f32_row_" in run(prefix / "bin/jit-dump", *request, "--emit", "ir")
+    assert "@rj_var_mean_f32_row_" in shell(prefix / "bin/jit-dump", *request, "--emit", "ir")
 
 
-def test_jit_run_runs(prefix, run, tmp_path):
+def test_jit_run_runs(prefix, shell, tmp_path):
     np.save(tmp_path / "x.npy", np.array([[1, 2, 3, 4], [10, 10, 14, 14]], np.float32))
-    run(prefix / "bin/jit-run", "var_mean", tmp_path / "x.npy", "--axes", "1", "-o", tmp_path)
+    shell(prefix / "bin/jit-run", "var_mean", tmp_path / "x.npy", "--axes", "1", "-o", tmp_path)
     assert np.load(tmp_path / "var.npy").tolist() == [1.25, 4]
     assert np.load(tmp_path / "mean.npy").tolist() == [2.5, 12]
 
 
-def test_jit_bench_runs(prefix, run):
-    assert "GB/s" in run(prefix / "bin/jit-bench", "sum", "--shape", "8x1000", "--axes", "1")
+def test_jit_bench_runs(prefix, shell):
+    assert "GB/s" in shell(prefix / "bin/jit-bench", "sum", "--shape", "8x1000", "--axes", "1")
 
 
-def test_readme_example_through_cmake(build_with_cmake, readme_block, run):
+def test_readme_example_through_cmake(build_with_cmake, readme_block, shell):
     program = build_with_cmake(readme_block("c"), readme_block("cmake"))
-    assert run(program) == readme_block("text")
+    assert shell(program) == readme_block("text")
 
 
-def test_readme_example_through_pkg_config(build_with_pkg_config, readme_block, run):
+def test_readme_example_through_pkg_config(build_with_pkg_config, readme_block, shell):
     program = build_with_pkg_config(readme_block("c"), "redjit", ["cc", "-std=c11", *WARNINGS])
-    assert run(program) == readme_block("text")
+    assert shell(program) == readme_block("text")
 
 
-def test_inference_alone_needs_no_llvm(build_with_cmake, readme_block, run):
+def test_inference_alone_needs_no_llvm(build_with_cmake, readme_block, shell):
     lists = readme_block("cmake").replace("redjit::redjit", "redjit::shape")
     program = build_with_cmake(INFERENCE_ALONE, lists)
-    assert run(program) == "f64 7"
-    assert "LLVM" not in run("ldd", program)
+    assert shell(program) == "f64 7"
+    assert "LLVM" not in shell("ldd", program)
 
 
-def test_both_libraries_share_the_last_error(build_with_cmake, readme_block, run):
+def test_both_libraries_share_the_last_error(build_with_cmake, readme_block, shell):
     lists = readme_block("cmake").replace("redjit::redjit", "redjit::shape redjit::redjit")
-    assert run(build_with_cmake(BOTH_LIBRARIES, lists)) == "context is NULL"
+    assert shell(build_with_cmake(BOTH_LIBRARIES, lists)) == "context is NULL"
 
 
-def test_headers_and_macros_work_in_cpp(build_with_pkg_config, run):
+def test_headers_and_macros_work_in_cpp(build_with_pkg_config, shell):
     source = "#include <redjit.h>" + INFERENCE_ALONE
     compiler = ["g++", "-std=c++20", "-Wall", "-Wpedantic", "-Werror"]
-    assert run(build_with_pkg_config(source, "redjit_shape", compiler)) == "f64 7"
+    assert shell(build_with_pkg_config(source, "redjit_shape", compiler)) == "f64 7"

@@ -1,5 +1,6 @@
 /* rj_kernel_run: who does the work, in whose memory, and what it refuses. */
 #include "tests/runtime/sums.h"
+#include "tests/support/random.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -17,9 +18,9 @@ static double data[ELEMENTS];
 
 static int set_up(void **state) {
     (void)state;
-    unsigned short seed[3] = {1, 2, 3};
+    random_source rng = {1};
     for (int i = 0; i < ELEMENTS; i++)
-        data[i] = 1000 + erand48(seed);
+        data[i] = 1000 + random_fraction(&rng);
     return rj_context_create(NULL, &context);
 }
 

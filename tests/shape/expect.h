@@ -1,14 +1,11 @@
-/* cmocka, and assertions about statuses that show the library's message when they fail. */
+/* Assertions about statuses that show the library's message when they fail. */
 #ifndef RJ_TESTS_SHAPE_EXPECT_H
 #define RJ_TESTS_SHAPE_EXPECT_H
 
 #include "redjit_shape.h"
+#include "tests/support/unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #define expect_ok(call)                                 \
     do {                                                \

@@ -1,6 +1,8 @@
 /* A plan's loops make exactly the visits that the request's logical axes make. */
 #include "shape/plan.h"
 #include "tests/shape/expect.h"
+#include "tests/support/random.h"
+#include "tests/support/sweep.h"
 
 #include <stdlib.h>
 
@@ -29,8 +31,8 @@ typedef struct {
 } example;
 
 static int below(int limit) {
-    static unsigned short seed[3] = {1, 2, 3};
-    return (int)(nrand48(seed) % limit);
+    static random_source rng;
+    return (int)random_below(&rng, limit);
 }
 
 static bool copies(const example *e) {
@@ -203,7 +205,7 @@ static void expect_canonical(const example *e, const rj_plan *plan) {
 }
 
 static int example_count(void) {
-    return getenv("REDJIT_FULL") ? 1000000 : 20000;
+    return full_run() ? 1000000 : 20000;
 }
 
 static void plans_visit_what_the_axes_do(void **state) {
