@@ -9,8 +9,8 @@
 enum {
     /* Of output: long enough for the hardware to prefetch, and to hide the unit's own cost. */
     UNIT_BYTES = 64 << 10,
-    /* Of a source that is repeated: half of the smallest L1, so it stays there between repeats. */
-    STRIP_BYTES = 16 << 10,
+    /* Of a source that is repeated: it stays in L1 while the output of a repeat passes through. */
+    STRIP_BYTES = 8 << 10,
     /* A unit reads this much in a row where the source allows, so that it uses up its lines. */
     SOURCE_RUN_BYTES = 4 * RJ_LINE_BYTES,
     /* Skewing adds a tile to a sweep, which so many must make up for. */
