@@ -1,0 +1,235 @@
+/* Each statistic's formula over the states of its tallies. */
+#include "jit/finish.h"
+
+#include "jit/convert.h"
+#include "jit/elementary.h"
+#include "jit/mean.h"
+#include "jit/tallies/scale.h"
+#include "jit/tallies/tallies.h"
+#include "jit/vector.h"
+
+#include <math.h>
+
+typedef struct {
+    rj_scope scope; /* of the statistic's own tally */
+    ir_builder *b;
+    const rj_recipe *recipe;
+    const rj_bundle *states;
+    rj_fields state;
+    ir_value elements; /* an i64 */
+    rj_dtype result;
+} ending;
+
+/* A float, or an integer and how to read it. */
+typedef struct {
+    ir_value value;
+    bool is_signed;
+} number;
+
+static number real(ir_value value) {
+    return (number){value, true};
+}
+
+static bool gives_integer(const ending *e) {
+    return !rj_dtypes[e->result].is_float && e->result != RJ_BOOL;
+}
+
+static bool gives_narrower_float(const ending *e, ir_value x) {
+    return rj_dtypes[e->result].is_float && 8 * rj_dtypes[e->result].bytes < ir_bits(x);
+}
+
+static bool keeps_integers(const ending *e) {
+    return rj_tally_builders[e->scope.tally] == &rj_integer_sum_builder;
+}
+
+static ir_value real_count(const ending *e, int bits) {
+    ir_builder *b = e->b;
+    if (e->scope.method->skips)
+        return rj_integer_sum_real(&e->scope, RJ_TALLY_COUNT, e->states->of[RJ_TALLY_COUNT], bits);
+    return ir_splat(b, LLVMBuildSIToFP(b->builder, e->elements, ir_float_type(b, bits), "count"),
+                    e->scope.width);
+}
+
+/* Division is slow, so a constant's reciprocal stands in. Where its error would show, one step of
+ * Newton's method gives back the rounded quotient. */
+static ir_value divide(const ending *e, ir_value x, ir_value divisor) {
+    ir_builder *b = e->b;
+    if (!LLVMIsConstant(divisor) || !(gives_narrower_float(e, x) || b->tuning->has_fma))
+        return ir_div(b, x, divisor);
+    ir_value inverse = ir_div(b, ir_like(x, 1), divisor);
+    ir_value rough = ir_mul(b, x, inverse);
+    if (gives_narrower_float(e, x))
+        return rough;
+    ir_value fine = ir_mul_add(b, ir_mul_add(b, rough, ir_neg(b, divisor), x), inverse, rough);
+    return ir_select(b, ir_is_nan(b, fine), rough, fine);
+}
+
+static rj_scaled scaled_sum(const ending *e) {
+    if (keeps_integers(e))
+        return (rj_scaled){rj_integer_sum_real(&e->scope, e->scope.tally, e->state, 64), NULL};
+    return rj_real_sum(&e->scope, e->state);
+}
+
+/* "Not 0" is the same at any scale, and must not underflow. */
+static number unscaled(const ending *e, ir_value value, ir_value scale, int power) {
+    if (!scale || e->result == RJ_BOOL)
+        return real(value);
+    return real(rj_rescale(e->b, value, rj_inverse_scale(e->b, scale), power));
+}
+
+static number wrapped(const ending *e, ir_value integer) {
+    return (number){ir_resize(e->b, integer, 8 * rj_dtypes[e->result].bytes, true),
+                    rj_dtypes[e->result].is_signed};
+}
+
+static number total(const ending *e) {
+    if (keeps_integers(e) && gives_integer(e))
+        return wrapped(e, rj_integer_sum_low(e->state));
+    const rj_scaled sum = scaled_sum(e);
+    return unscaled(e, sum.value, sum.scale, e->scope.tally == RJ_TALLY_SQUARE_SUM ? 2 : 1);
+}
+
+static number product(const ending *e) {
+    return ir_is_float(e->state.at[0]) ? real(e->state.at[0]) : wrapped(e, e->state.at[0]);
+}
+
+static number truth(const ending *e) {
+    return real(rj_witness_truth(&e->scope, e->state));
+}
+
+static number prod(const ending *e) {
+    return e->scope.tally == RJ_TALLY_ALL ? truth(e) : product(e);
+}
+
+static number mean(const ending *e) {
+    if (e->recipe->quantized)
+        return real(rj_quantized_mean(&e->scope, e->state, real_count(e, 64)));
+    if (keeps_integers(e) && gives_integer(e))
+        return (number){rj_truncated_mean(&e->scope, e->state, real_count(e, 64)),
+                        rj_dtypes[e->scope.dtype].is_signed};
+    const rj_scaled sum = scaled_sum(e);
+    return unscaled(e, divide(e, sum.value, real_count(e, ir_bits(sum.value))), sum.scale, 1);
+}
+
+/* The sums move, exactly, to the whole number nearest the mean; little is then left to cancel. */
+static ir_value spread_of_bytes(const ending *e, ir_value count) {
+    ir_builder *b = e->b;
+    const rj_fields sum = e->states->of[RJ_TALLY_INT_SUM];
+    ir_value one = ir_like(count, 1);
+    ir_value inverse = ir_div(b, one, ir_max(b, count, one));
+    ir_value plain = rj_integer_sum_real(&e->scope, RJ_TALLY_INT_SUM, sum, 64);
+    ir_value centre = ir_round(b, ir_mul(b, plain, inverse));
+    ir_value rest = ir_mul_add(b, ir_neg(b, centre), count, plain);
+    ir_value squares;
+    if (e->scope.method->max_count < INT64_C(1) << 35) {
+        squares = rj_integer_sum_real(&e->scope, RJ_TALLY_INT_SQUARE_SUM, e->state, 64);
+        squares = ir_mul_add(b, ir_neg(b, centre), ir_add(b, plain, rest), squares);
+    } else {
+        ir_value whole = ir_encode(b, centre, true, RJ_I64);
+        ir_value low = rj_integer_sum_low(sum);
+        ir_value left = ir_sub(b, low, ir_mul(b, whole, ir_encode(b, count, true, RJ_I64)));
+        squares = ir_sub(b, rj_integer_sum_low(e->state), ir_mul(b, whole, ir_add(b, low, left)));
+        squares = ir_to_float(b, squares, false, 64);
+        rest = ir_small_to_float(b, left, 64);
+    }
+    return ir_mul_add(b, ir_neg(b, rest), ir_mul(b, rest, inverse), squares);
+}
+
+static rj_scaled scaled_variance(const ending *e) {
+    ir_builder *b = e->b;
+    rj_scaled spread = keeps_integers(e) ? (rj_scaled){spread_of_bytes(e, real_count(e, 64)), NULL}
+                                         : rj_moments_spread(&e->scope, e->state);
+    ir_value count = real_count(e, 64);
+    ir_value zero = ir_like(count, 0);
+    ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, e->recipe->correction)), zero);
+    ir_value has_spread = ir_greater(b, divisor, zero);
+    spread.value = divide(e, spread.value, ir_resize(b, divisor, ir_bits(spread.value), true));
+    if (e->recipe->zero_without_spread || e->recipe->skip_nan)
+        spread.value = ir_select(b, has_spread, spread.value,
+                                 ir_like(spread.value, e->recipe->zero_without_spread ? 0 : NAN));
+    return spread;
+}
+
+static number variance(const ending *e) {
+    const rj_scaled square = scaled_variance(e);
+    return unscaled(e, square.value, square.scale, 2);
+}
+
+static number root(const ending *e, rj_scaled square) {
+    return unscaled(e, ir_sqrt(e->b, square.value), square.scale, 1);
+}
+
+static number deviation(const ending *e) {
+    return root(e, scaled_variance(e));
+}
+
+static number norm(const ending *e) {
+    return root(e, scaled_sum(e));
+}
+
+static number extreme(const ending *e) {
+    return (number){e->state.at[0],
+                    rj_dtypes[e->scope.dtype].is_signed && e->scope.tally != RJ_TALLY_ABS_MAX};
+}
+
+/* Inference has checked that the result type holds any index or count. */
+static number index_of_winner(const ending *e) {
+    return wrapped(e, rj_winner_index(&e->scope, e->state));
+}
+
+static number count(const ending *e) {
+    if (!gives_integer(e))
+        return real(real_count(e, 64));
+    return wrapped(e, e->scope.method->skips ? rj_integer_sum_low(e->states->of[RJ_TALLY_COUNT])
+                                             : ir_splat(e->b, e->elements, e->scope.width));
+}
+
+static number log_sum(const ending *e) {
+    ir_builder *b = e->b;
+    const rj_scaled sum = scaled_sum(e);
+    ir_value x = ir_resize(b, sum.value, 64, true);
+    return real(ir_log(b, x, sum.scale ? ir_resize(b, sum.scale, 64, true) : NULL,
+                       gives_narrower_float(e, x) ? 24 : 53));
+}
+
+static number logsumexp(const ending *e) {
+    return real(rj_exp_sum_log(&e->scope, e->state));
+}
+
+static number (*const formulas[RJ_STAT_END])(const ending *) = {
+    [RJ_SUM] = total,
+    [RJ_PROD] = prod,
+    [RJ_MEAN] = mean,
+    [RJ_VAR] = variance,
+    [RJ_STD] = deviation,
+    [RJ_MIN] = extreme,
+    [RJ_MAX] = extreme,
+    [RJ_ARGMIN] = index_of_winner,
+    [RJ_ARGMAX] = index_of_winner,
+    [RJ_ANY] = truth,
+    [RJ_ALL] = truth,
+    [RJ_COUNT] = count,
+    [RJ_COUNT_NONZERO] = total,
+    [RJ_L1] = total,
+    [RJ_L2] = norm,
+    [RJ_SUM_SQUARE] = total,
+    [RJ_ABS_MAX] = extreme,
+    [RJ_LOG_SUM] = log_sum,
+    [RJ_LOGSUMEXP] = logsumexp,
+};
+
+ir_value rj_finish(ir_builder *b, const rj_nest *nest, int output, const rj_bundle *states,
+                   ir_value count, int width) {
+    const rj_recipe *recipe = nest->method.recipe;
+    const rj_tally tally = rj_tally_of(recipe, output);
+    const ending e = {
+        rj_scope_of(b, nest, tally, width), b, recipe, states, states->of[tally], count,
+        recipe->out_dtypes[output]};
+    number result = formulas[recipe->stats[output]](&e);
+    if (recipe->coeff != 0) {
+        ir_value x = ir_to_float(b, result.value, result.is_signed, 64);
+        result = real(ir_mul(b, x, ir_like(x, recipe->coeff)));
+    }
+    return ir_named(ir_encode(b, result.value, result.is_signed, e.result),
+                    rj_stat_name(recipe->stats[output]));
+}

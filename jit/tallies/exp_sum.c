@@ -1,0 +1,121 @@
+/* logsumexp, as peak + log(1 + rest). A preview finds each block's peak. The rest leaves out one
+ * peak's own 1, so that a tiny rest keeps its digits, and carries a bias that keeps it normal. */
+#include "jit/convert.h"
+#include "jit/elementary.h"
+#include "jit/tallies/tallies.h"
+
+#include <math.h>
+
+enum { PEAK, REST, REST_LOW };
+enum { TERMS, EXCESS, TIES };
+
+/* Below `floor`, 2^48 terms add up to less than the smallest subnormal. */
+typedef struct {
+    int bias;
+    double floor;
+} exp_range;
+
+static const exp_range f32_range = {96, -140};
+static const exp_range f64_range = {200, -790};
+
+static const exp_range *lane_range(const rj_scope *s) {
+    return s->method->exp_bits == 32 ? &f32_range : &f64_range;
+}
+
+static rj_fields aim(const rj_scope *s, ir_value greatest) {
+    ir_builder *b = s->b;
+    ir_value peak = ir_to_float(b, greatest, rj_dtypes[s->dtype].is_signed, s->method->exp_bits);
+    ir_value nothing = ir_like(peak, -INFINITY);
+    if (s->method->skips)
+        peak = ir_max(b, peak, nothing);
+    return (rj_fields){{[PEAK] = s->nest->block_steps ? peak : nothing}};
+}
+
+static rj_fields begin(const rj_scope *s) {
+    ir_value zero = ir_constant(rj_floats(s, s->method->exp_bits), 0);
+    return (rj_fields){{[TERMS] = zero, [EXCESS] = zero, [TIES] = zero}};
+}
+
+/* Kahan's summation is safe here, as every term is finite. */
+static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
+    ir_builder *b = s->b;
+    ir_value x = rj_reals(s, sample.elements, s->method->exp_bits);
+    ir_value zero = ir_like(x, 0);
+    ir_value depth = ir_max(b, ir_sub(b, x, aim.at[PEAK]), ir_like(x, lane_range(s)->floor));
+    ir_value term = ir_select(b, ir_less(b, x, aim.at[PEAK]),
+                              ir_exp_scaled(b, depth, lane_range(s)->bias), zero);
+    ir_value addend = ir_sub(b, ir_named(term, "term"), sums.at[EXCESS]);
+    ir_value terms = ir_add(b, sums.at[TERMS], addend);
+    ir_value tie = ir_select(b, ir_equal(b, x, aim.at[PEAK]), ir_like(x, 1), zero);
+    return (rj_fields){{[TERMS] = terms,
+                        [EXCESS] = ir_sub(b, ir_sub(b, terms, sums.at[TERMS]), addend),
+                        [TIES] = ir_add(b, sums.at[TIES], tie)}};
+}
+
+static rj_fields close(const rj_scope *s, rj_fields sums, ir_value indices) {
+    (void)indices;
+    return (rj_fields){
+        {[TERMS] = ir_sub(s->b, sums.at[TERMS], sums.at[EXCESS]), [TIES] = sums.at[TIES]}};
+}
+
+static rj_fields flush(const rj_scope *s, const rj_block *block) {
+    ir_builder *b = s->b;
+    const rj_fields totals = block->totals->of[s->tally];
+    ir_value ties = ir_resize(b, totals.at[TIES], 64, true);
+    ir_value zero = ir_like(ties, 0);
+    ir_value others = ir_max(b, ir_sub(b, ties, ir_like(ties, 1)), zero);
+    ir_value terms = ir_mul(b, ir_resize(b, totals.at[TERMS], 64, true),
+                            ir_like(ties, ldexp(1, f64_range.bias - lane_range(s)->bias)));
+    return (rj_fields){
+        {[PEAK] = ir_resize(b, block->aims->of[s->tally].at[PEAK], 64, true),
+         [REST] = ir_mul_add(b, others, ir_like(ties, ldexp(1, f64_range.bias)), terms),
+         [REST_LOW] = zero}};
+}
+
+static ir_pair add_to_pair(ir_builder *b, ir_pair x, ir_value y) {
+    const ir_pair sum = ir_two_sum(b, x.high, y);
+    return (ir_pair){sum.high, ir_add(b, x.low, sum.low)};
+}
+
+static ir_pair choose_rest(ir_builder *b, ir_value condition, rj_fields yes, rj_fields no) {
+    return (ir_pair){ir_select(b, condition, yes.at[REST], no.at[REST]),
+                     ir_select(b, condition, yes.at[REST_LOW], no.at[REST_LOW])};
+}
+
+/* The lower side shrinks by adding its product with exp(depth) - 1. The error of that is in
+ * proportion to the depth, so that a slow ramp's many merges add up to no more than one. */
+static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
+    ir_builder *b = s->b;
+    ir_value rises = ir_or(b, ir_less(b, x.at[PEAK], y.at[PEAK]), ir_is_nan(b, y.at[PEAK]));
+    ir_value peak = ir_select(b, rises, y.at[PEAK], x.at[PEAK]);
+    ir_value lower = ir_select(b, rises, x.at[PEAK], y.at[PEAK]);
+    ir_value depth = ir_max(b, ir_sub(b, lower, peak), ir_like(peak, f64_range.floor));
+    const ir_exp_parts shrink =
+        ir_exp_in_parts(b, ir_select(b, ir_less(b, lower, peak), depth, ir_like(peak, 0)));
+
+    ir_pair whole =
+        add_to_pair(b, choose_rest(b, rises, x, y), ir_like(peak, ldexp(1, f64_range.bias)));
+    whole = add_to_pair(b, whole, ir_mul(b, ir_add(b, whole.high, whole.low), shrink.excess));
+    for (int i = 0; i < 2; i++)
+        whole = (ir_pair){ir_mul(b, whole.high, shrink.powers[i]),
+                          ir_mul(b, whole.low, shrink.powers[i])};
+    const ir_pair rest = add_to_pair(b, choose_rest(b, rises, y, x), whole.high);
+    return (rj_fields){
+        {[PEAK] = peak, [REST] = rest.high, [REST_LOW] = ir_add(b, rest.low, whole.low)}};
+}
+
+const rj_tally_builder rj_exp_sum_builder = {.previews = RJ_TALLY_MAX,
+                                             .aim = aim,
+                                             .begin = begin,
+                                             .step = step,
+                                             .close = close,
+                                             .fold = rj_add_fields,
+                                             .flush = flush,
+                                             .merge = merge};
+
+ir_value rj_exp_sum_log(const rj_scope *s, rj_fields state) {
+    ir_builder *b = s->b;
+    ir_value rest = ir_add(b, state.at[REST], state.at[REST_LOW]);
+    rest = ir_mul(b, rest, ir_like(rest, ldexp(1, -f64_range.bias)));
+    return ir_add(b, state.at[PEAK], ir_log1p(b, rest, s->method->exp_bits == 32 ? 24 : 53));
+}

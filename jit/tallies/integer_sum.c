@@ -1,0 +1,118 @@
+/* Integer sums of x, |x|, x^2 or a flag. They add in the narrowest lanes that cannot overflow
+ * within a block, and widen only to fold. A state has up to 128 bits, as two limbs. */
+#include "jit/convert.h"
+#include "jit/tallies/tallies.h"
+#include "jit/vector.h"
+#include "shape/arith.h"
+
+enum { LOW, HIGH, UPPER_HALVES = HIGH };
+
+static const rj_integer_sum *sum_of(const rj_scope *s) {
+    return &s->method->integers[s->tally];
+}
+
+static rj_fields begin(const rj_scope *s) {
+    ir_value zero = ir_constant(rj_integers(s, sum_of(s)->lane_bits), 0);
+    return (rj_fields){{[LOW] = zero, [UPPER_HALVES] = sum_of(s)->splits ? zero : NULL}};
+}
+
+static ir_value term_of(const rj_scope *s, ir_value elements) {
+    ir_builder *b = s->b;
+    const int bits = sum_of(s)->lane_bits;
+    const bool is_signed = rj_dtypes[s->dtype].is_signed;
+    if (s->tally == RJ_TALLY_COUNT)
+        return ir_resize(b, ir_not(b, rj_is_nan(s, elements)), bits, false);
+    if (s->tally == RJ_TALLY_NONZERO) {
+        ir_value x = rj_without_nan(s, elements);
+        x = ir_is_float(x) ? x : rj_unsigned_bits(s, x);
+        return ir_resize(b, ir_not(b, ir_equal(b, x, ir_like(x, 0))), bits, false);
+    }
+    ir_value x = ir_decode(b, elements, s->dtype);
+    if (s->tally == RJ_TALLY_INT_ABS_SUM)
+        return ir_resize(b, is_signed ? ir_abs(b, x) : x, bits, false);
+    x = ir_resize(b, x, bits, is_signed);
+    return s->tally == RJ_TALLY_INT_SQUARE_SUM && s->dtype != RJ_BOOL ? ir_mul(b, x, x) : x;
+}
+
+static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
+    (void)aim;
+    ir_value term = term_of(s, sample.elements);
+    const rj_fields terms = {
+        {[LOW] = term,
+         [UPPER_HALVES] =
+             sum_of(s)->splits ? ir_shift_right(s->b, term, 32, sum_of(s)->is_signed) : NULL}};
+    return rj_add_fields(s, sums, terms);
+}
+
+static rj_fields close(const rj_scope *s, rj_fields sums, ir_value indices) {
+    (void)indices;
+    const rj_integer_sum *sum = sum_of(s);
+    const int64_t count =
+        rj_clamp(s->nest->block_steps * s->nest->tile.reduced, 1, rj_max(s->method->max_count, 1));
+    const int64_t needed = rj_min(sum->needed_bits, sum->term_bits + rj_ceil_log2(count));
+    const int bits = (int)rj_clamp(rj_ceil_pow2(needed), sum->lane_bits, 64);
+    sums.at[LOW] = ir_resize(s->b, sums.at[LOW], bits, sum->is_signed);
+    return sums;
+}
+
+static ir_value carry(ir_builder *b, ir_value sum, ir_value addend) {
+    return ir_resize(b, ir_below(b, sum, addend), 64, false);
+}
+
+static rj_fields flush(const rj_scope *s, const rj_block *block) {
+    ir_builder *b = s->b;
+    const rj_integer_sum *sum = sum_of(s);
+    const rj_fields totals = block->totals->of[s->tally];
+    ir_value low = ir_resize(b, totals.at[LOW], (int)rj_min(sum->state_bits, 64), sum->is_signed);
+    if (sum->state_bits <= 64)
+        return (rj_fields){{[LOW] = low}};
+    ir_value upper = totals.at[UPPER_HALVES];
+    ir_value high = upper            ? ir_add(b, ir_shift_right(b, upper, 32, sum->is_signed),
+                                              carry(b, low, ir_shift_left(b, upper, 32)))
+                    : sum->is_signed ? ir_shift_right(b, low, 63, true)
+                                     : ir_like(low, 0);
+    return (rj_fields){{[LOW] = low, [HIGH] = high}};
+}
+
+static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
+    rj_fields sum = rj_add_fields(s, x, y);
+    if (sum.at[HIGH])
+        sum.at[HIGH] = ir_add(s->b, sum.at[HIGH], carry(s->b, sum.at[LOW], x.at[LOW]));
+    return sum;
+}
+
+const rj_tally_builder rj_integer_sum_builder = {.begin = begin,
+                                                 .step = step,
+                                                 .close = close,
+                                                 .fold = rj_add_fields,
+                                                 .flush = flush,
+                                                 .merge = merge};
+
+ir_value rj_integer_sum_low(rj_fields state) {
+    return state.at[LOW];
+}
+
+ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits) {
+    enum { SMALL_BITS = 50 };
+    ir_builder *b = s->b;
+    ir_value low = state.at[LOW];
+    if (s->method->integers[tally].term_bits + rj_ceil_log2(rj_max(s->method->max_count, 1)) <=
+        SMALL_BITS)
+        return ir_small_to_float(b, low, bits);
+    if (!state.at[HIGH])
+        return ir_to_float(b, low, true, bits);
+    /* With the low limb read as signed, a small negative sum does not cancel. */
+    ir_value high = ir_add(b, state.at[HIGH], ir_shift_right(b, low, 63, false));
+    ir_value real = ir_small_to_float(b, high, 64);
+    real = ir_mul_add(b, real, ir_like(real, 0x1p64), ir_to_float(b, low, true, 64));
+    return ir_resize(b, real, bits, true);
+}
+
+ir_value rj_block_count(const rj_scope *s, const rj_block *block, int bits) {
+    ir_builder *b = s->b;
+    if (s->method->skips)
+        return ir_small_to_float(
+            b, ir_resize(b, block->totals->of[RJ_TALLY_COUNT].at[LOW], 32, false), bits);
+    return ir_splat(b, LLVMBuildSIToFP(b->builder, block->count, ir_float_type(b, bits), "count"),
+                    s->width);
+}

@@ -1,0 +1,19 @@
+/* Data that reach the ends of their lanes' range are multiplied by a power of two. A block is first
+ * read with a scale of 1, and again if its totals show that it needed another. */
+#ifndef RJ_JIT_TALLIES_SCALE_H
+#define RJ_JIT_TALLIES_SCALE_H
+
+#include "jit/ir.h"
+
+/* The factor, mostly 1, by which a block's scale must change. */
+ir_value rj_factor_for_sum(ir_builder *b, ir_value scale, ir_value sum);
+/* The same for a sum of squared distances from `shift`, which is NULL for 0. */
+ir_value rj_factor_for_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift);
+ir_value rj_is_not_one(ir_builder *b, ir_value factor);
+
+/* 1 / scale. */
+ir_value rj_inverse_scale(ir_builder *b, ir_value scale);
+/* value factor^power, for a power of 1 or 2. A NULL value stays NULL, and a NULL factor is 1. */
+ir_value rj_rescale(ir_builder *b, ir_value value, ir_value factor, int power);
+
+#endif

@@ -1,0 +1,45 @@
+/* The builders, and how to read each one's state. */
+#ifndef RJ_JIT_TALLIES_TALLIES_H
+#define RJ_JIT_TALLIES_TALLIES_H
+
+#include "jit/tally.h"
+
+/* A float that has been multiplied by `scale`, a power of two, or by its square. NULL stands for
+ * 1. */
+typedef struct {
+    ir_value value;
+    ir_value scale;
+} rj_scaled;
+
+extern const rj_tally_builder rj_real_sum_builder;
+rj_scaled rj_real_sum(const rj_scope *s, rj_fields state);
+
+extern const rj_tally_builder rj_integer_sum_builder;
+/* The sum's low 32 or 64 bits. */
+ir_value rj_integer_sum_low(rj_fields state);
+/* The whole of an exact sum, as a float of `bits`. */
+ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits);
+/* The values that each output has used in a block, as a float of `bits`. */
+ir_value rj_block_count(const rj_scope *s, const rj_block *block, int bits);
+
+extern const rj_tally_builder rj_moments_builder;
+/* The sum of squared distances from the mean. */
+rj_scaled rj_moments_spread(const rj_scope *s, rj_fields state);
+
+/* The state of these two is the result. */
+extern const rj_tally_builder rj_product_builder;
+extern const rj_tally_builder rj_extreme_builder;
+/* What an extreme begins with: the value that loses to every other. */
+ir_value rj_weakest(const rj_scope *s, bool of_max);
+ir_value rj_extreme_of(const rj_scope *s, bool is_max, ir_value best, ir_value x);
+
+extern const rj_tally_builder rj_witness_builder;
+ir_value rj_witness_truth(const rj_scope *s, rj_fields state);
+
+extern const rj_tally_builder rj_winner_builder;
+ir_value rj_winner_index(const rj_scope *s, rj_fields state);
+
+extern const rj_tally_builder rj_exp_sum_builder;
+ir_value rj_exp_sum_log(const rj_scope *s, rj_fields state);
+
+#endif

@@ -1,0 +1,98 @@
+/* A tally is what statistics keep while they read. It works at two levels. Over a block it has
+ * cheap accumulators: `begin`, `step`, `close` and `fold`. A block then flushes into a state, which
+ * is independent of form and CPU, and merges with any other. Every builder works lane by lane and
+ * knows nothing of loops, so a tally serves every form. */
+#ifndef RJ_JIT_TALLY_H
+#define RJ_JIT_TALLY_H
+
+#include "jit/ir.h"
+#include "shape/dtype.h"
+#include "shape/nest.h"
+
+enum { RJ_MAX_FIELDS = 6 };
+
+/* Vectors of one width. A field that the schedule has no use for is NULL. */
+typedef struct {
+    ir_value at[RJ_MAX_FIELDS];
+} rj_fields;
+
+typedef struct {
+    rj_fields of[RJ_TALLY_END];
+} rj_bundle;
+
+/* Where a builder works. */
+typedef struct {
+    ir_builder *b;
+    const rj_nest *nest;
+    const rj_method *method;
+    rj_dtype dtype;
+    rj_tally tally;
+    int width;
+} rj_scope;
+
+/* What a step reads. */
+typedef struct {
+    ir_value elements;
+    ir_value position; /* an i64: the flat index of the step's first lane, from the block's */
+} rj_sample;
+
+/* A block that has been read, with a lane for each output. */
+typedef struct {
+    const rj_bundle *aims;
+    const rj_bundle *totals;
+    ir_value count; /* an i64: each output's elements in the block, NaN included */
+    ir_value index; /* an i64: the flat index of its first element */
+} rj_block;
+
+/* Those marked with a star may be NULL. */
+typedef struct {
+    /* A tally that must read the block first. */
+    rj_tally previews;
+    /* (*) Gives each output's aim, such as a shift or a scale, from its first element in the block
+     * or from the preview's total. */
+    rj_fields (*aim)(const rj_scope *s, ir_value first);
+    rj_fields (*begin)(const rj_scope *s);
+    rj_fields (*step)(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample);
+    /* (*) Readies a chain for folding. `indices` holds each lane's flat index within the tile. */
+    rj_fields (*close)(const rj_scope *s, rj_fields sums, ir_value indices);
+    rj_fields (*fold)(const rj_scope *s, rj_fields x, rj_fields y);
+    /* (*) Gives the lanes that need another look, or NULL, and sets their new aim. */
+    ir_value (*review)(const rj_scope *s, const rj_block *block, rj_fields *aim);
+    /* (*) If NULL, the totals are the state. */
+    rj_fields (*flush)(const rj_scope *s, const rj_block *block);
+    rj_fields (*merge)(const rj_scope *s, rj_fields x, rj_fields y);
+} rj_tally_builder;
+
+extern const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END];
+
+rj_scope rj_scope_of(ir_builder *b, const rj_nest *nest, rj_tally tally, int width);
+
+/* The first tally of `set` after `tally`, or RJ_TALLY_NONE. */
+rj_tally rj_next_tally(rj_tally_set set, rj_tally tally);
+
+#define RJ_EACH_TALLY(tally, set)                                                    \
+    for (rj_tally tally = rj_next_tally(set, RJ_TALLY_NONE); tally != RJ_TALLY_NONE; \
+         (tally) = rj_next_tally(set, tally))
+
+/* For the builders */
+
+ir_type rj_floats(const rj_scope *s, int bits);
+ir_type rj_integers(const rj_scope *s, int bits);
+
+/* The elements as floats of `bits`. */
+ir_value rj_reals(const rj_scope *s, ir_value elements, int bits);
+/* A float's bits without the sign; an integer as it is. Either is 0 only for a zero. */
+ir_value rj_unsigned_bits(const rj_scope *s, ir_value elements);
+/* Takes float elements. */
+ir_value rj_is_nan(const rj_scope *s, ir_value elements);
+/* The elements, with 0 for each NaN that is to be skipped. */
+ir_value rj_without_nan(const rj_scope *s, ir_value elements);
+
+/* sum + x. Conversions take the adders' ports, so where the elements need them this is a
+ * multiply-add by a 1 that LLVM cannot see through. */
+ir_value rj_add_beside_conversions(const rj_scope *s, ir_value sum, ir_value x);
+
+/* A fold that adds every field. */
+rj_fields rj_add_fields(const rj_scope *s, rj_fields x, rj_fields y);
+
+#endif

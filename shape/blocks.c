@@ -1,0 +1,109 @@
+#include "shape/blocks.h"
+
+#include "shape/arith.h"
+#include "shape/dtype.h"
+
+enum {
+    /* A second look finds the block in L2. */
+    BLOCK_BYTES = 128 << 10,
+    /* A block that is always read twice stays in L1. */
+    PREVIEWED_BLOCK_BYTES = 16 << 10,
+    /* Each row of a column block is a stream with a page of its own. With more of them, the
+     * hardware prefetchers and the TLB lose track. */
+    COLUMN_ROWS = 32,
+    /* A run this long is a stream by itself. */
+    LONG_RUN_BYTES = 2048,
+    /* Keeps an index within a block to 16 bits. */
+    NARROW_INDEX_COUNT = 1 << 15,
+    UNROLLED_VECTORS = 8
+};
+
+int rj_stepping_loop(const rj_plan *plan, const rj_tile *tile, int from) {
+    for (int i = from; i < plan->loop_count; i++)
+        if (rj_is_reduced(&plan->loops[i]) && tile->lanes[i] < plan->loops[i].extent)
+            return i;
+    return RJ_NO_LOOP;
+}
+
+int64_t rj_tile_count(const rj_plan *plan, const rj_tile *tile, bool reduced) {
+    int64_t count = 1;
+    for (int i = 0; i < plan->loop_count; i++)
+        if (rj_is_reduced(&plan->loops[i]) == reduced)
+            count *= rj_tiles_along(plan, tile, i);
+    return count;
+}
+
+/* The steps of the reduced loops inside the strip's. */
+static int64_t run_steps(const rj_plan *plan, const rj_nest *nest) {
+    int64_t steps = 1;
+    for (int i = 0; i < nest->strip_loop; i++)
+        steps *= rj_tiles_along(plan, &nest->tile, i);
+    return steps;
+}
+
+static int64_t tile_bytes(const rj_plan *plan, const rj_nest *nest) {
+    return (int64_t)nest->chains.lanes * rj_dtypes[plan->recipe.dtype].bytes;
+}
+
+bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest) {
+    return rj_stepping_loop(plan, &nest->tile, nest->strip_loop) != RJ_NO_LOOP &&
+           run_steps(plan, nest) * tile_bytes(plan, nest) < LONG_RUN_BYTES;
+}
+
+static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
+    const rj_method *method = &nest->method;
+    const int64_t bytes = rj_keeps(method, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : BLOCK_BYTES;
+    int64_t limit = rj_min(method->max_steps, bytes / tile_bytes(plan, nest));
+    if (rj_keeps(method, RJ_TALLY_ARGMIN) || rj_keeps(method, RJ_TALLY_ARGMAX))
+        limit = rj_min(limit, NARROW_INDEX_COUNT / nest->tile.reduced);
+    if (rj_walks_columns(plan, nest)) {
+        const double input_bytes =
+            (double)plan->outputs * (double)plan->count * rj_dtypes[plan->recipe.dtype].bytes;
+        /* Half as many rows again are cheaper than a second block and a merge. */
+        const int64_t short_enough = run_steps(plan, nest) * COLUMN_ROWS;
+        if (input_bytes > RJ_CACHED_BYTES &&
+            2 * rj_tile_count(plan, &nest->tile, true) > 3 * short_enough)
+            limit = rj_min(limit, short_enough);
+    }
+    return limit;
+}
+
+void rj_nest_cut_blocks(const rj_plan *plan, int64_t max_steps, rj_nest *nest) {
+    const rj_tile *tile = &nest->tile;
+    nest->block_loop = RJ_NO_LOOP;
+    nest->block_steps = plan->count > 0;
+    nest->blocks = nest->slabs = nest->slab_steps = 1;
+    for (int i = 0; (i = rj_stepping_loop(plan, tile, i)) != RJ_NO_LOOP; i++) {
+        const int64_t steps = rj_tiles_along(plan, tile, i);
+        if (nest->block_loop != RJ_NO_LOOP) {
+            nest->blocks *= steps;
+        } else if (nest->block_steps * steps <= max_steps) {
+            nest->block_steps *= steps;
+        } else {
+            /* The tail goes with the last slab. */
+            const int64_t whole = rj_whole_steps(plan, tile, i);
+            const int64_t room = rj_max(max_steps / nest->block_steps - (steps - whole), 1);
+            nest->block_loop = i;
+            nest->slab_steps = rj_ceil_div(whole, rj_ceil_div(whole, room));
+            nest->blocks = nest->slabs = rj_ceil_div(whole, nest->slab_steps);
+            nest->block_steps *= nest->slab_steps + (steps - whole);
+        }
+    }
+    nest->unrolls = nest->block_loop == RJ_NO_LOOP &&
+                    nest->block_steps * nest->chains.vectors <= UNROLLED_VECTORS;
+}
+
+void rj_nest_take_tile(const rj_plan *plan, const rj_tuning *tuning, const rj_tile *tile,
+                       rj_nest *nest) {
+    nest->tile = *tile;
+    nest->chains = rj_spread_over(tile->kept * tile->reduced,
+                                  tuning->vector_bytes / rj_dtypes[plan->recipe.dtype].bytes);
+    nest->fold_width =
+        (int)rj_min(nest->chains.width, tuning->vector_bytes / nest->effort.widest_bytes);
+    nest->cells = tile->reduced == 1 ? nest->chains : rj_spread_over(tile->kept, nest->fold_width);
+    nest->strip_loop = RJ_NO_LOOP;
+    for (int i = (int)plan->loop_count - 1; i >= 0; i--)
+        if (!rj_is_reduced(&plan->loops[i]) && tile->lanes[i] < plan->loops[i].extent)
+            nest->strip_loop = i;
+    rj_nest_cut_blocks(plan, step_limit(plan, nest), nest);
+}

@@ -1,0 +1,31 @@
+/* Roughly what a method costs, in simple vector operations. Only the schedule reads this, so a
+ * wrong figure costs speed and never a result. */
+#ifndef RJ_SHAPE_EFFORT_H
+#define RJ_SHAPE_EFFORT_H
+
+#include "shape/method.h"
+
+/* Sums by the width of the lanes that they work on: entry i is for lanes of 2^i bytes. */
+typedef struct {
+    double by_bytes[4];
+} rj_work_sum;
+
+typedef struct {
+    rj_work_sum step;
+    rj_work_sum accumulators;
+    rj_work_sum shifts; /* values that each chain reads, which differ between outputs */
+    rj_work_sum merge;
+    rj_work_sum finish;
+    int latency;      /* of a step, in cycles */
+    int state_bytes;  /* for each output, at most */
+    int widest_bytes; /* of the accumulators' lanes */
+} rj_effort;
+
+rj_effort rj_effort_of(const rj_method *method);
+
+/* The sum for `lanes` lanes, where part of a register counts as a whole one. */
+double rj_work_at(const rj_work_sum *sum, int lanes, int vector_bytes);
+
+const char *rj_tally_name(rj_tally tally);
+
+#endif

@@ -1,0 +1,125 @@
+#include "shape/method.h"
+
+#include "shape/arith.h"
+#include "shape/dtype.h"
+
+enum { HALF, SINGLE, DOUBLE };
+
+static const rj_precision precisions[] = {
+    [HALF] = {"half", 32, 48, INT64_C(1) << 30, 16, false},
+    [SINGLE] = {"single", 64, 4096, 2048, 0x1p14, true},
+    [DOUBLE] = {"double", 64, 128, 32, 128, false},
+};
+
+static const rj_tally_set real_tallies = 1U << RJ_TALLY_SUM | 1U << RJ_TALLY_ABS_SUM |
+                                         1U << RJ_TALLY_SQUARE_SUM | 1U << RJ_TALLY_MOMENTS;
+
+int rj_number_bits(const rj_recipe *recipe) {
+    const rj_dtype_row *input = &rj_dtypes[recipe->dtype];
+    return input->is_float && input->bytes == 2 ? 32 : 8 * input->bytes;
+}
+
+rj_tally rj_tally_of(const rj_recipe *recipe, int output) {
+    const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
+    const rj_dtype result = recipe->out_dtypes[output];
+    if (rj_dtypes[recipe->dtype].is_float)
+        return stat->of_floats;
+    if (recipe->stats[output] == RJ_PROD && result == RJ_BOOL)
+        return RJ_TALLY_ALL;
+    const rj_tally tally = rj_dtypes[result].is_float || result == RJ_BOOL
+                               ? stat->of_integers
+                               : stat->of_integers_exact;
+    /* The squares of bytes add up exactly, and in narrower lanes than floats would. */
+    const bool squares = tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_SQUARE_SUM;
+    return squares && rj_dtypes[recipe->dtype].bytes == 1 ? RJ_TALLY_INT_SQUARE_SUM : tally;
+}
+
+static int precision_of(rj_dtype input, rj_dtype result) {
+    const rj_dtype_row *from = &rj_dtypes[input];
+    const rj_dtype_row *to = &rj_dtypes[result];
+    if (!to->is_float || to->bytes == 8)
+        return DOUBLE;
+    return to->bytes == 2 && from->is_float && from->bytes == 2 ? HALF : SINGLE;
+}
+
+static void keep(rj_method *method, rj_tally tally, int needed_bits) {
+    if (tally == RJ_TALLY_NONE)
+        return;
+    method->tallies |= 1U << tally;
+    rj_integer_sum *sum = &method->integers[tally];
+    sum->needed_bits = (int)rj_max(sum->needed_bits, needed_bits);
+}
+
+static void keep_for_output(rj_method *method, int output) {
+    const rj_recipe *recipe = method->recipe;
+    const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
+    const rj_dtype result = recipe->out_dtypes[output];
+    const rj_tally tally = rj_tally_of(recipe, output);
+    const bool wraps =
+        stat->result == RJ_RESULT_TOTAL && !rj_dtypes[result].is_float && result != RJ_BOOL;
+    keep(method, tally, wraps ? 8 * rj_dtypes[result].bytes : 128);
+    if (stat->uses_correction && tally == RJ_TALLY_INT_SQUARE_SUM)
+        keep(method, RJ_TALLY_INT_SUM, 128);
+    if (stat->uses_count && method->skips)
+        keep(method, RJ_TALLY_COUNT, 128);
+
+    const rj_precision *precision = &precisions[precision_of(recipe->dtype, result)];
+    if (real_tallies >> tally & 1 && precision > method->precision)
+        method->precision = precision;
+    if (tally == RJ_TALLY_EXP_SUM) {
+        const bool fits = rj_dtypes[recipe->dtype].bytes <= 2 || recipe->dtype == RJ_F32;
+        method->exp_bits = fits && precision != &precisions[DOUBLE] ? 32 : 64;
+    }
+}
+
+/* The narrowest lane that holds the whole sum, or else enough terms to pay for a flush. */
+static void size_integer_sum(rj_method *method, rj_tally tally, int term_bits, bool is_signed) {
+    enum { WORTHWHILE_BITS = 7 };
+    if (!rj_keeps(method, tally))
+        return;
+    rj_integer_sum *sum = &method->integers[tally];
+    const int exact_bits = term_bits + rj_ceil_log2(rj_max(method->max_count, 1));
+    const int total_bits = (int)rj_min(sum->needed_bits, exact_bits);
+    const int wanted = (int)rj_min(total_bits, term_bits + WORTHWHILE_BITS);
+    sum->term_bits = term_bits;
+    sum->is_signed = is_signed;
+    sum->lane_bits =
+        (int)rj_clamp(rj_ceil_pow2(wanted), 8 * rj_dtypes[method->recipe->dtype].bytes, 64);
+    sum->splits = wanted > 64;
+    sum->state_bits = (int)rj_max(rj_ceil_pow2(rj_min(sum->needed_bits, exact_bits + 1)), 32);
+    if (sum->lane_bits < total_bits && !sum->splits)
+        method->max_steps = rj_min(method->max_steps, INT64_C(1) << (sum->lane_bits - term_bits));
+}
+
+static void size_integer_sums(rj_method *method) {
+    const rj_dtype dtype = method->recipe->dtype;
+    const int bits = dtype == RJ_BOOL ? 1 : 8 * rj_dtypes[dtype].bytes;
+    size_integer_sum(method, RJ_TALLY_COUNT, 1, false);
+    size_integer_sum(method, RJ_TALLY_NONZERO, 1, false);
+    size_integer_sum(method, RJ_TALLY_INT_SUM, bits, rj_dtypes[dtype].is_signed);
+    size_integer_sum(method, RJ_TALLY_INT_ABS_SUM, bits, false);
+    size_integer_sum(method, RJ_TALLY_INT_SQUARE_SUM, bits == 1 ? 1 : 2 * bits, false);
+
+    /* x86 multiplies no bytes. */
+    rj_integer_sum *product = &method->integers[RJ_TALLY_INT_PRODUCT];
+    product->lane_bits = (int)rj_max(product->needed_bits, 16);
+}
+
+void rj_method_make(const rj_recipe *recipe, int64_t max_count, rj_method *method) {
+    enum { MAX_STEPS = 4096 };
+    *method = (rj_method){.recipe = recipe,
+                          .precision = &precisions[HALF],
+                          .max_count = max_count,
+                          .max_steps = MAX_STEPS,
+                          .skips = recipe->skip_nan && max_count > 0};
+    for (int output = 0; output < recipe->output_count; output++)
+        keep_for_output(method, output);
+    size_integer_sums(method);
+
+    const bool sums_reals = method->tallies & real_tallies;
+    if (sums_reals)
+        method->max_steps = rj_min(method->max_steps, method->precision->max_steps);
+    method->scales =
+        sums_reals && (recipe->dtype == RJ_F64 ||
+                       (recipe->dtype == RJ_BF16 && method->precision->real_bits == 32));
+}

@@ -1,0 +1,56 @@
+/* The arithmetic of a reduction: which tallies it keeps, and in what lanes. It follows from the
+ * recipe alone, so it is the same for every form and CPU. docs/numerics.md has the reasoning. */
+#ifndef RJ_SHAPE_METHOD_H
+#define RJ_SHAPE_METHOD_H
+
+#include "shape/plan.h"
+#include "shape/stat.h"
+
+typedef uint32_t rj_tally_set;
+
+/* What keeps float sums within one row of the error bounds. */
+typedef struct {
+    const char *name;
+    int real_bits;
+    int64_t max_steps;        /* additions into one lane before a flush */
+    int64_t max_plain_merges; /* beyond which merges are compensated */
+    double max_cancellation;  /* of a block's squares over its spread, before it is re-centred */
+    bool lends_sum;           /* a plain sum of f32s is exact enough to serve the variance too */
+} rj_precision;
+
+typedef struct {
+    int term_bits;
+    int needed_bits; /* the result's if it wraps, else 128 */
+    int lane_bits;
+    int state_bits; /* 32, 64 or 128; an exact state leaves room for a sign */
+    bool is_signed;
+    bool splits; /* a second lane sums each term's upper half, to recover the carries */
+} rj_integer_sum;
+
+typedef struct {
+    const rj_recipe *recipe;
+    rj_tally_set tallies;
+    const rj_precision *precision;
+    int64_t max_count;
+    int64_t max_steps;
+    int exp_bits;
+    bool skips;                            /* NaN, of which there may be some */
+    bool scales;                           /* since the data reach the ends of their lanes' range */
+    rj_integer_sum integers[RJ_TALLY_END]; /* of the integer tallies */
+} rj_method;
+
+/* For slices of at most `max_count` elements. The method points to `recipe`. */
+void rj_method_make(const rj_recipe *recipe, int64_t max_count, rj_method *method);
+
+static inline bool rj_keeps(const rj_method *method, rj_tally tally) {
+    return method->tallies >> tally & 1;
+}
+
+/* The tally that output `output` is finished from. Where that is RJ_TALLY_INT_SQUARE_SUM for a
+ * variance, RJ_TALLY_INT_SUM goes with it. */
+rj_tally rj_tally_of(const rj_recipe *recipe, int output);
+
+/* The bits of an element once decoded: f16 and bf16 compare as f32. */
+int rj_number_bits(const rj_recipe *recipe);
+
+#endif
