@@ -63,11 +63,11 @@ static allowed_range real_range(rj_stat stat, const exact_result *exact, rj_dtyp
         return (allowed_range){-INFINITY, INFINITY, true};
     if (stat == RJ_LOG_SUM && quad_is_finite(exact->sum) && exact->scale != 0)
         return log_sum_range(exact, input, result);
+    if (stat == RJ_LOGSUMEXP && quad_is_finite(value))
+        return around(value, 8 * ulp(result, quad_max(quad_abs(value), exact->scale)));
     /* A scale of 0 means that all terms are 0, as for the variance of constant data. */
     if (!quad_is_finite(value) || exact->scale == 0 || is_exact(stat, value, input, result))
         return exactly(is_float(result) ? element_convert(result, value) : value);
-    if (stat == RJ_LOGSUMEXP)
-        return around(value, 8 * ulp(result, quad_max(quad_abs(value), exact->scale)));
     const quad error = stat == RJ_PROD ? exact->scale * 0x1p-52 * quad_abs(value)
                                        : exact->scale * tolerance(stat, input, result);
     allowed_range range = around(value, ulp(result, value) + error);
