@@ -64,7 +64,8 @@ static bool float_agrees(long double found, const expectation *expected, rj_dtyp
                ldexpl(1 - ldexpl(2, -type.precision), top_exponent);
     const bool is_narrow = (element_type_of(input).precision && rj_dtype_size(input) == 2) ||
                            rj_dtype_size(output) == 2;
-    const long double size = fmaxl(fabsl(expected->value), ldexpl(1, 2 - top_exponent));
+    const long double size =
+        fmaxl(fmaxl(fabsl(expected->value), expected->least_size), ldexpl(1, 2 - top_exponent));
     const long double spacing = ldexpl(size, 1 - type.precision);
     const long double slack = 8 * spacing + ldexpl(expected->scale, is_narrow ? -18 : -32);
     return isfinite(expected->value) && fabsl(found - expected->value) <= slack;

@@ -85,7 +85,8 @@ static expectation about(long double value, long double scale) {
 
 /* The data's integers are small, so that their sums are exact in a long double. */
 static expectation total(long double value, long double scale, bool of_integers) {
-    return (expectation){value, fabsl(scale), of_integers, of_integers ? (uint64_t)value : 0};
+    return (expectation){value, fabsl(scale), of_integers,
+                         .bits = of_integers ? (uint64_t)value : 0};
 }
 
 static long double variance(const totals *found) {
@@ -99,7 +100,8 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
     case RJ_SUM:
         return total(t->sum, t->abs_sum, of_integers);
     case RJ_PROD:
-        return (expectation){t->product, fabsl(t->product), of_integers, t->wrapped_product};
+        return (expectation){t->product, fabsl(t->product), of_integers,
+                             .bits = t->wrapped_product};
     case RJ_MEAN:
         return about(t->mean, t->abs_sum / t->count);
     case RJ_VAR:
@@ -135,8 +137,10 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
     case RJ_LOGSUMEXP:
         break;
     }
-    return t->count ? about(t->most.value + logl(t->exp_sum), 1 + fabsl(t->most.value))
-                    : exactly(-INFINITY);
+    if (!t->count)
+        return exactly(-INFINITY);
+    const long double size = 1 + fabsl(t->most.value); /* of the terms, which may cancel */
+    return (expectation){t->most.value + logl(t->exp_sum), size, .least_size = size};
 }
 
 void expect_statistics(const request *asked, const slice *part, expectation *expected) {

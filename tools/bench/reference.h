@@ -17,6 +17,7 @@ typedef struct {
     long double scale; /* what a rounding error is in proportion to; 0: the value is exact */
     bool wraps;        /* an integer total, so that an integer result is the low bits of `bits` */
     uint64_t bits;
+    long double least_size; /* its ulps are those of a value at least this large */
 } expectation;
 
 /* One expectation for each statistic of the request. */
