@@ -113,7 +113,8 @@ typedef enum rj_stage {
     RJ_STAGE_IR = 1,
     RJ_STAGE_OPTIMIZED_IR = 2,
     RJ_STAGE_ASSEMBLY = 3,
-    RJ_STAGE_OBJECT = 4 /* a relocatable ELF object */
+    RJ_STAGE_OBJECT = 4, /* a relocatable ELF object */
+    RJ_STAGE_DOT = 5     /* the op and its loop nest, for Graphviz */
 } rj_stage;
 
 /* One stage of a compile, for any known CPU. `*data` ends with a 0 byte that `*size` leaves out;

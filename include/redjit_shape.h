@@ -20,6 +20,9 @@ extern "C" {
 
 #define RJ_MAX_RANK 64
 #define RJ_MAX_OUTPUTS 32
+#define RJ_LABEL_SIZE 256
+/* Holds the text of any op, with its final 0. */
+#define RJ_OP_TEXT_SIZE 8192
 /* The most elements that a kernel reads or writes. Inference alone goes up to INT64_MAX bytes. */
 #define RJ_MAX_ELEMENTS (INT64_C(1) << 48)
 
@@ -97,6 +100,23 @@ RJ_API const char *rj_stat_name(rj_stat stat);
 /* Takes a statistic's name in any letter case. */
 RJ_API rj_status rj_stat_parse(const char *name, rj_stat *stat);
 
+/* Dialects: whose defaults and edge cases an op follows */
+
+typedef enum rj_dialect {
+    RJ_NUMPY = 0,
+    RJ_TORCH = 1,
+    RJ_ONNX = 2,
+    RJ_TENSORFLOW = 3,
+    RJ_MINDSPORE = 4,
+    RJ_ND4J = 5,
+    RJ_MIR = 6
+} rj_dialect;
+
+/* A static name such as "onnx", or NULL for a value that is no dialect. */
+RJ_API const char *rj_dialect_name(rj_dialect dialect);
+/* Takes a dialect's name in any letter case. */
+RJ_API rj_status rj_dialect_parse(const char *name, rj_dialect *dialect);
+
 /* Attribute values. All zeros is "unset", which differs from 0, false and the empty list. */
 
 typedef struct rj_list {
@@ -143,12 +163,22 @@ extern "C++" template <typename... T> char (&rj_arity(T...))[sizeof...(T)];
 
 /* Tensors */
 
+/* An extent that is not known yet. Inference takes it, and compiling does not. */
+#define RJ_UNKNOWN INT64_MIN
+
+/* A tag that inference carries from the input to the outputs. It moves no data. */
+typedef enum rj_format { RJ_FORMAT_UNSET = 0, RJ_NCHW = 1, RJ_NHWC = 2 } rj_format;
+
 /* Describes an array; the data come with each call. */
 typedef struct rj_tensor {
     size_t size; /* sizeof(rj_tensor), so that the struct can grow; RJ_TENSOR sets it */
     rj_dtype dtype;
     rj_list shape;   /* unset or empty: a scalar */
     rj_list strides; /* in elements, of any sign; unset: dense in C order */
+    rj_format format;
+    /* The elements of a constant second input, which holds axes or multiples. It is read while
+     * inferring or compiling, and is no input of the kernel. */
+    const void *values;
 } rj_tensor;
 
 #define RJ_TENSOR(...) RJ_SIZED(rj_tensor, __VA_ARGS__)
@@ -174,11 +204,17 @@ typedef struct rj_op {
     rj_real correction; /* var and std divide by count - correction */
     rj_dtype out_dtype;
     bool skip_nan;
-    bool last_index;                  /* argmin and argmax: the last index wins a tie */
-    rj_quantization in_quantization;  /* both or neither: the quantised mean of i8 or u8 */
+    bool last_index;                 /* argmin and argmax: the last index wins a tie */
+    rj_quantization in_quantization; /* both or neither: the quantised mean of i8 or u8 */
     rj_quantization out_quantization;
     rj_list multiples; /* tile and its gradient */
     rj_list shape;     /* the result's, for broadcast and the gradients */
+    rj_dialect dialect;
+    bool noop_with_empty_axes; /* onnx */
+    bool reduce_to_end;        /* mindspore: the one axis given, and all after it */
+    double coeff;              /* mindspore: multiplies the result; 0: unset */
+    rj_list context_axes;      /* nd4j: used if neither a second input nor `axes` gives any */
+    char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
 } rj_op;
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
@@ -186,6 +222,17 @@ typedef struct rj_op {
 /* Makes an op from a word: "tile", a statistic, a comma list of them, "var_mean", "std_mean",
  * "min_max", or a nan form such as "nanmean". Overwrites all of `*op`, whose size must be set. */
 RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
+
+/* Writes the text that rj_op_parse reads back as an equal op with the same label. */
+RJ_API rj_status rj_op_format(const rj_op *op, char *text, size_t size);
+/* Makes the op that a framework calls `name`, such as "ReduceMean" or "aten::var_mean".
+ * Overwrites all of `*op`, whose size must be set. */
+RJ_API rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op);
+/* Copies `label` into the op, or refuses one that is too long. */
+RJ_API rj_status rj_op_set_label(rj_op *op, const char *label);
+/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. */
+RJ_API bool rj_op_equal(const rj_op *a, const rj_op *b);
+RJ_API uint64_t rj_op_hash(const rj_op *op);
 
 /* Inference */
 
@@ -195,6 +242,8 @@ typedef struct rj_inference {
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
     rj_list shape; /* of every output */
     bool identity; /* the output equals the input, so a caller may skip the copy */
+    bool deferred; /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
+    rj_format format;
 } rj_inference;
 
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, .output_count = 0)
