@@ -189,7 +189,8 @@ static void emit_units(emitter *e, ir_value function, ir_value begin, ir_value e
 rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const char *name) {
     const rj_plan *plan = schedule->plan;
     const rj_nest *nest = &schedule->nest;
-    emitter e = {.site = {b, plan, nest, rj_dtypes[plan->recipe.dtype].bytes}, .name = name};
+    emitter e = {.site = {b, plan, nest, .element_bytes = rj_dtypes[plan->recipe.dtype].bytes},
+                 .name = name};
     rj_tile_lanes(plan, &nest->tile, &e.site.lanes);
     rj_kept_lanes(&e.site.lanes, &e.site.kept);
 

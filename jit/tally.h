@@ -70,9 +70,11 @@ rj_scope rj_scope_of(ir_builder *b, const rj_nest *nest, rj_tally tally, int wid
 /* The first tally of `set` after `tally`, or RJ_TALLY_NONE. */
 rj_tally rj_next_tally(rj_tally_set set, rj_tally tally);
 
-#define RJ_EACH_TALLY(tally, set)                                                    \
-    for (rj_tally tally = rj_next_tally(set, RJ_TALLY_NONE); tally != RJ_TALLY_NONE; \
+/* NOLINTBEGIN(bugprone-macro-parentheses): `tally` is declared here. */
+#define RJ_EACH_TALLY(tally, set)                                                      \
+    for (rj_tally tally = rj_next_tally(set, RJ_TALLY_NONE); (tally) != RJ_TALLY_NONE; \
          (tally) = rj_next_tally(set, tally))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For the builders */
 

@@ -1,18 +1,12 @@
 #include "shape/dtype.h"
 
 const rj_dtype_row rj_dtypes[RJ_DTYPE_END] = {
-    [RJ_BOOL] = {"bool", "boolean", 1, false, false},
-    [RJ_I8] = {"i8", "int8", 1, false, true},
-    [RJ_I16] = {"i16", "int16", 2, false, true},
-    [RJ_I32] = {"i32", "int32", 4, false, true},
-    [RJ_I64] = {"i64", "int64", 8, false, true},
-    [RJ_U8] = {"u8", "uint8", 1, false, false},
-    [RJ_U16] = {"u16", "uint16", 2, false, false},
-    [RJ_U32] = {"u32", "uint32", 4, false, false},
-    [RJ_U64] = {"u64", "uint64", 8, false, false},
-    [RJ_F16] = {"f16", "float16", 2, true, true},
-    [RJ_BF16] = {"bf16", "bfloat16", 2, true, true},
-    [RJ_F32] = {"f32", "float32", 4, true, true},
+    [RJ_BOOL] = {"bool", "boolean", 1, false, false}, [RJ_I8] = {"i8", "int8", 1, false, true},
+    [RJ_I16] = {"i16", "int16", 2, false, true},      [RJ_I32] = {"i32", "int32", 4, false, true},
+    [RJ_I64] = {"i64", "int64", 8, false, true},      [RJ_U8] = {"u8", "uint8", 1, false, false},
+    [RJ_U16] = {"u16", "uint16", 2, false, false},    [RJ_U32] = {"u32", "uint32", 4, false, false},
+    [RJ_U64] = {"u64", "uint64", 8, false, false},    [RJ_F16] = {"f16", "float16", 2, true, true},
+    [RJ_BF16] = {"bf16", "bfloat16", 2, true, true},  [RJ_F32] = {"f32", "float32", 4, true, true},
     [RJ_F64] = {"f64", "float64", 8, true, true},
 };
 
@@ -21,7 +15,7 @@ rj_dtype rj_integer_dtype(int bytes, bool is_signed) {
 }
 
 static bool is_dtype(rj_dtype dtype) {
-    return dtype > RJ_DTYPE_UNSET && (int)dtype < RJ_DTYPE_END;
+    return dtype > RJ_DTYPE_UNSET && (unsigned)dtype < RJ_DTYPE_END;
 }
 
 const char *rj_dtype_name(rj_dtype dtype) {

@@ -1,6 +1,6 @@
 #include "shape/stat.h"
 
-#define TALLIES(floats, integers, exact) \
+#define TALLIES(floats, integers, exact)                                \
     .of_floats = RJ_TALLY_##floats, .of_integers = RJ_TALLY_##integers, \
     .of_integers_exact = RJ_TALLY_##exact
 #define TALLY(tally) TALLIES(tally, tally, tally)
@@ -21,12 +21,13 @@ const rj_stat_row rj_stat_rows[RJ_STAT_END] = {
     [RJ_COUNT_NONZERO] = {"count_nonzero", RJ_RESULT_COUNT, TALLY(NONZERO)},
     [RJ_L1] = {"l1", RJ_RESULT_TOTAL, TALLIES(ABS_SUM, INT_ABS_SUM, INT_ABS_SUM)},
     [RJ_L2] = {"l2", RJ_RESULT_REAL, TALLY(SQUARE_SUM)},
-    [RJ_SUM_SQUARE] = {"sum_square", RJ_RESULT_TOTAL, TALLIES(SQUARE_SUM, SQUARE_SUM, INT_SQUARE_SUM)},
+    [RJ_SUM_SQUARE] = {"sum_square", RJ_RESULT_TOTAL,
+                       TALLIES(SQUARE_SUM, SQUARE_SUM, INT_SQUARE_SUM)},
     [RJ_ABS_MAX] = {"abs_max", RJ_RESULT_MAGNITUDE, TALLY(ABS_MAX), .needs_element = true},
     [RJ_LOG_SUM] = {"log_sum", RJ_RESULT_REAL, TALLIES(SUM, INT_SUM, INT_SUM)},
     [RJ_LOGSUMEXP] = {"logsumexp", RJ_RESULT_REAL, TALLY(EXP_SUM)},
 };
 
 const char *rj_stat_name(rj_stat stat) {
-    return stat >= RJ_SUM && (int)stat < RJ_STAT_END ? rj_stat_rows[stat].name : NULL;
+    return stat >= RJ_SUM && (unsigned)stat < RJ_STAT_END ? rj_stat_rows[stat].name : NULL;
 }
