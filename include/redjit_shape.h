@@ -194,12 +194,12 @@ typedef enum rj_kind {
 } rj_kind;
 
 /* What to compute, apart from any operand. Holds no pointer, so assignment copies it. An attribute
- * that means nothing for the op's kind is an error. */
+ * that means nothing for the op's kind or dialect is an error. */
 typedef struct rj_op {
     size_t size; /* sizeof(rj_op); RJ_OP sets it */
     rj_kind kind;
     rj_stats stats; /* one output each, in this order */
-    rj_list axes;   /* unset: all */
+    rj_list axes;   /* unset: all, but 0 for onnx's argmin and argmax */
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
     rj_dtype out_dtype;
@@ -210,10 +210,10 @@ typedef struct rj_op {
     rj_list multiples; /* tile and its gradient */
     rj_list shape;     /* the result's, for broadcast and the gradients */
     rj_dialect dialect;
-    bool noop_with_empty_axes; /* onnx */
+    bool noop_with_empty_axes; /* onnx: unset or empty axes mean none */
     bool reduce_to_end;        /* mindspore: the one axis given, and all after it */
-    double coeff;              /* mindspore: multiplies the result; 0: unset */
-    rj_list context_axes;      /* nd4j: used if neither a second input nor `axes` gives any */
+    double coeff;              /* mindspore: scales reduce_to_end's float result; 0: unset */
+    rj_list context_axes;      /* nd4j: used with no second input and no entry in `axes` */
     char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
 } rj_op;
 
@@ -240,15 +240,16 @@ typedef struct rj_inference {
     size_t size; /* sizeof(rj_inference); RJ_INFERENCE sets it */
     int32_t output_count;
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
-    rj_list shape; /* of every output */
-    bool identity; /* the output equals the input, so a caller may skip the copy */
-    bool deferred; /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
-    rj_format format;
+    rj_list shape;    /* of every output */
+    bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
+    bool deferred;    /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
+    rj_format format; /* the input's */
 } rj_inference;
 
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, .output_count = 0)
 
-/* Checks a request and gives the types and the shape of its outputs. */
+/* Checks a request and gives the types and the shape of its outputs. A reduction may take its axes
+ * from a second input, and tile and its gradient their multiples: see rj_tensor.values. */
 RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                           rj_inference *inference);
 

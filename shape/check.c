@@ -36,7 +36,7 @@ static rj_status check_enums(const rj_op *op) {
                        (int)op->keepdims);
     if ((unsigned)op->out_dtype >= RJ_DTYPE_END)
         return rj_fail(RJ_ERROR_TYPE, "out_dtype is %d, which is no type", (int)op->out_dtype);
-    return RJ_OK;
+    return rj_check_dialect(op->dialect);
 }
 
 static rj_status check_correction(const rj_real *correction) {
@@ -64,55 +64,17 @@ static rj_status check_quantization(const char *name, const rj_quantization *sid
     return RJ_OK;
 }
 
-static unsigned attributes_of(const rj_op *op) {
-    return (unsigned)(op->stats.count > 0) << RJ_ATTRIBUTE_STATS |
-           (unsigned)op->axes.set << RJ_ATTRIBUTE_AXES |
-           (unsigned)(op->keepdims != RJ_UNSET) << RJ_ATTRIBUTE_KEEPDIMS |
-           (unsigned)op->correction.set << RJ_ATTRIBUTE_CORRECTION |
-           (unsigned)op->skip_nan << RJ_ATTRIBUTE_SKIP_NAN |
-           (unsigned)op->last_index << RJ_ATTRIBUTE_LAST_INDEX |
-           (unsigned)op->in_quantization.set << RJ_ATTRIBUTE_QUANTIZATION |
-           (unsigned)op->multiples.set << RJ_ATTRIBUTE_MULTIPLES |
-           (unsigned)op->shape.set << RJ_ATTRIBUTE_SHAPE;
-}
-
-static const char *first_attribute(unsigned attributes) {
-    static const char *const names[RJ_ATTRIBUTE_END] = {
-        [RJ_ATTRIBUTE_STATS] = "stats",
-        [RJ_ATTRIBUTE_AXES] = "axes",
-        [RJ_ATTRIBUTE_KEEPDIMS] = "keepdims",
-        [RJ_ATTRIBUTE_CORRECTION] = "correction",
-        [RJ_ATTRIBUTE_SKIP_NAN] = "skip_nan",
-        [RJ_ATTRIBUTE_LAST_INDEX] = "last_index",
-        [RJ_ATTRIBUTE_QUANTIZATION] = "quantization",
-        [RJ_ATTRIBUTE_MULTIPLES] = "multiples",
-        [RJ_ATTRIBUTE_SHAPE] = "shape",
-    };
-    return names[__builtin_ctz(attributes)];
-}
-
-static rj_status check_attributes_suit_kind(const rj_op *op) {
-    const rj_kind_row *kind = &rj_kind_rows[op->kind];
-    const unsigned given = attributes_of(op);
-    const unsigned stray = given & ~(kind->required | kind->optional);
-    const unsigned missing = kind->required & ~given;
-    if (stray)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s takes no %s, but the op sets that", kind->name,
-                       first_attribute(stray));
-    if (missing)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s needs %s, but the op has none", kind->name,
-                       first_attribute(missing));
-    return RJ_OK;
-}
-
 static rj_status check_lists(const rj_op *op) {
     RJ_TRY(rj_check_stats(&op->stats));
     RJ_TRY(rj_list_check("axes", &op->axes));
+    RJ_TRY(rj_list_check("context_axes", &op->context_axes));
     RJ_TRY(rj_list_check_extents("multiples", &op->multiples));
     return rj_list_check_extents("op.shape", &op->shape);
 }
 
 static rj_status check_numbers(const rj_op *op) {
+    if (!isfinite(op->coeff))
+        return rj_fail(RJ_ERROR_ARGUMENT, "coeff is %g, but must be finite", op->coeff);
     RJ_TRY(check_correction(&op->correction));
     RJ_TRY(check_quantization("in_quantization", &op->in_quantization, &op->out_quantization));
     return check_quantization("out_quantization", &op->out_quantization, &op->in_quantization);
@@ -122,8 +84,7 @@ rj_status rj_check_op(const rj_op *op) {
     RJ_TRY(rj_check_size("op", op->size, sizeof *op));
     RJ_TRY(check_enums(op));
     RJ_TRY(check_lists(op));
-    RJ_TRY(check_numbers(op));
-    return check_attributes_suit_kind(op);
+    return check_numbers(op);
 }
 
 rj_status rj_check_input(const rj_tensor *input, int64_t *elements) {
@@ -132,7 +93,10 @@ rj_status rj_check_input(const rj_tensor *input, int64_t *elements) {
     if (bytes == 0)
         return rj_fail(RJ_ERROR_TYPE, "the input's dtype is %d, which is no type",
                        (int)input->dtype);
-    RJ_TRY(rj_list_check_extents("shape", &input->shape));
+    if ((unsigned)input->format > RJ_NHWC)
+        return rj_fail(RJ_ERROR_ARGUMENT, "the input's format is %d, which is no format",
+                       (int)input->format);
+    RJ_TRY(rj_list_check_shape("shape", &input->shape));
     RJ_TRY(rj_list_check("strides", &input->strides));
     RJ_TRY(rj_count_elements("shape", &input->shape, bytes, elements));
     if (!input->strides.set)

@@ -1,21 +1,68 @@
 #include "shape/dialect.h"
 
-enum { NUMPY };
+#include "shape/attribute.h"
+#include "shape/error.h"
 
-static const rj_dialect_row dialects[] = {
-    [NUMPY] = {.name = "numpy",
-               .keepdims = false,
-               .correction = 0,
-               .wraps_negative_axes = true,
-               .merges_repeated_axes = false,
-               .zero_without_spread = false,
-               .bool_total = RJ_I64,
-               .signed_total = RJ_I64,
-               .unsigned_total = RJ_U64,
-               .integer_real = RJ_F64},
+#define BIT RJ_ATTRIBUTE_BIT
+
+const rj_dialect_row rj_dialect_rows[RJ_DIALECT_END] = {
+    [RJ_NUMPY] = {.name = "numpy",
+                  .empty_axes = RJ_EMPTY_IS_NONE,
+                  .wraps_negative_axes = true,
+                  .integer_total = RJ_TOTAL_WIDE,
+                  .integer_real = RJ_F64,
+                  .few_multiples = RJ_PAD_IN_FRONT,
+                  .tile_adds_axes = true},
+    [RJ_TORCH] = {.name = "torch",
+                  .empty_axes = RJ_EMPTY_IS_ALL_BUT_FOR_TRUTH,
+                  .wraps_negative_axes = true,
+                  .scalar_has_axis = true,
+                  .correction = 1,
+                  .integer_total = RJ_TOTAL_I64,
+                  .real_must_be_asked = true,
+                  .few_multiples = RJ_PAD_IN_FRONT,
+                  .tile_adds_axes = true},
+    [RJ_ONNX] = {.name = "onnx",
+                 .own_attributes = BIT(NOOP_WITH_EMPTY_AXES),
+                 .empty_axes = RJ_EMPTY_IS_ALL,
+                 .merges_repeated_axes = true,
+                 .wraps_negative_axes = true,
+                 .indexes_first_axis = true,
+                 .keepdims = true,
+                 .has_empty_extremes = true},
+    [RJ_TENSORFLOW] = {.name = "tensorflow",
+                       .empty_axes = RJ_EMPTY_IS_NONE,
+                       .wraps_negative_axes = true,
+                       .has_empty_extremes = true},
+    [RJ_MINDSPORE] = {.name = "mindspore",
+                      .own_attributes = BIT(REDUCE_TO_END) | BIT(COEFF),
+                      .empty_axes = RJ_EMPTY_IS_ALL,
+                      .merges_repeated_axes = true,
+                      .wraps_negative_axes = true,
+                      .few_multiples = RJ_PAD_BEHIND},
+    [RJ_ND4J] = {.name = "nd4j",
+                 .own_attributes = BIT(CONTEXT_AXES),
+                 .empty_axes = RJ_EMPTY_IS_ALL,
+                 .merges_repeated_axes = true,
+                 .wraps_negative_axes = true,
+                 .has_all_axes_mark = true,
+                 .second_input_wins = true,
+                 .has_empty_extremes = true,
+                 .zero_without_spread = true,
+                 .integer_real = RJ_F32,
+                 .refuses_zero_multiple = true},
+    [RJ_MIR] = {.name = "mir",
+                .empty_axes = RJ_EMPTY_IS_NONE,
+                .merges_repeated_axes = true,
+                .lacks_tile = true},
 };
 
-const rj_dialect_row *rj_dialect_of(const rj_op *op) {
-    (void)op;
-    return &dialects[NUMPY];
+const char *rj_dialect_name(rj_dialect dialect) {
+    return (unsigned)dialect < RJ_DIALECT_END ? rj_dialect_rows[dialect].name : NULL;
+}
+
+rj_status rj_check_dialect(rj_dialect dialect) {
+    if ((unsigned)dialect >= RJ_DIALECT_END)
+        return rj_fail(RJ_ERROR_ARGUMENT, "dialect is %d, which is no dialect", (int)dialect);
+    return RJ_OK;
 }

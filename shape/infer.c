@@ -1,18 +1,30 @@
 #include "shape/check.h"
+#include "shape/constant.h"
 #include "shape/dtype.h"
 #include "shape/error.h"
 #include "shape/kind.h"
 #include "shape/list.h"
 
-#include <string.h>
-
 static rj_status open_request(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                               rj_request *request) {
     RJ_TRY(rj_check_op(op));
-    if (input_count != 1)
-        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes 1 input", input_count,
-                       rj_kind_rows[op->kind].name);
-    return rj_check_input(&inputs[0], &request->in_elements);
+    RJ_TRY(rj_check_attributes(op));
+    const rj_kind_row *kind = &rj_kind_rows[op->kind];
+    if (input_count != 1 && !(input_count == 2 && kind->takes_constant))
+        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes %s", input_count,
+                       kind->name, kind->takes_constant ? "1 or 2 inputs" : "1 input");
+    request->op = op;
+    request->dialect = &rj_dialect_rows[op->dialect];
+    request->input = &inputs[0];
+    request->list = op->kind == RJ_REDUCE ? &op->axes : &op->multiples;
+    RJ_TRY(rj_check_input(&inputs[0], &request->in_elements));
+    return input_count == 2 ? rj_request_read_constant(request, &inputs[1]) : RJ_OK;
+}
+
+static int64_t repeated_extent(rj_axis axis) {
+    if (axis.kept == RJ_UNKNOWN)
+        return axis.repeats == 0 ? 0 : RJ_UNKNOWN;
+    return axis.kept * axis.repeats;
 }
 
 static void shape_outputs(rj_request *request, rj_work work) {
@@ -21,9 +33,9 @@ static void shape_outputs(rj_request *request, rj_work work) {
     for (int a = 0; a < request->rank; a++) {
         rj_axis axis = request->axes[a];
         if (work == RJ_WORK_COPY)
-            axis.kept *= axis.repeats;
-        else
-            count *= axis.repeats;
+            axis.kept = repeated_extent(axis);
+        else if (axis.repeats != RJ_UNKNOWN && __builtin_mul_overflow(count, axis.repeats, &count))
+            count = INT64_MAX; /* of multiples on unknown extents, which nothing bounds yet */
         if (!(request->dropped >> a & 1))
             request->shape.at[out_rank++] = axis.kept;
     }
@@ -40,15 +52,9 @@ static int widest_output(const rj_recipe *recipe) {
     return bytes;
 }
 
-rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                          rj_request *request) {
-    if (!op || !inputs)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "inputs" : "op");
+static rj_status fill_request(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                              rj_request *request) {
     RJ_TRY(open_request(op, inputs, input_count, request));
-    request->op = op;
-    request->dialect = rj_dialect_of(op);
-    request->input = &inputs[0];
-
     const rj_kind_row *kind = &rj_kind_rows[op->kind];
     RJ_TRY(kind->find_axes(request));
     shape_outputs(request, kind->work);
@@ -56,6 +62,25 @@ rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input
     request->out_bytes = widest_output(&request->recipe);
     return rj_count_elements("the output's shape", &request->shape, request->out_bytes,
                              &request->outputs);
+}
+
+rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                          rj_request *request) {
+    if (!op || !inputs)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "inputs" : "op");
+    const rj_status status = fill_request(op, inputs, input_count, request);
+    if (status == RJ_OK || op->size != sizeof *op || !rj_dialect_name(op->dialect))
+        return status;
+    return rj_fail(status, "%s (%s dialect)", rj_last_error(), rj_dialect_name(op->dialect));
+}
+
+static bool copy_changes_nothing(const rj_request *request) {
+    const rj_list *from = &request->input->shape;
+    bool same = request->shape.count == from->count;
+    for (int a = 0; same && a < from->count; a++)
+        same = request->shape.at[a] == from->at[a] &&
+               (from->at[a] != RJ_UNKNOWN || request->axes[a].repeats == 1);
+    return same;
 }
 
 rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
@@ -66,17 +91,14 @@ rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
     rj_request request = {0};
     RJ_TRY(rj_request_make(op, inputs, input_count, &request));
 
-    const rj_list *shape = &request.shape;
     *inference =
-        RJ_SIZED(rj_inference, .output_count = request.recipe.output_count, .shape = *shape);
+        RJ_SIZED(rj_inference, .output_count = request.recipe.output_count, .shape = request.shape,
+                 .deferred = request.in_elements == RJ_UNKNOWN, .format = inputs[0].format);
     for (int i = 0; i < inference->output_count; i++)
         inference->dtypes[i] = (rj_dtype)request.recipe.out_dtypes[i];
     if (request.recipe.work == RJ_WORK_COPY) {
-        const rj_tensor *input = request.input;
-        inference->dtypes[0] = input->dtype;
-        inference->identity =
-            shape->count == input->shape.count &&
-            memcmp(shape->at, input->shape.at, (size_t)shape->count * sizeof shape->at[0]) == 0;
+        inference->dtypes[0] = inputs[0].dtype;
+        inference->identity = copy_changes_nothing(&request);
     }
     return RJ_OK;
 }

@@ -1,56 +1,13 @@
 #include "shape/kind.h"
 
+#include "shape/axes.h"
 #include "shape/error.h"
 #include "shape/list.h"
-
-#include <inttypes.h>
-
-static uint64_t first_axes(int count) {
-    return count == RJ_MAX_RANK ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
 
 /* The list's entry for `axis`, once ones in front have brought it to `rank` entries. */
 static int64_t padded(const rj_list *list, int rank, int axis) {
     const int at = axis - (rank - list->count);
     return at < 0 ? 1 : list->at[at];
-}
-
-/* Reductions */
-
-static rj_status mark_axes(const rj_request *request, const rj_list *axes, uint64_t *marked) {
-    const rj_dialect_row *dialect = request->dialect;
-    const int rank = request->rank;
-    const int lowest = dialect->wraps_negative_axes ? -rank : 0;
-    *marked = 0;
-    for (int i = 0; i < axes->count; i++) {
-        const int64_t given = axes->at[i];
-        if (given < lowest || given >= rank)
-            return rj_fail(RJ_ERROR_AXIS,
-                           "axis %" PRId64 " is out of range for an input of rank %d (%s dialect)",
-                           given, rank, dialect->name);
-        const int axis = (int)(given < 0 ? given + rank : given);
-        if ((*marked >> axis & 1) && !dialect->merges_repeated_axes)
-            return rj_fail(RJ_ERROR_ARGUMENT, "axis %d is repeated in axes %s (%s dialect)", axis,
-                           rj_list_show(axes).text, dialect->name);
-        *marked |= UINT64_C(1) << axis;
-    }
-    return RJ_OK;
-}
-
-static rj_status reduce_axes(rj_request *request) {
-    const rj_op *op = request->op;
-    const rj_list *shape = &request->input->shape;
-    request->rank = shape->count;
-    uint64_t reduced = first_axes(shape->count);
-    if (op->axes.set)
-        RJ_TRY(mark_axes(request, &op->axes, &reduced));
-    for (int a = 0; a < shape->count; a++)
-        request->axes[a] =
-            (reduced >> a & 1) ? (rj_axis){1, shape->at[a]} : (rj_axis){shape->at[a], 1};
-    const bool keepdims =
-        op->keepdims == RJ_UNSET ? request->dialect->keepdims : op->keepdims == RJ_YES;
-    request->dropped = keepdims ? 0 : reduced;
-    return RJ_OK;
 }
 
 /* Tile */
@@ -60,14 +17,43 @@ static rj_axis tiled_axis(int64_t kept, int64_t multiple) {
     return (rj_axis){kept, kept == 0 ? 1 : multiple};
 }
 
+static int64_t multiple_of(const rj_request *request, int axis) {
+    const rj_list *multiples = request->list;
+    if (request->dialect->few_multiples == RJ_PAD_BEHIND)
+        return axis < multiples->count ? multiples->at[axis] : 1;
+    return padded(multiples, request->rank, axis);
+}
+
+static rj_status check_multiples(const rj_request *request, const rj_list *shape) {
+    const rj_dialect_row *dialect = request->dialect;
+    const rj_list *multiples = request->list;
+    if (!multiples->set)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s needs multiples, in the op or as a second input",
+                       rj_kind_rows[request->op->kind].name);
+    if (dialect->lacks_tile)
+        return rj_fail(RJ_ERROR_ARGUMENT, "multiples are %s, but the framework has no tile",
+                       rj_list_show(multiples).text);
+    if ((multiples->count < shape->count && dialect->few_multiples == RJ_PAD_NEVER) ||
+        (multiples->count > shape->count && !dialect->tile_adds_axes))
+        return rj_fail(RJ_ERROR_ARGUMENT, "multiples %s are too %s for shape %s, of rank %d",
+                       rj_list_show(multiples).text,
+                       multiples->count < shape->count ? "few" : "many", rj_list_show(shape).text,
+                       shape->count);
+    for (int i = 0; dialect->refuses_zero_multiple && i < multiples->count; i++)
+        if (multiples->at[i] == 0)
+            return rj_fail(RJ_ERROR_ARGUMENT, "multiples[%d] is 0, but must be positive", i);
+    return RJ_OK;
+}
+
 static rj_status tile(rj_request *request, const rj_list *small) {
-    const rj_list *multiples = &request->op->multiples;
+    RJ_TRY(check_multiples(request, small));
+    const rj_list *multiples = request->list;
     const int rank = small->count > multiples->count ? small->count : multiples->count;
     request->rank = rank;
     for (int a = 0; a < rank; a++) {
-        const rj_axis axis = tiled_axis(padded(small, rank, a), padded(multiples, rank, a));
+        const rj_axis axis = tiled_axis(padded(small, rank, a), multiple_of(request, a));
         int64_t extent;
-        if (__builtin_mul_overflow(axis.kept, axis.repeats, &extent))
+        if (axis.kept != RJ_UNKNOWN && __builtin_mul_overflow(axis.kept, axis.repeats, &extent))
             return rj_fail(
                 RJ_ERROR_LIMIT,
                 "multiples %s are too large for shape %s: the extent of axis %d overflows",
@@ -88,36 +74,39 @@ static rj_status untile_to_shape(rj_request *request) {
     RJ_TRY(tile(request, &op->shape));
     bool matches = request->rank == large->count;
     for (int a = 0; matches && a < large->count; a++)
-        matches = request->axes[a].kept * request->axes[a].repeats == large->at[a];
+        matches = large->at[a] == RJ_UNKNOWN ||
+                  request->axes[a].kept * request->axes[a].repeats == large->at[a];
     if (!matches)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "shape %s tiled by multiples %s does not give the input's shape %s",
-                       rj_list_show(&op->shape).text, rj_list_show(&op->multiples).text,
+                       rj_list_show(&op->shape).text, rj_list_show(request->list).text,
                        rj_list_show(large).text);
-    request->dropped = first_axes(large->count - op->shape.count);
+    request->dropped = rj_first_axes(large->count - op->shape.count);
     return RJ_OK;
 }
 
 static rj_status untile_by_division(rj_request *request) {
-    const rj_list *multiples = &request->op->multiples;
+    const rj_list *multiples = request->list;
     const rj_list *large = &request->input->shape;
     if (multiples->count > large->count)
         return rj_fail(RJ_ERROR_ARGUMENT, "multiples %s outnumber the axes of the input's shape %s",
                        rj_list_show(multiples).text, rj_list_show(large).text);
+    RJ_TRY(check_multiples(request, large));
     request->rank = large->count;
     request->dropped = 0;
     for (int a = 0; a < large->count; a++) {
-        const int64_t multiple = padded(multiples, large->count, a);
+        const int64_t multiple = multiple_of(request, a);
+        const bool known = large->at[a] != RJ_UNKNOWN;
         if (multiple == 0)
             return rj_fail(
                 RJ_ERROR_ARGUMENT,
                 "multiples %s hold a 0, which hides the result's extent: set the op's shape",
                 rj_list_show(multiples).text);
-        if (large->at[a] % multiple != 0)
+        if (known && large->at[a] % multiple != 0)
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "multiples %s do not divide the input's shape %s on axis %d",
                            rj_list_show(multiples).text, rj_list_show(large).text, a);
-        request->axes[a] = tiled_axis(large->at[a] / multiple, multiple);
+        request->axes[a] = tiled_axis(known ? large->at[a] / multiple : RJ_UNKNOWN, multiple);
     }
     return RJ_OK;
 }
@@ -132,8 +121,9 @@ static rj_status broadcast(rj_request *request, const rj_list *small, const rj_l
     bool fits = small->count <= large->count;
     request->rank = large->count;
     for (int a = 0; fits && a < large->count; a++) {
-        const int64_t kept = padded(small, large->count, a);
-        fits = kept == 1 || kept == large->at[a];
+        const int64_t given = padded(small, large->count, a);
+        const int64_t kept = given == RJ_UNKNOWN ? large->at[a] : given;
+        fits = kept == 1 || kept == large->at[a] || large->at[a] == RJ_UNKNOWN;
         request->axes[a] = (rj_axis){kept, kept == 1 ? large->at[a] : 1};
     }
     if (!fits)
@@ -151,7 +141,7 @@ static rj_status broadcast_axes(rj_request *request) {
 static rj_status broadcast_gradient_axes(rj_request *request) {
     const rj_list *small = &request->op->shape;
     RJ_TRY(broadcast(request, small, &request->input->shape));
-    request->dropped = first_axes(request->rank - small->count);
+    request->dropped = rj_first_axes(request->rank - small->count);
     return RJ_OK;
 }
 
@@ -160,12 +150,12 @@ static rj_status broadcast_gradient_axes(rj_request *request) {
 const rj_kind_row rj_kind_rows[RJ_KIND_END] = {
     [RJ_REDUCE] = {"a reduction", RJ_WORK_REDUCE, BIT(STATS),
                    BIT(AXES) | BIT(KEEPDIMS) | BIT(CORRECTION) | BIT(SKIP_NAN) | BIT(LAST_INDEX) |
-                       BIT(QUANTIZATION),
-                   reduce_axes},
-    [RJ_TILE] = {"tile", RJ_WORK_COPY, BIT(MULTIPLES), 0, tile_axes},
-    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, BIT(SHAPE), 0, broadcast_axes},
-    [RJ_TILE_GRADIENT] = {"the gradient of tile", RJ_WORK_REDUCE, BIT(MULTIPLES), BIT(SHAPE),
-                          tile_gradient_axes},
-    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, BIT(SHAPE), 0,
+                       BIT(QUANTIZATION) | RJ_DIALECT_ATTRIBUTES,
+                   true, rj_find_reduced_axes},
+    [RJ_TILE] = {"tile", RJ_WORK_COPY, 0, BIT(MULTIPLES), true, tile_axes},
+    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, BIT(SHAPE), 0, false, broadcast_axes},
+    [RJ_TILE_GRADIENT] = {"the gradient of tile", RJ_WORK_REDUCE, 0, BIT(MULTIPLES) | BIT(SHAPE),
+                          true, tile_gradient_axes},
+    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, BIT(SHAPE), 0, false,
                                broadcast_gradient_axes},
 };

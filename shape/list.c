@@ -6,17 +6,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-rj_list_text rj_list_show(const rj_list *list) {
+static rj_list_text show(const rj_list *list, bool takes_unknown) {
     rj_list_text shown = {"("};
     const size_t last_start = sizeof shown.text - sizeof ", -9223372036854775808, ...)";
     size_t used = 1;
     int i = 0;
-    for (; i < list->count && used <= last_start; i++)
-        used += (size_t)snprintf(shown.text + used, sizeof shown.text - used, "%s%" PRId64,
-                                 i ? ", " : "", list->at[i]);
+    for (; i < list->count && used <= last_start; i++) {
+        char entry[sizeof "-9223372036854775808"] = "?";
+        if (!takes_unknown || list->at[i] != RJ_UNKNOWN)
+            (void)snprintf(entry, sizeof entry, "%" PRId64, list->at[i]);
+        used += (size_t)snprintf(shown.text + used, sizeof shown.text - used, "%s%s", i ? ", " : "",
+                                 entry);
+    }
     (void)snprintf(shown.text + used, sizeof shown.text - used, "%s)",
                    i < list->count ? ", ..." : "");
     return shown;
+}
+
+rj_list_text rj_list_show(const rj_list *list) {
+    return show(list, true);
 }
 
 rj_status rj_list_check(const char *name, const rj_list *list) {
@@ -30,26 +38,39 @@ rj_status rj_list_check(const char *name, const rj_list *list) {
     return RJ_OK;
 }
 
-rj_status rj_list_check_extents(const char *name, const rj_list *list) {
+static rj_status check_signs(const char *name, const rj_list *list, bool takes_unknown) {
     RJ_TRY(rj_list_check(name, list));
     for (int i = 0; i < list->count; i++)
-        if (list->at[i] < 0)
+        if (list->at[i] < 0 && !(takes_unknown && list->at[i] == RJ_UNKNOWN))
             return rj_fail(RJ_ERROR_ARGUMENT, "%s[%d] is %" PRId64 ", but cannot be negative", name,
                            i, list->at[i]);
     return RJ_OK;
+}
+
+rj_status rj_list_check_extents(const char *name, const rj_list *list) {
+    return check_signs(name, list, false);
+}
+
+rj_status rj_list_check_shape(const char *name, const rj_list *list) {
+    return check_signs(name, list, true);
 }
 
 rj_status rj_count_elements(const char *name, const rj_list *shape, int element_bytes,
                             int64_t *elements) {
     int64_t bytes = element_bytes;
     int64_t product = 1;
+    bool known = true;
     for (int i = 0; i < shape->count; i++) {
+        if (shape->at[i] == RJ_UNKNOWN) {
+            known = false;
+            continue;
+        }
         if (shape->at[i] != 0 && __builtin_mul_overflow(bytes, shape->at[i], &bytes))
             return rj_fail(RJ_ERROR_LIMIT, "%s %s is too large: its size in bytes overflows", name,
                            rj_list_show(shape).text);
         product *= shape->at[i];
     }
-    *elements = product;
+    *elements = known ? product : RJ_UNKNOWN;
     return RJ_OK;
 }
 
@@ -69,11 +90,11 @@ rj_status rj_check_strides(const char *name, const rj_list *strides, const rj_li
                            int64_t elements, int element_bytes) {
     if (strides->count != shape->count)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s %s must have one entry for each axis of shape %s",
-                       name, rj_list_show(strides).text, rj_list_show(shape).text);
+                       name, show(strides, false).text, rj_list_show(shape).text);
     if (elements > 0 && span_overflows(strides, shape, element_bytes))
         return rj_fail(RJ_ERROR_LIMIT,
                        "%s %s are too large for shape %s: the span in bytes overflows", name,
-                       rj_list_show(strides).text, rj_list_show(shape).text);
+                       show(strides, false).text, rj_list_show(shape).text);
     return RJ_OK;
 }
 
@@ -92,6 +113,6 @@ rj_status rj_check_disjoint(const char *name, const rj_list *strides, const rj_l
             return rj_fail(
                 RJ_ERROR_ARGUMENT,
                 "%s %s may make elements of shape %s overlap: the stride of axis %d must step past all axes with smaller strides",
-                name, rj_list_show(strides).text, rj_list_show(shape).text, i);
+                name, show(strides, false).text, rj_list_show(shape).text, i);
     return RJ_OK;
 }

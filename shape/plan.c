@@ -150,6 +150,10 @@ rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_co
                        const rj_list *out_strides, rj_plan *plan) {
     rj_request request;
     RJ_TRY(rj_request_make(op, inputs, input_count, &request));
+    if (request.in_elements == RJ_UNKNOWN)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "shape %s has an unknown extent, but compiling needs them all (%s dialect)",
+                       rj_list_show(&request.input->shape).text, request.dialect->name);
     RJ_TRY(check_limit("input", &request.input->shape, request.in_elements));
     RJ_TRY(check_limit("output", &request.shape, request.outputs));
     if (out_strides)

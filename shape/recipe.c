@@ -44,12 +44,12 @@ static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_result_rule rule
     if (row->is_float || rule == RJ_RESULT_ELEMENT)
         return input;
     if (rule == RJ_RESULT_REAL)
-        return dialect->integer_real;
+        return dialect->integer_real ? dialect->integer_real : input;
     if (rule == RJ_RESULT_MAGNITUDE)
         return row->is_signed ? rj_integer_dtype(row->bytes, false) : input;
-    if (input == RJ_BOOL)
-        return dialect->bool_total;
-    return row->is_signed ? dialect->signed_total : dialect->unsigned_total;
+    if (input == RJ_BOOL || dialect->integer_total == RJ_TOTAL_I64)
+        return RJ_I64;
+    return dialect->integer_total == RJ_TOTAL_WIDE ? rj_integer_dtype(8, row->is_signed) : input;
 }
 
 /* One out_dtype serves all outputs, so it passes over those that it is plainly not meant for. */
@@ -85,6 +85,18 @@ static rj_status check_holds_position(const rj_request *request, const rj_stat_r
     return RJ_OK;
 }
 
+static rj_status check_real_of_integers(const rj_request *request, const rj_stat_row *stat) {
+    const rj_dialect_row *dialect = request->dialect;
+    const rj_dtype input = request->input->dtype;
+    const rj_dtype asked = request->op->out_dtype;
+    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float)
+        return RJ_OK;
+    if (dialect->real_must_be_asked || (input == RJ_BOOL && !asked && !dialect->integer_real))
+        return rj_fail(RJ_ERROR_TYPE, "%s of %s needs a float out_dtype, but that is %s",
+                       stat->name, rj_dtypes[input].name, asked ? rj_dtypes[asked].name : "unset");
+    return RJ_OK;
+}
+
 static rj_status choose_dtypes(rj_request *request, unsigned present) {
     const rj_op *op = request->op;
     const unsigned taking = rules_taking(op->out_dtype, present);
@@ -93,6 +105,8 @@ static rj_status choose_dtypes(rj_request *request, unsigned present) {
         const unsigned taken = 1U << stat->result & taking;
         if (taken & POSITION_RULES)
             RJ_TRY(check_holds_position(request, stat));
+        if (stat->result == RJ_RESULT_REAL)
+            RJ_TRY(check_real_of_integers(request, stat));
         request->recipe.out_dtypes[i] =
             (uint8_t)(taken ? op->out_dtype
                             : default_dtype(request->dialect, stat->result, request->input->dtype));
@@ -135,29 +149,51 @@ static void take_correction(rj_request *request) {
     const rj_real *given = &request->op->correction;
     const double correction = given->set ? given->value : request->dialect->correction;
     request->recipe.correction = correction == 0 ? 0 : correction; /* -0.0 has other bytes */
-    request->recipe.zero_without_spread = request->dialect->zero_without_spread;
+    /* Only where it can matter, so that the other cases share their kernels. */
+    request->recipe.zero_without_spread =
+        request->dialect->zero_without_spread &&
+        (request->recipe.skip_nan || correction >= (double)request->count);
+}
+
+/* As in MindSpore Lite: only with reduce_to_end, and only for floats. */
+static rj_status take_coeff(rj_request *request) {
+    const rj_op *op = request->op;
+    rj_recipe *recipe = &request->recipe;
+    if (!op->reduce_to_end || op->coeff == 0 || op->coeff == 1)
+        return RJ_OK;
+    for (int i = 0; i < recipe->output_count; i++)
+        if (!rj_dtypes[recipe->out_dtypes[i]].is_float)
+            return rj_fail(RJ_ERROR_TYPE,
+                           "coeff is %g, which needs a float result, but %s gives %s", op->coeff,
+                           rj_stat_name(op->stats.at[i]), rj_dtypes[recipe->out_dtypes[i]].name);
+    recipe->coeff = op->coeff;
+    return RJ_OK;
+}
+
+static bool has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat) {
+    return !stat->needs_element || (dialect->has_empty_extremes && stat->result != RJ_RESULT_INDEX);
 }
 
 static rj_status write_reduction(rj_request *request) {
     const rj_op *op = request->op;
     rj_recipe *recipe = &request->recipe;
+    recipe->skip_nan = op->skip_nan && rj_dtypes[recipe->dtype].is_float;
     unsigned rules = 0;
     for (int i = 0; i < op->stats.count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
-        if (stat->needs_element && request->count == 0)
-            return rj_fail(
-                RJ_ERROR_ARGUMENT,
-                "%s of an empty slice has no value: a reduced axis has extent 0 (%s dialect)",
-                stat->name, request->dialect->name);
+        if (request->count == 0 && !has_empty_value(request->dialect, stat))
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "%s of an empty slice has no value: a reduced axis has extent 0",
+                           stat->name);
         if (stat->uses_correction)
             take_correction(request);
         recipe->stats[i] = (uint8_t)op->stats.at[i];
         rules |= 1U << stat->result;
     }
     recipe->output_count = (uint8_t)op->stats.count;
-    recipe->skip_nan = op->skip_nan && rj_dtypes[recipe->dtype].is_float;
     recipe->last_index = op->last_index && (rules & 1U << RJ_RESULT_INDEX);
-    return op->in_quantization.set ? quantize(request) : choose_dtypes(request, rules);
+    RJ_TRY(op->in_quantization.set ? quantize(request) : choose_dtypes(request, rules));
+    return take_coeff(request);
 }
 
 static rj_status write_gradient(rj_request *request) {

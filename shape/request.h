@@ -7,7 +7,8 @@
 #include "shape/plan.h"
 
 /* Along each axis, the large side (a reduction's input, a copy's output) is `repeats` runs of the
- * small side's `kept` elements. So a reduced or broadcast axis has `kept` 1. */
+ * small side's `kept` elements. So a reduced or broadcast axis has `kept` 1. Either may be
+ * RJ_UNKNOWN. */
 typedef struct {
     int64_t kept;
     int64_t repeats;
@@ -18,7 +19,9 @@ typedef struct {
     const rj_op *op;
     const rj_dialect_row *dialect;
     const rj_tensor *input;
-    int64_t in_elements;
+    int64_t in_elements; /* RJ_UNKNOWN if an extent is */
+    const rj_list *list; /* the axes or the multiples: the op's, or `constant` */
+    rj_list constant;    /* a second input's elements */
 
     int rank;         /* of the large side; a copy's input may lack leading axes */
     uint64_t dropped; /* a bit for each axis that the output lacks */
@@ -27,7 +30,7 @@ typedef struct {
     rj_recipe recipe;
     rj_list shape;   /* of every output */
     int64_t outputs; /* elements of each */
-    int64_t count;   /* elements of each slice */
+    int64_t count;   /* elements of each slice, with 1 for an unknown extent */
     int out_bytes;   /* of the widest output type */
 } rj_request;
 
