@@ -1,22 +1,19 @@
 /* Types, statistics and ops from the words that people type. Case and outer spaces do not count. */
+#include "shape/names.h"
+
 #include "shape/check.h"
 #include "shape/dtype.h"
 #include "shape/error.h"
+#include "shape/kind.h"
 #include "shape/stat.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
-
-typedef struct {
-    const char *start;
-    size_t length;
-} word;
-
-typedef struct {
-    char text[384];
-} name_list;
+/* A reduction goes by its statistics. */
+static const char *const kind_words[RJ_KIND_END] = {
+    [RJ_TILE] = "tile",
+    [RJ_BROADCAST] = "broadcast",
+    [RJ_TILE_GRADIENT] = "tile_gradient",
+    [RJ_BROADCAST_GRADIENT] = "broadcast_gradient",
+};
 
 static const struct {
     const char *name;
@@ -30,28 +27,7 @@ static const struct {
 
 enum { PAIR_COUNT = sizeof pairs / sizeof pairs[0] };
 
-static word trimmed(const char *start, size_t length) {
-    for (; length > 0 && isspace((unsigned char)*start); length--)
-        start++;
-    while (length > 0 && isspace((unsigned char)start[length - 1]))
-        length--;
-    return (word){start, length};
-}
-
-static bool starts_with(word given, const char *name) {
-    return given.length >= strlen(name) && strncasecmp(given.start, name, strlen(name)) == 0;
-}
-
-static bool spells(word given, const char *name) {
-    return given.length == strlen(name) && starts_with(given, name);
-}
-
-/* For "%.*s": a long word must leave room for the rest of its message. */
-static int shown_length(word given) {
-    return given.length < 80 ? (int)given.length : 80;
-}
-
-static void list_name(name_list *names, const char *name) {
+void rj_name_list_add(rj_name_list *names, const char *name) {
     const size_t used = strlen(names->text);
     (void)snprintf(names->text + used, sizeof names->text - used, "%s%s", used ? ", " : "", name);
 }
@@ -59,23 +35,23 @@ static void list_name(name_list *names, const char *name) {
 rj_status rj_dtype_parse(const char *name, rj_dtype *dtype) {
     if (!name || !dtype)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "dtype" : "name");
-    const word given = trimmed(name, strlen(name));
+    const rj_word given = rj_trimmed(name, strlen(name));
     for (int d = RJ_BOOL; d < RJ_DTYPE_END; d++) {
-        if (spells(given, rj_dtypes[d].name) || spells(given, rj_dtypes[d].long_name)) {
+        if (rj_spells(given, rj_dtypes[d].name) || rj_spells(given, rj_dtypes[d].long_name)) {
             *dtype = (rj_dtype)d;
             return RJ_OK;
         }
     }
-    name_list names = {""};
+    rj_name_list names = {""};
     for (int d = RJ_BOOL; d < RJ_DTYPE_END; d++)
-        list_name(&names, rj_dtypes[d].name);
-    return rj_fail(RJ_ERROR_ARGUMENT, "unknown type '%.*s'; the types are %s", shown_length(given),
-                   given.start, names.text);
+        rj_name_list_add(&names, rj_dtypes[d].name);
+    return rj_fail(RJ_ERROR_ARGUMENT, "unknown type '%.*s'; the types are %s",
+                   rj_shown_length(given), given.start, names.text);
 }
 
-static bool find_stat(word given, rj_stat *stat) {
+static bool find_stat(rj_word given, rj_stat *stat) {
     for (int s = RJ_SUM; s < RJ_STAT_END; s++) {
-        if (spells(given, rj_stat_rows[s].name)) {
+        if (rj_spells(given, rj_stat_rows[s].name)) {
             *stat = (rj_stat)s;
             return true;
         }
@@ -83,33 +59,33 @@ static bool find_stat(word given, rj_stat *stat) {
     return false;
 }
 
-static name_list stat_names(void) {
-    name_list names = {""};
+static rj_name_list stat_names(void) {
+    rj_name_list names = {""};
     for (int s = RJ_SUM; s < RJ_STAT_END; s++)
-        list_name(&names, rj_stat_rows[s].name);
+        rj_name_list_add(&names, rj_stat_rows[s].name);
     return names;
 }
 
 rj_status rj_stat_parse(const char *name, rj_stat *stat) {
     if (!name || !stat)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "stat" : "name");
-    const word given = trimmed(name, strlen(name));
+    const rj_word given = rj_trimmed(name, strlen(name));
     if (find_stat(given, stat))
         return RJ_OK;
     return rj_fail(RJ_ERROR_ARGUMENT, "unknown statistic '%.*s'; the statistics are %s",
-                   shown_length(given), given.start, stat_names().text);
+                   rj_shown_length(given), given.start, stat_names().text);
 }
 
 /* Checking after each word keeps repeats out, and so keeps the list within its bounds. */
 _Static_assert(RJ_STAT_END - RJ_SUM + 2 <= RJ_MAX_OUTPUTS, "room for a pair after all statistics");
 
-static bool append_stats(word given, rj_stats *stats) {
+static bool append_stats(rj_word given, rj_stats *stats) {
     if (find_stat(given, &stats->at[stats->count])) {
         stats->count++;
         return true;
     }
     for (int p = 0; p < PAIR_COUNT; p++) {
-        if (spells(given, pairs[p].name)) {
+        if (rj_spells(given, pairs[p].name)) {
             stats->at[stats->count++] = pairs[p].first;
             stats->at[stats->count++] = pairs[p].second;
             return true;
@@ -118,49 +94,71 @@ static bool append_stats(word given, rj_stats *stats) {
     return false;
 }
 
-static rj_status refuse_op(word given) {
-    name_list names = stat_names();
+static rj_status refuse_op(rj_word given) {
+    rj_name_list names = stat_names();
     for (int p = 0; p < PAIR_COUNT; p++)
-        list_name(&names, pairs[p].name);
+        rj_name_list_add(&names, pairs[p].name);
     return rj_fail(
         RJ_ERROR_ARGUMENT,
-        "unknown op '%.*s'; give tile alone, or a comma list of %s, or of their nan forms such as nanmean",
-        shown_length(given), given.start, names.text);
+        "unknown op '%.*s'; give tile alone, or broadcast, tile_gradient or broadcast_gradient, or a comma list of %s, or of their nan forms such as nanmean",
+        rj_shown_length(given), given.start, names.text);
 }
 
-static rj_status append_word(word given, rj_op *op) {
+static rj_status append_word(rj_word given, rj_op *op) {
     const bool first = op->stats.count == 0;
-    const bool skip_nan = starts_with(given, "nan");
+    const bool skip_nan = rj_starts_with(given, "nan");
     const size_t prefix = skip_nan ? strlen("nan") : 0;
-    if (!append_stats((word){given.start + prefix, given.length - prefix}, &op->stats))
+    if (!append_stats((rj_word){given.start + prefix, given.length - prefix}, &op->stats))
         return refuse_op(given);
     if (!first && skip_nan != op->skip_nan)
         return rj_fail(
             RJ_ERROR_ARGUMENT,
             "'%.*s' treats NaN unlike the statistics before it: use the nan form for all or for none",
-            shown_length(given), given.start);
+            rj_shown_length(given), given.start);
     op->skip_nan = skip_nan;
     return rj_check_stats(&op->stats);
 }
 
-static rj_status append_words(const char *text, rj_op *op) {
-    for (;;) {
-        const size_t length = strcspn(text, ",");
-        RJ_TRY(append_word(trimmed(text, length), op));
-        if (text[length] == '\0')
+rj_status rj_op_type_parse(rj_word given, rj_op *op) {
+    for (int kind = RJ_TILE; kind < RJ_KIND_END; kind++) {
+        if (rj_spells(given, kind_words[kind])) {
+            op->kind = (rj_kind)kind;
             return RJ_OK;
-        text += length + 1;
+        }
+    }
+    for (;;) {
+        const char *comma = memchr(given.start, ',', given.length);
+        const size_t length = comma ? (size_t)(comma - given.start) : given.length;
+        RJ_TRY(append_word(rj_trimmed(given.start, length), op));
+        if (!comma)
+            return RJ_OK;
+        given = (rj_word){comma + 1, given.length - length - 1};
     }
 }
 
-rj_status rj_op_parse(const char *text, rj_op *op) {
-    if (!text || !op)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", text ? "op" : "text");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
-    const bool is_tile = spells(trimmed(text, strlen(text)), "tile");
-    rj_op parsed = RJ_OP(.kind = is_tile ? RJ_TILE : RJ_REDUCE);
-    if (!is_tile)
-        RJ_TRY(append_words(text, &parsed));
-    *op = parsed;
+rj_status rj_op_type_check(const rj_op *op) {
+    RJ_TRY(rj_check_stats(&op->stats));
+    if ((unsigned)op->kind >= RJ_KIND_END || (op->kind == RJ_REDUCE) != (op->stats.count > 0))
+        return rj_fail(
+            RJ_ERROR_ARGUMENT,
+            "kind is %d with %d stats, but a reduction needs some, and the other kinds of op take none",
+            (int)op->kind, op->stats.count);
     return RJ_OK;
+}
+
+static const char *one_word_for(const rj_op *op) {
+    const rj_stats *stats = &op->stats;
+    for (int p = 0; p < PAIR_COUNT && stats->count == 2; p++)
+        if (stats->at[0] == pairs[p].first && stats->at[1] == pairs[p].second)
+            return pairs[p].name;
+    return kind_words[op->kind];
+}
+
+void rj_op_type_print(const rj_op *op, FILE *out) {
+    const char *word = one_word_for(op);
+    if (word)
+        fputs(word, out);
+    else
+        for (int i = 0; i < op->stats.count; i++)
+            fprintf(out, "%s%s", i ? "," : "", rj_stat_name(op->stats.at[i]));
 }

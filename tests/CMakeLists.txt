@@ -15,3 +15,5 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${name} PRIVATE redjit_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(examples)

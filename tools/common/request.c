@@ -4,11 +4,14 @@
 #include "common/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MAX_OFFSET = 4095, MAX_THREADS = 256 };
 
 void add_op_flags(command_line *line, request_flags *typed) {
     const flag flags[] = {
+        {"dialect", FLAG_TEXT, &typed->dialect, "NAME",
+         .help = "whose defaults and edge cases (default: numpy)"},
         {"axes", FLAG_LIST, &typed->axes, "LIST", "the axes to reduce (default: all)",
          .alias = "axis"},
         {"keepdims", FLAG_SWITCH, &typed->keepdims, .help = "keep reduced axes, with extent 1"},
@@ -50,9 +53,27 @@ void add_threads_flag(command_line *line, int64_t *threads, const char *help) {
               1);
 }
 
+static bool looks_like_op_text(const char *word) {
+    return strpbrk(word, "(,") || (strchr(word, ':') && !strstr(word, "::"));
+}
+
+/* The framework's name comes first. If the word is neither, the message suits what it looks like.
+ */
+static bool find_op(const char *word, const char *dialect_name, rj_op *op, problem *why) {
+    if (!dialect_name)
+        return succeeded(rj_op_parse(word, op), why);
+    rj_dialect dialect;
+    TRY(succeeded(rj_dialect_parse(dialect_name, &dialect), why) || fail_in(why, "--dialect"));
+    if (succeeded(rj_op_lookup(dialect, word, op), why))
+        return true;
+    const rj_status status = rj_op_parse(word, op);
+    op->dialect = dialect;
+    return looks_like_op_text(word) ? succeeded(status, why) : status == RJ_OK;
+}
+
 static bool make_op(const char *word, const request_flags *typed, rj_op *op, problem *why) {
     *op = RJ_OP(.kind = RJ_REDUCE);
-    TRY(succeeded(rj_op_parse(word, op), why));
+    TRY(find_op(word, typed->dialect, op, why));
     if (typed->axes.set)
         op->axes = typed->axes;
     if (typed->keepdims)
@@ -92,10 +113,36 @@ static void print_list_flag(FILE *out, const char *name, const rj_list *list, ch
     print_list(out, list, separator);
 }
 
+static bool flags_can_state(const rj_op *op) {
+    const rj_op stated =
+        RJ_OP(.kind = op->kind == RJ_TILE ? RJ_TILE : RJ_REDUCE, .stats = op->stats,
+              .axes = op->axes, .keepdims = op->keepdims == RJ_YES ? RJ_YES : RJ_UNSET,
+              .correction = op->correction, .out_dtype = op->out_dtype, .skip_nan = op->skip_nan,
+              .last_index = op->last_index, .multiples = op->multiples);
+    return rj_op_equal(op, &stated) && !op->label[0];
+}
+
+static void print_for_shell(FILE *out, const char *text) {
+    fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '\'')
+            fputs("'\\'", out);
+        fputc(*text, out);
+    }
+    fputc('\'', out);
+}
+
 void request_print(FILE *out, const request *shown) {
+    static const rj_op nothing_for_flags;
     const rj_op *op = &shown->op;
-    for (int i = 0; i < shown->result.output_count; i++)
-        fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
+    char text[RJ_OP_TEXT_SIZE];
+    if (!flags_can_state(op) && rj_op_format(op, text, sizeof text) == RJ_OK) {
+        print_for_shell(out, text);
+        op = &nothing_for_flags;
+    } else {
+        for (int i = 0; i < shown->result.output_count; i++)
+            fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
+    }
     fprintf(out, " --dtype %s", rj_dtype_name(shown->input.dtype));
     print_list_flag(out, "shape", &shown->input.shape, 'x');
     print_list_flag(out, "axes", &op->axes, ',');
@@ -123,5 +170,12 @@ bool request_has(const request *asked, rj_stat stat) {
 }
 
 const char *request_output_name(const request *asked, int output) {
-    return asked->op.kind == RJ_REDUCE ? rj_stat_name(asked->op.stats.at[output]) : "tile";
+    static const char *const kinds[] = {
+        [RJ_TILE] = "tile",
+        [RJ_BROADCAST] = "broadcast",
+        [RJ_TILE_GRADIENT] = "tile_gradient",
+        [RJ_BROADCAST_GRADIENT] = "broadcast_gradient",
+    };
+    const rj_op *op = &asked->op;
+    return op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[output]) : kinds[op->kind];
 }

@@ -1,4 +1,4 @@
-/* The one way in which the tools state a request: an op's word, and flags. */
+/* The one way in which the tools state a request: an op's word or text, and flags. */
 #ifndef TOOLS_COMMON_REQUEST_H
 #define TOOLS_COMMON_REQUEST_H
 
@@ -6,6 +6,7 @@
 
 /* What was typed. All zeros: nothing. */
 typedef struct {
+    const char *dialect;
     rj_list axes;
     bool keepdims;
     rj_real correction;
@@ -39,7 +40,7 @@ bool request_make(const char *word, const request_flags *typed, request *made, p
 void request_print(FILE *out, const request *shown);
 
 bool request_has(const request *asked, rj_stat stat);
-/* A statistic's name, or "tile". */
+/* A statistic's name, or the kind's, such as "tile". */
 const char *request_output_name(const request *asked, int output);
 
 #endif

@@ -10,12 +10,16 @@ static void print_help(const tool *self, const command_line *line) {
     print_flags(stdout, line);
     printf(
         "\nOP is tile, a statistic, a comma list of statistics, var_mean, std_mean, min_max,\n"
-        "or a nan form such as nanmean. A LIST is 2x3, 2,3, '(2, 3)' or '[2,3]'.\n\nStatistics:");
+        "a nan form such as nanmean, op text such as 'v1:mean(axes=[0])', or with --dialect\n"
+        "the framework's name, such as ReduceMean. A LIST is 2x3, 2,3, '(2, 3)' or '[2,3]'.\n\nStatistics:");
     for (int stat = RJ_SUM; rj_stat_name(stat); stat++)
         printf("%s %s", stat == RJ_COUNT ? "\n " : "", rj_stat_name(stat));
     printf("\nTypes:");
     for (int dtype = RJ_BOOL; rj_dtype_name(dtype); dtype++)
         printf(" %s", rj_dtype_name(dtype));
+    printf("\nDialects:");
+    for (int dialect = RJ_NUMPY; rj_dialect_name(dialect); dialect++)
+        printf(" %s", rj_dialect_name(dialect));
     printf("\n\nExamples:\n%s", self->examples);
 }
 

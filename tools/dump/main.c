@@ -13,8 +13,13 @@ typedef struct {
 } settings;
 
 static const char *const stage_names[] = {
-    [RJ_STAGE_PLAN] = "plan",    [RJ_STAGE_IR] = "ir",      [RJ_STAGE_OPTIMIZED_IR] = "opt",
-    [RJ_STAGE_ASSEMBLY] = "asm", [RJ_STAGE_OBJECT] = "obj", NULL,
+    [RJ_STAGE_PLAN] = "plan",
+    [RJ_STAGE_IR] = "ir",
+    [RJ_STAGE_OPTIMIZED_IR] = "opt",
+    [RJ_STAGE_ASSEMBLY] = "asm",
+    [RJ_STAGE_OBJECT] = "obj",
+    [RJ_STAGE_DOT] = "dot",
+    NULL,
 };
 
 static bool write_dump(const settings *chosen, const char *data, size_t size, problem *why) {
@@ -58,8 +63,8 @@ static const tool jit_dump = {
 int main(int argc, char **argv) {
     settings chosen = {.stage = RJ_STAGE_PLAN};
     const flag flags[] = {
-        {"emit", FLAG_CHOICE, &chosen.stage, "STAGE", "plan (the default), ir, opt, asm or obj",
-         .choices = stage_names},
+        {"emit", FLAG_CHOICE, &chosen.stage, "STAGE",
+         "plan (the default), ir, opt, asm, obj or dot", .choices = stage_names},
         {"output", FLAG_TEXT, &chosen.path, "FILE", "write to FILE", .letter = 'o'},
     };
     command_line line = {0};
