@@ -86,10 +86,36 @@ def test_sweep_passes_its_checks(bench):
         "mean --shape 100x51 --strides 1,-1 --axis 1",
         "tile --shape 4x5 --multiples 2,1,3 --layout f",
         "tile --shape 4x5 --multiples 0",
+        "var,std --dialect torch --shape 9x5 --axis 1",
+        "var --dialect nd4j --shape 9x1 --axis 1 --correction 1",
+        "sum(dialect=onnx,axes=[]) --shape 4x5",
+        "sum(axes=[]) --shape 4x5",
+        "ReduceSum --dialect onnx --shape 4x500 --dtype u8",
+        "ArgMax --dialect onnx --shape 4x5",
+        "sum_square(dialect=onnx,noop_with_empty_axes=true) --shape 4x5",
+        "mean(dialect=mindspore,axes=[1],reduce_to_end=true) --shape 4x4x4",
+        "sum(dialect=nd4j,context_axes=[1]) --shape 4x5",
+        "tile --dialect mindspore --shape 4x5 --multiples 2",
+        "broadcast(shape=[2,4,5]) --shape 4x1",
+        "broadcast_gradient(shape=[4,1]) --shape 2x4x5",
+        "tile_gradient --shape 8x15 --multiples 2,3 --layout f",
+        "tile_gradient(shape=[5]) --shape 2x15 --multiples 2,3",
     ],
 )
 def test_edges_pass_their_checks(bench, typed):
     assert "form" in report(bench, *typed.split())["rows"][0]
+
+
+def test_suite_takes_framework_names_and_op_text(bench, tmp_path):
+    ops = ["ReduceMean", "Tile", "var(axes=[0], keepdims=false)"]
+    lines = [f"a,{op},f32,4x5,{axes}\n" for op, axes in zip(ops, ["1", "2,3", ""], strict=True)]
+    (tmp_path / "suite").write_text("".join(lines))
+    rows = report(bench, "--suite", "suite", "--dialect", "onnx")["rows"]
+    assert [row["request"].split("'")[1] for row in rows] == [
+        "v1:mean(dialect=onnx, axes=[1])",
+        "v1:tile(dialect=onnx, multiples=[2,3])",
+        "v1:var(dialect=onnx, axes=[0], keepdims=false)",
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +128,19 @@ def faulty_library(tmp_path_factory):
     return {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
-@pytest.mark.parametrize("op", ["sum", "var", "max", "argmax", "logsumexp", "tile --multiples 2"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        "sum",
+        "var",
+        "max",
+        "argmax",
+        "logsumexp",
+        "tile --multiples 2",
+        "var --dialect torch",
+        "tile_gradient --multiples 2,5",
+    ],
+)
 def test_wrong_result_is_caught_and_not_timed(bench, faulty_library, op):
     done = bench.run(*op.split(), "--shape", "40x50", "--json", env=faulty_library)
     assert done.returncode == 1
@@ -116,6 +154,10 @@ def test_wrong_result_is_caught_and_not_timed(bench, faulty_library, op):
         ("", "exactly one of"),
         ("sum --shape 4 --sweep 3", "exactly one of"),
         ("--sweep 3 --dtype f64", "--dtype is for one request"),
+        ("--sweep 3 --dialect onnx", "--dialect is for one request"),
+        ("--suite suite --axes 0", "--axes is for one request"),
+        ("ReduceMax --dialect onnx --shape 0x3 --axis 0", "lacks the extremes of no elements"),
+        ("sum(dialect=mindspore,axes=[0],reduce_to_end=true,coeff=2) --shape 4", "lacks coeff"),
         ("--sweep 0", "--sweep: '0'"),
         ("sum --shape 4 --seed 2", "--seed is for --sweep"),
         ("sum --shape 4 --threads 0", "--threads: '0'"),

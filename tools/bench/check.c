@@ -1,7 +1,7 @@
 #include "bench/check.h"
 
+#include "bench/meaning.h"
 #include "bench/random.h"
-#include "bench/reference.h"
 #include "common/element.h"
 #include "common/layout.h"
 
@@ -38,7 +38,7 @@ static int64_t locate(int64_t index, const rj_list *outer, const rj_list *inner,
     return at;
 }
 
-static bool check_tile(const request *asked, const char *input, const char *output, problem *why) {
+static bool check_copy(const request *asked, const char *input, const char *output, problem *why) {
     const int64_t size = rj_dtype_size(asked->input.dtype);
     const rj_list strides = strides_of(&asked->input);
     const int64_t outputs = element_count(&asked->result.shape);
@@ -48,7 +48,8 @@ static bool check_tile(const request *asked, const char *input, const char *outp
         const int64_t index = sample_output(&random, sample, samples, outputs);
         const int64_t source = locate(index, &asked->result.shape, &asked->input.shape, &strides);
         if (memcmp(output + index * size, input + source * size, size) != 0)
-            return fail(why, "wrong result: tile[%" PRId64 "] differs from its source", index);
+            return fail(why, "wrong result: %s[%" PRId64 "] differs from its source",
+                        request_output_name(asked, 0), index);
     }
     return true;
 }
@@ -104,36 +105,25 @@ static bool check_slice(const request *asked, const slice *part, void *const *ou
     return true;
 }
 
-static bool is_reduced(const request *asked, int axis) {
-    const rj_list *axes = &asked->op.axes;
-    for (int i = 0; i < axes->count; i++)
-        if (axes->at[i] == axis || axes->at[i] == axis - asked->input.shape.count)
-            return true;
-    return !axes->set;
-}
-
 static bool check_reduction(const request *asked, const void *input, void *const *outputs,
                             problem *why) {
-    const rj_list strides = strides_of(&asked->input);
-    slice reduced = {.data = input};
-    slice kept = {0};
-    for (int axis = 0; axis < strides.count; axis++) {
-        slice *side = is_reduced(asked, axis) ? &reduced : &kept;
-        side->shape.at[side->shape.count++] = asked->input.shape.at[axis];
-        side->strides.at[side->strides.count++] = strides.at[axis];
-    }
-    const int64_t count = element_count(&kept.shape);
-    const int64_t samples = count_samples(count, element_count(&reduced.shape));
+    meaning meant;
+    TRY(find_meaning(asked, &meant, why));
+    const slice *kept = &meant.kept;
+    const int64_t count = element_count(&asked->result.shape);
+    const int64_t samples = count ? count_samples(count, element_count(&meant.reduced.shape)) : 0;
     generator random = {1};
+    meant.reduced.data = input;
     for (int64_t sample = 0; sample < samples; sample++) {
         const int64_t index = sample_output(&random, sample, samples, count);
-        reduced.start = locate(index, &kept.shape, &kept.shape, &kept.strides);
-        TRY(check_slice(asked, &reduced, outputs, index, why));
+        meant.reduced.start = locate(index, &kept->shape, &kept->shape, &kept->strides);
+        TRY(check_slice(&meant.plain, &meant.reduced, outputs, index, why));
     }
     return true;
 }
 
 bool check_results(const request *asked, const void *input, void *const *outputs, problem *why) {
-    return asked->op.kind == RJ_TILE ? check_tile(asked, input, outputs[0], why)
-                                     : check_reduction(asked, input, outputs, why);
+    const bool copies = asked->op.kind == RJ_TILE || asked->op.kind == RJ_BROADCAST;
+    return copies ? check_copy(asked, input, outputs[0], why)
+                  : check_reduction(asked, input, outputs, why);
 }

@@ -4,6 +4,7 @@
 #include "bench/sweep.h"
 #include "common/tool.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { VERSUS_NOTHING = -1, VERSUS_THREADS, VERSUS_CPU };
@@ -28,9 +29,10 @@ typedef struct {
     const char *path;
 } settings;
 
-static bool read_suite(const char *path, workload_list *list, problem *why) {
+static bool read_suite(const char *path, const char *dialect, workload_list *list, problem *why) {
     mapping file = {0};
-    const bool ok = map_file(path, &file, why) && suite_parse(file.data, file.size, list, why);
+    const bool ok =
+        map_file(path, &file, why) && suite_parse(file.data, file.size, dialect, list, why);
     unmap(&file);
     return ok || fail_in(why, "%s", path);
 }
@@ -47,10 +49,14 @@ static bool find_workloads(const command_line *line, const settings *chosen, wor
                request_make(line->words[0], &chosen->typed, &asked, why) &&
                add_workload(list, "request", &asked, why);
     }
-    const char *stray = flag_given_in(line, &chosen->typed, sizeof chosen->typed);
+    /* A suite takes --dialect, which is the first of these flags. */
+    static_assert(offsetof(request_flags, dialect) == 0, "the dialect comes first");
+    const size_t taken = chosen->suite ? sizeof chosen->typed.dialect : 0;
+    const char *stray =
+        flag_given_in(line, (const char *)&chosen->typed + taken, sizeof chosen->typed - taken);
     if (stray)
         return fail(why, "--%s is for one request; to pick among many, use --filter", stray);
-    return chosen->suite ? read_suite(chosen->suite, list, why)
+    return chosen->suite ? read_suite(chosen->suite, chosen->typed.dialect, list, why)
                          : sweep_make(chosen->sweep, chosen->seed, list, why);
 }
 
@@ -102,7 +108,7 @@ static const tool jit_bench = {
     .name = "jit-bench",
     .usage =
         "Usage: jit-bench OP --shape LIST [FLAGS]\n"
-        "       jit-bench --suite FILE [FLAGS]\n"
+        "       jit-bench --suite FILE [--dialect NAME] [FLAGS]\n"
         "       jit-bench --sweep N [--seed S] [FLAGS]\n"
         "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n",
     .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"

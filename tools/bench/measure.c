@@ -2,6 +2,7 @@
 
 #include "bench/check.h"
 #include "bench/data.h"
+#include "bench/meaning.h"
 #include "bench/race.h"
 #include "bench/roof.h"
 #include "common/layout.h"
@@ -129,7 +130,7 @@ static bool set_up(bench *self, const request *asked, trial *on, problem *why) {
 
 bool bench_measure(bench *self, const request *asked, measurement *found, problem *why) {
     trial on = {0};
-    TRY(set_up(self, asked, &on, why));
+    TRY(can_check(asked, why) && set_up(self, asked, &on, why));
     *found = (measurement){.bytes = (double)(on.span_bytes + on.output_bytes),
                            .versus_time = NAN,
                            .cache_hit_time = NAN};

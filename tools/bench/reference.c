@@ -5,8 +5,17 @@
 
 #include <math.h>
 
+/* The data are exact in a double, and so nearly are the totals of so few of them. */
+enum { BLOCK = 256 };
+
 typedef struct {
-    long double value;
+    int count;
+    double values[BLOCK];
+    int64_t indices[BLOCK];
+} block;
+
+typedef struct {
+    double value;
     int64_t index;
 } extreme;
 
@@ -30,16 +39,23 @@ typedef struct {
     long double exp_sum;
 } totals;
 
-typedef void visitor(totals *found, long double value, int64_t index);
+typedef void visitor(totals *found, const block *next);
 
 static void visit(const slice *part, rj_dtype dtype, visitor *take, totals *found) {
     int64_t position[RJ_MAX_RANK] = {0};
     int64_t at = part->start;
+    block next;
+    next.count = 0;
     const int64_t count = element_count(&part->shape);
     for (int64_t index = 0; index < count; index++) {
-        const long double value = element_load(dtype, part->data, at);
-        if (!isnan(value)) /* the data hold NaN only when it is to be skipped */
-            take(found, value, index);
+        const double value = (double)element_load(dtype, part->data, at);
+        next.values[next.count] = value;
+        next.indices[next.count] = index;
+        next.count += !isnan(value); /* the data hold NaN only when it is to be skipped */
+        if (next.count == BLOCK || index == count - 1) {
+            take(found, &next);
+            next.count = 0;
+        }
         for (int axis = part->shape.count - 1; axis >= 0; axis--) {
             if (++position[axis] < part->shape.at[axis]) {
                 at += part->strides.at[axis];
@@ -51,28 +67,41 @@ static void visit(const slice *part, rj_dtype dtype, visitor *take, totals *foun
     }
 }
 
-static void first_pass(totals *found, long double value, int64_t index) {
+static void first_pass(totals *found, const block *next) {
     const bool last = found->op->last_index;
-    if (!found->count || value < found->least.value || (last && value == found->least.value))
-        found->least = (extreme){value, index};
-    if (!found->count || value > found->most.value || (last && value == found->most.value))
-        found->most = (extreme){value, index};
-    found->count++;
-    found->nonzero += value != 0;
-    found->sum += value;
-    found->abs_sum += fabsl(value);
-    found->square_sum += value * value;
-    if (found->wants_product) {
-        found->product *= value;
-        found->wrapped_product *= (int64_t)(double)value;
+    double sum = 0, abs_sum = 0, square_sum = 0, product = 1;
+    for (int i = 0; i < next->count; i++) {
+        const double value = next->values[i];
+        if (!found->count || value < found->least.value || (last && value == found->least.value))
+            found->least = (extreme){value, next->indices[i]};
+        if (!found->count || value > found->most.value || (last && value == found->most.value))
+            found->most = (extreme){value, next->indices[i]};
+        found->count++;
+        found->nonzero += value != 0;
+        sum += value;
+        abs_sum += fabs(value);
+        square_sum += value * value;
+        if (found->wants_product) {
+            product *= value;
+            found->wrapped_product *= (int64_t)value;
+        }
     }
+    found->sum += sum;
+    found->abs_sum += abs_sum;
+    found->square_sum += square_sum;
+    found->product *= product;
 }
 
-static void second_pass(totals *found, long double value, int64_t index) {
-    (void)index;
-    found->spread += (value - found->mean) * (value - found->mean);
-    if (found->wants_exp)
-        found->exp_sum += exp((double)(value - found->most.value));
+static void second_pass(totals *found, const block *next) {
+    const double mean = (double)found->mean;
+    double spread = 0, exp_sum = 0;
+    for (int i = 0; i < next->count; i++) {
+        spread += (next->values[i] - mean) * (next->values[i] - mean);
+        if (found->wants_exp)
+            exp_sum += exp(next->values[i] - found->most.value);
+    }
+    found->spread += spread;
+    found->exp_sum += exp_sum;
 }
 
 static expectation exactly(long double value) {
@@ -90,9 +119,10 @@ static expectation total(long double value, long double scale, bool of_integers)
 }
 
 static long double variance(const totals *found) {
-    const long double divisor =
-        found->count - (found->op->correction.set ? found->op->correction.value : 0);
-    return divisor > 0 ? found->spread / divisor : NAN;
+    const long double divisor = found->count - found->op->correction.value;
+    if (divisor > 0)
+        return found->spread / divisor;
+    return found->op->dialect == RJ_ND4J ? 0 : NAN;
 }
 
 static expectation expect(rj_stat stat, const totals *t, bool of_integers) {

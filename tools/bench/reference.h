@@ -1,4 +1,4 @@
-/* Statistics by their textbook formulas, in long double, with nothing from the library's method. */
+/* Statistics by their textbook formulas, totalled in long double. */
 #ifndef TOOLS_BENCH_REFERENCE_H
 #define TOOLS_BENCH_REFERENCE_H
 
@@ -20,7 +20,7 @@ typedef struct {
     long double least_size; /* its ulps are those of a value at least this large */
 } expectation;
 
-/* One expectation for each statistic of the request. */
+/* One expectation for each statistic of the request, whose correction must be set. */
 void expect_statistics(const request *asked, const slice *part, expectation *expected);
 
 #endif

@@ -78,17 +78,25 @@ static bool check_heading(const row fields, problem *why) {
     return true;
 }
 
-static bool add_row(const row fields, workload_list *list, problem *why) {
+/* If the word names no op, request_make says why. */
+static bool takes_multiples(const char *word, const char *dialect_name) {
+    rj_op op = RJ_OP(.kind = RJ_REDUCE);
+    rj_dialect dialect;
+    if (!dialect_name || rj_dialect_parse(dialect_name, &dialect) != RJ_OK ||
+        rj_op_lookup(dialect, word, &op) != RJ_OK)
+        rj_op_parse(word, &op);
+    return op.kind == RJ_TILE || op.kind == RJ_TILE_GRADIENT;
+}
+
+static bool add_row(const row fields, const char *dialect, workload_list *list, problem *why) {
     for (int column = NAME; column <= SHAPE; column++)
         if (!*fields[column])
             return fail(why, "its %s is missing: %s", column_names[column], columns_help);
 
-    request_flags typed = {.layout = *fields[LAYOUT] ? fields[LAYOUT] : NULL};
-    rj_op op = RJ_OP(.kind = RJ_REDUCE);
-    TRY(succeeded(rj_op_parse(fields[OP], &op), why));
+    request_flags typed = {.dialect = dialect, .layout = *fields[LAYOUT] ? fields[LAYOUT] : NULL};
     TRY(succeeded(rj_dtype_parse(fields[DTYPE], &typed.dtype), why));
     TRY(parse_list(fields[SHAPE], &typed.shape, why) || fail_in(why, "shape"));
-    rj_list *axes = op.kind == RJ_TILE ? &typed.multiples : &typed.axes;
+    rj_list *axes = takes_multiples(fields[OP], dialect) ? &typed.multiples : &typed.axes;
     TRY(!*fields[AXES] || parse_list(fields[AXES], axes, why) || fail_in(why, "axes"));
 
     request asked;
@@ -96,7 +104,8 @@ static bool add_row(const row fields, workload_list *list, problem *why) {
            add_workload(list, fields[NAME], &asked, why);
 }
 
-static bool take_line(const char *start, size_t length, workload_list *list, problem *why) {
+static bool take_line(const char *start, size_t length, const char *dialect, workload_list *list,
+                      problem *why) {
     if (length > MAX_LINE)
         return fail(why, "it has %zu bytes; the limit is %d", length, MAX_LINE);
     char line[MAX_LINE + 1];
@@ -110,10 +119,11 @@ static bool take_line(const char *start, size_t length, workload_list *list, pro
     TRY(split(line, fields, why));
     if (strcasecmp(fields[NAME], column_names[NAME]) == 0)
         return check_heading(fields, why);
-    return add_row(fields, list, why);
+    return add_row(fields, dialect, list, why);
 }
 
-bool suite_parse(const char *file, size_t size, workload_list *list, problem *why) {
+bool suite_parse(const char *file, size_t size, const char *dialect, workload_list *list,
+                 problem *why) {
     static const char mark[] = "\xef\xbb\xbf";
     const size_t mark_size = sizeof mark - 1;
     size_t at = size >= mark_size && memcmp(file, mark, mark_size) == 0 ? mark_size : 0;
@@ -122,7 +132,7 @@ bool suite_parse(const char *file, size_t size, workload_list *list, problem *wh
         for (; end < size && file[end] != '\n' && file[end] != '\r'; end++)
             if (file[end] == '\0')
                 return fail(why, "it holds a zero byte, as UTF-16 does; save it as UTF-8 text");
-        TRY(take_line(file + at, end - at, list, why) || fail_in(why, "line %zu", number));
+        TRY(take_line(file + at, end - at, dialect, list, why) || fail_in(why, "line %zu", number));
         at = end + (end + 1 < size && file[end] == '\r' && file[end + 1] == '\n' ? 2 : 1);
     }
     return list->count > 0 || fail(why, "it holds no workload");

@@ -4,7 +4,8 @@
 
 #include "bench/workload.h"
 
-/* Adds the workloads of a whole file's bytes. */
-bool suite_parse(const char *file, size_t size, workload_list *list, problem *why);
+/* Adds the workloads of a whole file's bytes. `dialect` is that flag's text, or NULL. */
+bool suite_parse(const char *file, size_t size, const char *dialect, workload_list *list,
+                 problem *why);
 
 #endif
