@@ -219,18 +219,22 @@ typedef struct rj_op {
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
 
-/* Makes an op from a word: "tile", a statistic, a comma list of them, "var_mean", "std_mean",
- * "min_max", or a nan form such as "nanmean". Overwrites all of `*op`, whose size must be set. */
+/* Makes an op from op text (see docs/ops.md) or from a word: "tile", "broadcast", "tile_gradient",
+ * "broadcast_gradient", a statistic, a comma list of them, "var_mean", "std_mean", "min_max", or a
+ * nan form such as "nanmean". Overwrites all of `*op`, whose size must be set; a failed call leaves
+ * it unchanged. */
 RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
 
-/* Writes the text that rj_op_parse reads back as an equal op with the same label. */
+/* Writes the text that rj_op_parse reads back as an equal op with the same label. If `size` is
+ * too small, gives RJ_ERROR_LIMIT and leaves `text` untouched. */
 RJ_API rj_status rj_op_format(const rj_op *op, char *text, size_t size);
 /* Makes the op that a framework calls `name`, such as "ReduceMean" or "aten::var_mean".
  * Overwrites all of `*op`, whose size must be set. */
 RJ_API rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op);
 /* Copies `label` into the op, or refuses one that is too long. */
 RJ_API rj_status rj_op_set_label(rj_op *op, const char *label);
-/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. */
+/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. For NULL or
+ * an op of the wrong size they give false and 0. The hash may change between releases. */
 RJ_API bool rj_op_equal(const rj_op *a, const rj_op *b);
 RJ_API uint64_t rj_op_hash(const rj_op *op);
 
