@@ -8,6 +8,7 @@ project(redjit VERSION ${version} LANGUAGES C
 option(REDJIT_OPENMP "Use OpenMP as the default parallel-for" ON)
 option(REDJIT_STATIC_LLVM "Link LLVM statically, with its symbols hidden" OFF)
 option(REDJIT_TOOLS "Build jit-dump, jit-run and jit-bench" ON)
+option(REDJIT_PYTHON "Build the Python package, which needs NumPy 2" OFF)
 option(REDJIT_TESTS "Build the tests, which need cmocka and MPFR" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -48,6 +49,10 @@ redjit_install_package()
 
 if(REDJIT_TOOLS)
   add_subdirectory(tools)
+endif()
+
+if(REDJIT_PYTHON)
+  add_subdirectory(tools/python)
 endif()
 
 if(REDJIT_TESTS)

@@ -1,0 +1,77 @@
+#include "arguments.h"
+
+#include "errors.h"
+
+static const char *const names[ARG_COUNT] = {
+    [ARG_A] = "a",
+    [ARG_X] = "x",
+    [ARG_CAPITAL_A] = "A",
+    [ARG_STATS] = "stats",
+    [ARG_AXIS] = "axis",
+    [ARG_REPS] = "reps",
+    [ARG_DTYPE] = "dtype",
+    [ARG_OUT] = "out",
+    [ARG_KEEPDIMS] = "keepdims",
+    [ARG_DDOF] = "ddof",
+    [ARG_CORRECTION] = "correction",
+    [ARG_ORD] = "ord",
+    [ARG_SKIP_NAN] = "skip_nan",
+    [ARG_DIALECT] = "dialect",
+    [ARG_NOOP_WITH_EMPTY_AXES] = "noop_with_empty_axes",
+    [ARG_SELECT_LAST_INDEX] = "select_last_index",
+    [ARG_INITIAL] = "initial",
+    [ARG_WHERE] = "where",
+    [ARG_MEAN] = "mean",
+};
+
+static PyObject *interned[ARG_COUNT];
+
+bool arguments_init(void) {
+    for (int which = ARG_END + 1; which < ARG_COUNT; which++)
+        if (!(interned[which] = PyUnicode_InternFromString(names[which])))
+            return false;
+    return true;
+}
+
+const char *parameter_name(parameter which) {
+    return names[which];
+}
+
+/* Keywords that were written in source code are interned, so the first loop finds them. */
+static parameter find(const signature *takes, PyObject *keyword) {
+    const parameter *which;
+    for (which = takes->parameters; *which; which++)
+        if (interned[*which] == keyword)
+            return *which;
+    for (which = takes->parameters; *which; which++)
+        if (PyUnicode_CompareWithASCIIString(keyword, names[*which]) == 0)
+            break;
+    return *which;
+}
+
+bool arguments_bind(const char *function, const signature *takes, PyObject *const *values,
+                    Py_ssize_t count, PyObject *keywords, arguments *bound) {
+    if (count > takes->positional)
+        return fail(PyExc_TypeError, "%s() takes at most %d positional arguments, but got %zd",
+                    function, takes->positional, count);
+    *bound = (arguments){0};
+    for (Py_ssize_t i = 0; i < count; i++)
+        bound->at[takes->parameters[i]] = values[i];
+
+    for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
+        PyObject *keyword = PyTuple_GET_ITEM(keywords, i);
+        const parameter which = find(takes, keyword);
+        if (!which)
+            return fail(PyExc_TypeError, "%s() got an unexpected keyword argument %R", function,
+                        keyword);
+        if (bound->at[which])
+            return fail(PyExc_TypeError, "%s() got multiple values for argument %R", function,
+                        keyword);
+        bound->at[which] = values[count + i];
+    }
+    for (int i = 0; i < takes->required; i++)
+        if (!bound->at[takes->parameters[i]])
+            return fail(PyExc_TypeError, "%s() is missing its argument '%s'", function,
+                        names[takes->parameters[i]]);
+    return true;
+}

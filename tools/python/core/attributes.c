@@ -1,0 +1,163 @@
+#include "attributes.h"
+
+#include "dtypes.h"
+#include "errors.h"
+
+static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
+    if (!PyLong_CheckExact(value) &&
+        (!PyIndex_Check(value) || (which == ARG_AXIS && PyBool_Check(value))))
+        return fail(PyExc_TypeError, "%s has %R where an integer is needed", parameter_name(which),
+                    value);
+    int overflow;
+    *integer = PyLong_AsLongLongAndOverflow(value, &overflow);
+    if (overflow)
+        return fail(PyExc_OverflowError, "%s has %R, which does not fit 64 bits",
+                    parameter_name(which), value);
+    return *integer != -1 || !PyErr_Occurred();
+}
+
+static bool read_tuple(PyObject *tuple, parameter which, rj_list *list) {
+    const Py_ssize_t count = PyTuple_GET_SIZE(tuple);
+    if (count > RJ_MAX_RANK)
+        return fail(PyExc_ValueError, "%s has %zd entries, but the most is %d",
+                    parameter_name(which), count, RJ_MAX_RANK);
+    list->count = (int32_t)count;
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!read_integer(PyTuple_GET_ITEM(tuple, i), which, &list->at[i]))
+            return false;
+    return true;
+}
+
+static bool is_iterable(PyObject *value) {
+    return Py_TYPE(value)->tp_iter && !PyArray_IsZeroDim(value);
+}
+
+static bool read_list(PyObject *value, parameter which, axes_rule rule, rj_list *list) {
+    if (!value)
+        return true;
+    list->set = true;
+    if (rule != AXES_SINGLE && PyTuple_Check(value))
+        return read_tuple(value, which, list);
+    if (rule != AXES_ITERABLE || !is_iterable(value)) {
+        list->count = 1;
+        return read_integer(value, which, &list->at[0]);
+    }
+    PyObject *tuple = PySequence_Tuple(value);
+    const bool ok = tuple && read_tuple(tuple, which, list);
+    Py_XDECREF(tuple);
+    return ok;
+}
+
+static bool read_truth(const arguments *bound, parameter which, bool *truth) {
+    PyObject *value = argument(bound, which);
+    if (!value)
+        return true;
+    int64_t integer = value == Py_True;
+    if (PyArray_IsScalar(value, Bool))
+        integer = PyObject_IsTrue(value);
+    else if (!PyBool_Check(value) && !read_integer(value, which, &integer))
+        return false;
+    *truth |= integer != 0;
+    return true;
+}
+
+static bool read_keepdims(const arguments *bound, rj_flag *keepdims) {
+    bool truth = false;
+    if (!read_truth(bound, ARG_KEEPDIMS, &truth))
+        return false;
+    if (argument(bound, ARG_KEEPDIMS))
+        *keepdims = truth ? RJ_YES : RJ_NO;
+    return true;
+}
+
+static bool read_real(const arguments *bound, parameter which, rj_real *real) {
+    PyObject *value = argument(bound, which);
+    if (!value)
+        return true;
+    if (!PyNumber_Check(value))
+        return fail(PyExc_TypeError, "%s is %R, but must be a number", parameter_name(which),
+                    value);
+    *real = (rj_real)RJ_REAL(PyFloat_AsDouble(value));
+    return real->value != -1 || !PyErr_Occurred();
+}
+
+static bool read_correction(const arguments *bound, rj_real *correction) {
+    if (!read_real(bound, ARG_DDOF, correction))
+        return false;
+    if (correction->value != 0 && argument(bound, ARG_CORRECTION))
+        return fail(PyExc_ValueError, "ddof is %R and correction is %R: give only one of them",
+                    bound->at[ARG_DDOF], bound->at[ARG_CORRECTION]);
+    return read_real(bound, ARG_CORRECTION, correction);
+}
+
+static const char *read_text(PyObject *value, parameter which) {
+    if (!PyUnicode_Check(value)) {
+        fail(PyExc_TypeError, "%s has %R where a name is needed", parameter_name(which), value);
+        return NULL;
+    }
+    Py_ssize_t size;
+    const char *text = PyUnicode_AsUTF8AndSize(value, &size);
+    if (text && strlen(text) != (size_t)size) {
+        fail(PyExc_ValueError, "%s has %R, with a null character", parameter_name(which), value);
+        return NULL;
+    }
+    return text;
+}
+
+static bool read_dialect(PyObject *value, rj_dialect *dialect) {
+    if (!value)
+        return true;
+    const char *name = read_text(value, ARG_DIALECT);
+    return name && succeeded(rj_dialect_parse(name, dialect));
+}
+
+/* An op's text form could set attributes that no argument has, and that the memo does not see. */
+static bool read_word(PyObject *value, rj_op *op) {
+    const char *word = read_text(value, ARG_STATS);
+    if (!word || !succeeded(rj_op_parse(word, op)))
+        return false;
+    return rj_op_equal(op,
+                       &RJ_OP(.kind = op->kind, .stats = op->stats, .skip_nan = op->skip_nan)) ||
+           fail(PyExc_ValueError, "stats is %R: give the op's attributes as arguments", value);
+}
+
+static bool read_stats(PyObject *value, rj_op *op) {
+    if (!value)
+        return true;
+    if (!PyList_Check(value) && !PyTuple_Check(value))
+        return read_word(value, op);
+    const Py_ssize_t count = PySequence_Fast_GET_SIZE(value);
+    if (count > RJ_MAX_OUTPUTS)
+        return fail(PyExc_ValueError, "stats has %zd entries, but the most is %d", count,
+                    RJ_MAX_OUTPUTS);
+    op->stats.count = (int32_t)count;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        const char *name = read_text(PySequence_Fast_GET_ITEM(value, i), ARG_STATS);
+        if (!name || !succeeded(rj_stat_parse(name, &op->stats.at[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool refuse_unsupported(const arguments *bound) {
+    PyObject *where = bound->at[ARG_WHERE];
+    const parameter given = where && where != Py_True      ? ARG_WHERE
+                            : argument(bound, ARG_INITIAL) ? ARG_INITIAL
+                            : argument(bound, ARG_MEAN)    ? ARG_MEAN
+                                                           : ARG_END;
+    return !given || fail(unsupported_error, "%s= is not supported, but is %.80R",
+                          parameter_name(given), bound->at[given]);
+}
+
+bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
+    PyObject *dtype = argument(bound, ARG_DTYPE);
+    return refuse_unsupported(bound) && read_stats(bound->at[ARG_STATS], op) &&
+           read_list(argument(bound, ARG_AXIS), ARG_AXIS, rule, &op->axes) &&
+           read_list(bound->at[ARG_REPS], ARG_REPS, AXES_ITERABLE, &op->multiples) &&
+           read_keepdims(bound, &op->keepdims) && read_correction(bound, &op->correction) &&
+           (!dtype || dtype_read(dtype, &op->out_dtype)) &&
+           read_dialect(argument(bound, ARG_DIALECT), &op->dialect) &&
+           read_truth(bound, ARG_SKIP_NAN, &op->skip_nan) &&
+           read_truth(bound, ARG_NOOP_WITH_EMPTY_AXES, &op->noop_with_empty_axes) &&
+           read_truth(bound, ARG_SELECT_LAST_INDEX, &op->last_index);
+}

@@ -1,0 +1,18 @@
+/* NumPy's types and redjit's. */
+#ifndef REDJIT_PYTHON_DTYPES_H
+#define REDJIT_PYTHON_DTYPES_H
+
+#include "api.h"
+
+bool dtypes_init(void);
+/* RJ_DTYPE_UNSET, with no exception, for a type that redjit lacks. Byte order is left aside. */
+rj_dtype dtype_of(PyArray_Descr *descr);
+/* The same, but a type that redjit lacks is refused under the given name. */
+bool dtype_require(PyArray_Descr *descr, const char *name, rj_dtype *dtype);
+/* Reads a `dtype=` argument: whatever np.dtype takes, or a PyTorch type. */
+bool dtype_read(PyObject *value, rj_dtype *dtype);
+/* A new reference. bf16 is ml_dtypes' type, or bare bits if the array is to become a tensor. */
+PyArray_Descr *dtype_descr(rj_dtype dtype, bool for_tensor);
+bool dtype_is_float(rj_dtype dtype);
+
+#endif

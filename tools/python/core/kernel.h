@@ -1,0 +1,11 @@
+/* redjit.Kernel: one request, compiled. */
+#ifndef REDJIT_PYTHON_KERNEL_H
+#define REDJIT_PYTHON_KERNEL_H
+
+#include "operand.h"
+
+extern PyTypeObject kernel_type;
+
+PyObject *kernel_new(const rj_op *op, const operand *example);
+
+#endif

@@ -1,0 +1,22 @@
+/* The types, shape and memory order of a request's results. */
+#ifndef REDJIT_PYTHON_LAYOUT_H
+#define REDJIT_PYTHON_LAYOUT_H
+
+#include "api.h"
+
+typedef struct {
+    int count;
+    rj_dtype dtypes[RJ_MAX_OUTPUTS];
+    int64_t elements; /* of each */
+    rj_list shape;
+    rj_list strides; /* in elements, and dense */
+} result_layout;
+
+/* A reduction's results follow the memory order of the input's kept axes; a tile is in C order. */
+bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout);
+/* The options under which a kernel writes that layout. */
+rj_options layout_options(const result_layout *layout);
+/* A new tuple of the list's entries, each times `scale`. */
+PyObject *list_as_tuple(const rj_list *list, int64_t scale);
+
+#endif

@@ -1,0 +1,24 @@
+/* Remembers recent requests, so that a warm call neither infers, nor plans, nor drops the GIL. */
+#ifndef REDJIT_PYTHON_MEMO_H
+#define REDJIT_PYTHON_MEMO_H
+
+#include "layout.h"
+
+/* A request that is ready to run. The GIL guards the count; nothing else changes. */
+typedef struct {
+    int references;
+    rj_kernel *kernel;
+    result_layout layout;
+    int key_size;
+    int64_t key[];
+} prepared;
+
+bool memo_init(void);
+/* Compiles if need be, without the GIL. The caller releases the result. */
+prepared *memo_prepare(const rj_op *op, const rj_tensor *input);
+/* Takes NULL. */
+void prepared_release(prepared *request);
+/* The kernel cache's counters, with the memo's hits among its hits. */
+bool memo_cache_info(rj_cache_info *info);
+
+#endif

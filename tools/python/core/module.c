@@ -1,0 +1,59 @@
+/* redjit._core, and its settings. */
+#define IMPORTS_NUMPY
+#include "arguments.h"
+#include "dtypes.h"
+#include "errors.h"
+#include "functions.h"
+#include "kernel.h"
+#include "run.h"
+
+static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *value) {
+    const Py_ssize_t threads = value == Py_None ? 0 : PyNumber_AsSsize_t(value, NULL);
+    if (PyErr_Occurred())
+        return NULL;
+    if (value != Py_None && (threads < 1 || threads > INT32_MAX))
+        return PyErr_Format(PyExc_ValueError, "threads is %R, but must be None, or 1 to %d", value,
+                            INT32_MAX);
+    thread_limit = (int32_t)threads;
+    Py_RETURN_NONE;
+}
+
+static PyObject *get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+    return PyLong_FromLong(thread_limit ? thread_limit : rj_default_threads());
+}
+
+static PyObject *cache_counters(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+    typedef unsigned long long count;
+    rj_cache_info info = RJ_CACHE_INFO();
+    if (!memo_cache_info(&info))
+        return NULL;
+    return Py_BuildValue("KKKKKKK", (count)info.hits, (count)info.misses, (count)info.evictions,
+                         (count)info.kernels, (count)info.bytes, (count)info.max_kernels,
+                         (count)info.max_bytes);
+}
+
+static PyMethodDef methods[] = {
+    {"set_num_threads", set_num_threads, METH_O,
+     "set_num_threads(threads, /)\n--\n\n"
+     "Sets the most threads that any call uses; None restores OpenMP's default.\n\n"
+     "Results have the same bits at every count."},
+    {"get_num_threads", get_num_threads, METH_NOARGS,
+     "get_num_threads()\n--\n\nThe most threads that a call uses."},
+    {"cache_counters", cache_counters, METH_NOARGS,
+     "cache_counters()\n--\n\nThe fields of redjit.CacheInfo."},
+    {0},
+};
+
+static PyModuleDef definition = {
+    .m_base = PyModuleDef_HEAD_INIT, .m_name = "redjit._core", .m_size = -1, .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__core(void) {
+    import_array();
+    if (!errors_init() || !dtypes_init() || !arguments_init() || !memo_init())
+        return NULL;
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (!functions_add(module) || PyModule_AddType(module, &kernel_type) < 0 ||
+                   PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,10 @@
+/* vector_norm: the statistic that each `ord` stands for. */
+#ifndef REDJIT_PYTHON_NORM_H
+#define REDJIT_PYTHON_NORM_H
+
+#include "arguments.h"
+#include "operand.h"
+
+PyObject *norm_run(rj_op *op, const operand *input, const arguments *bound);
+
+#endif

@@ -1,0 +1,112 @@
+#include "out.h"
+
+#include "dtypes.h"
+#include "errors.h"
+#include "foreign.h"
+
+static Py_ssize_t item_count(PyObject *out) {
+    return PyTuple_Check(out) ? PyTuple_GET_SIZE(out) : 1;
+}
+
+PyObject *out_item(PyObject *out, int index) {
+    return PyTuple_Check(out) ? PyTuple_GET_ITEM(out, index) : out;
+}
+
+static rj_dtype item_dtype(PyObject *item) {
+    return PyArray_Check(item) ? dtype_of(PyArray_DESCR((PyArrayObject *)item)) : RJ_DTYPE_UNSET;
+}
+
+rj_dtype out_float_dtype(PyObject *out) {
+    const rj_dtype dtype = item_count(out) ? item_dtype(out_item(out, 0)) : RJ_DTYPE_UNSET;
+    for (int i = 1; i < item_count(out); i++)
+        if (item_dtype(out_item(out, i)) != dtype)
+            return RJ_DTYPE_UNSET;
+    return dtype_is_float(dtype) ? dtype : RJ_DTYPE_UNSET;
+}
+
+static bool check_shape(PyArrayObject *array, const rj_list *shape) {
+    bool same = PyArray_NDIM(array) == shape->count;
+    for (int a = 0; same && a < shape->count; a++)
+        same = PyArray_DIM(array, a) == shape->at[a];
+    if (same)
+        return true;
+    PyObject *given = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array));
+    PyObject *needed = list_as_tuple(shape, 1);
+    if (given && needed)
+        fail(PyExc_ValueError, "out has shape %R, but the result has shape %R", given, needed);
+    Py_XDECREF(given);
+    Py_XDECREF(needed);
+    return false;
+}
+
+static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape) {
+    PyArrayObject *array =
+        (PyArrayObject *)(PyArray_CheckExact(item) ? Py_NewRef(item)
+                                                   : foreign_call("view_of_out", item, NULL));
+    if (!array)
+        return false;
+    rj_dtype dtype;
+    bool ok = check_shape(array, shape) && PyArray_FailUnlessWriteable(array, "out") == 0 &&
+              dtype_require(PyArray_DESCR(array), "out's dtype", &dtype);
+    if (ok && (stat == RJ_ARGMIN || stat == RJ_ARGMAX) &&
+        !PyArray_CanCastSafely(PyArray_TYPE(array), NPY_INTP))
+        ok = fail(PyExc_TypeError, "out's dtype is %S, which is no type for an index",
+                  PyArray_DESCR(array));
+    Py_DECREF(array);
+    return ok;
+}
+
+bool out_check(PyObject *out, const rj_op *op, const result_layout *layout) {
+    if (item_count(out) != layout->count)
+        return fail(PyExc_ValueError, "out needs one array for each result, so %d, but has %zd",
+                    layout->count, item_count(out));
+    for (int i = 0; i < layout->count; i++)
+        if (!check_item(out_item(out, i), op->stats.at[i], &layout->shape))
+            return false;
+    return true;
+}
+
+typedef struct {
+    uintptr_t start, end;
+} span;
+
+static span span_of(PyArrayObject *array) {
+    const uintptr_t data = (uintptr_t)PyArray_DATA(array);
+    span bytes = {data, data + (uintptr_t)PyArray_ITEMSIZE(array)};
+    for (int a = 0; a < PyArray_NDIM(array); a++) {
+        const npy_intp reach = (PyArray_DIM(array, a) - 1) * PyArray_STRIDE(array, a);
+        *(reach < 0 ? &bytes.start : &bytes.end) += (uintptr_t)reach;
+    }
+    return bytes;
+}
+
+static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
+    const span first = span_of(a), second = span_of(b);
+    return first.start < second.end && second.start < first.end;
+}
+
+bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArrayObject *input) {
+    if (item_dtype(out_item(out, index)) != layout->dtypes[index])
+        return false;
+    PyArrayObject *array = (PyArrayObject *)out_item(out, index);
+    const npy_intp item = PyArray_ITEMSIZE(array);
+    if (PyArray_ISBYTESWAPPED(array) || (uintptr_t)PyArray_DATA(array) % (uintptr_t)item)
+        return false;
+    for (int a = 0; a < layout->shape.count; a++)
+        if (layout->shape.at[a] > 1 && PyArray_STRIDE(array, a) != layout->strides.at[a] * item)
+            return false;
+    for (int i = 0; i < index; i++)
+        if (PyArray_Check(out_item(out, i)) &&
+            may_overlap(array, (PyArrayObject *)out_item(out, i)))
+            return false;
+    return !may_overlap(array, input);
+}
+
+bool out_store(PyObject *item, PyArrayObject *result) {
+    const bool is_bare_bits = PyArray_TYPE(result) == NPY_VOID;
+    if (PyArray_Check(item) && !is_bare_bits)
+        return PyArray_CopyInto((PyArrayObject *)item, result) == 0;
+    PyObject *none = foreign_call("store", item, (PyObject *)result);
+    Py_XDECREF(none);
+    return none != NULL;
+}

@@ -1,0 +1,178 @@
+from collections.abc import Iterable
+from typing import Any, Protocol, SupportsIndex, TypeAlias, final
+
+from numpy.typing import ArrayLike, DTypeLike
+
+class _DLPack(Protocol):
+    def __dlpack_device__(self) -> tuple[Any, int]: ...
+
+class _TorchDType(Protocol):
+    @property
+    def is_floating_point(self) -> bool: ...
+
+# A result is an array, a scalar or a tensor, by the input and the axes, so it is typed Any.
+_Input: TypeAlias = ArrayLike | _DLPack
+_Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
+_Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+_DType: TypeAlias = DTypeLike | _TorchDType | None
+_Out: TypeAlias = _DLPack | tuple[_DLPack, ...] | None
+_Stats: TypeAlias = str | list[str] | tuple[str, ...]
+
+__version__: str
+
+@final
+class Kernel:
+    def __call__(self, x: _Input, out: _Out = None) -> Any: ...
+    @property
+    def address(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def form(self) -> str: ...
+    @property
+    def plan(self) -> str: ...
+    @property
+    def ir(self) -> str: ...
+    @property
+    def optimized_ir(self) -> str: ...
+    @property
+    def assembly(self) -> str: ...
+
+def sum(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def prod(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def mean(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def nansum(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def nanprod(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def nanmean(
+    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def var(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Any: ...
+def std(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Any: ...
+def nanvar(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Any: ...
+def nanstd(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> Any: ...
+def min(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def max(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def nanmin(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def nanmax(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def any(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def all(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def argmin(
+    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+) -> Any: ...
+def argmax(
+    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+) -> Any: ...
+def nanargmin(
+    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+) -> Any: ...
+def nanargmax(
+    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+) -> Any: ...
+def count_nonzero(a: _Input, axis: _Axes = None, *, keepdims: bool = False) -> Any: ...
+def logsumexp(
+    a: _Input, axis: _Axes = None, *, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+) -> Any: ...
+def vector_norm(
+    x: _Input, *, axis: _Axes = None, keepdims: bool = False, ord: float = 2
+) -> Any: ...
+def var_mean(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Any, Any]: ...
+def std_mean(
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Any, Any]: ...
+def min_max(
+    a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False
+) -> tuple[Any, Any]: ...
+def tile(A: _Input, reps: _Integers, *, out: _Out = None, dialect: str | None = None) -> Any: ...
+def reduce(
+    x: _Input,
+    stats: _Stats,
+    axis: _Integers | None = None,
+    *,
+    keepdims: bool | None = None,
+    correction: float | None = None,
+    dtype: _DType = None,
+    skip_nan: bool = False,
+    dialect: str | None = None,
+    noop_with_empty_axes: bool = False,
+    select_last_index: bool = False,
+    out: _Out = None,
+) -> tuple[Any, ...]: ...
+def compile(
+    x: _Input,
+    stats: _Stats,
+    axis: _Integers | None = None,
+    *,
+    keepdims: bool | None = None,
+    correction: float | None = None,
+    dtype: _DType = None,
+    skip_nan: bool = False,
+    dialect: str | None = None,
+    noop_with_empty_axes: bool = False,
+    select_last_index: bool = False,
+    reps: _Integers = ...,
+) -> Kernel: ...
+def set_num_threads(threads: SupportsIndex | None, /) -> None: ...
+def get_num_threads() -> int: ...
+def cache_counters() -> tuple[int, int, int, int, int, int, int]: ...
