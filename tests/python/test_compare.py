@@ -1,0 +1,78 @@
+"""The comparison, with NumPy as the only peer. No test depends on how long anything takes."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TOOLS = Path(__file__).parents[2] / "tools"
+
+
+def compare(*arguments):
+    path = os.pathsep.join([str(TOOLS), *sys.path])
+    command = [sys.executable, "-m", "compare", "--peers", "numpy", *map(str, arguments)]
+    environment = {**os.environ, "PYTHONPATH": path}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def test_report_agrees_with_its_figures(tmp_path):
+    saved = tmp_path / "run.json"
+    done = compare("--filter", "Alternating", "--json", saved)
+    assert done.returncode == 0, done.stderr
+    assert "2/2 alternating-axes-6d" in done.stderr
+
+    run = json.loads(saved.read_text())
+    ratios = []
+    for row in run["rows"]:
+        numpy, redjit, roof = row["contenders"].values()
+        assert redjit["error_ulps"] <= 1 < numpy["error_ulps"]
+        assert roof["error_ulps"] is None
+        ratios.append(numpy["time_us"] / redjit["time_us"])
+    mean = statistics.geometric_mean(ratios)
+    assert "| workload | NumPy | redjit | roof | speedup |" in done.stdout
+    assert f"geometric mean {mean:.2f}, worst {min(ratios):.2f}" in done.stdout
+    assert compare("--load", saved).stdout == done.stdout
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"),
+    [
+        ("--filter", "nothing"),
+        ("--peers", "numpy,cupy"),
+        ("--threads", "0"),
+        ("--json", "no/such/folder.json"),
+        ("--chart", "chart.doc"),
+        ("--load", __file__),
+    ],
+)
+def test_refusals_name_the_argument(flag, value):
+    done = compare(flag, value)
+    message = done.stderr.splitlines()[-1]
+    assert done.returncode != 0
+    assert flag in message
+    assert value in message
+
+
+def test_error_in_ulps(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.accuracy import error_in_ulps
+
+    assert error_in_ulps(np.float32([1, 3]), np.array([1, 3 + 5 * 2.0**-23])) == 2.5
+    assert error_in_ulps(np.float16([3 * 2.0**-24]), np.zeros(1)) == 3
+    assert error_in_ulps(np.array(7), np.array(9)) == 2
+    assert error_in_ulps(np.float32([np.nan]), np.ones(1)) == np.inf
+
+
+def test_input_has_its_layout(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.data import make_input
+    from compare.suite import Workload
+
+    for layout, strides in [("order:1,2,0", (1, 8, 2)), ("step:1,1,2", (24, 8, 2))]:
+        x = make_input(Workload("view", "sum", "u8", (2, 3, 4), (0,), layout))
+        assert (x.shape, x.strides, x.ctypes.data % 64) == ((2, 3, 4), strides, 0)

@@ -1,0 +1,1 @@
+"""Times redjit beside its peers and the memory roof. Run as `python -m compare`."""

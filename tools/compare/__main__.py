@@ -1,0 +1,108 @@
+"""The command line."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from compare.contenders import PEERS, TITLES, load
+from compare.figures import Run
+from compare.measure import confine_to, measure
+from compare.report import markdown
+from compare.suite import read_suite
+
+
+def thread_count(text: str) -> int:
+    cpus = len(os.sched_getaffinity(0))
+    if not text.isdecimal() or not 1 <= int(text) <= cpus:
+        raise argparse.ArgumentTypeError(f"{text!r} is not from 1 to {cpus}, the number of CPUs")
+    return int(text)
+
+
+def peer_list(text: str) -> list[str]:
+    names = text.lower().replace(",", " ").split()
+    if not names or not set(names) <= set(PEERS):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list from {','.join(PEERS)}")
+    return [name for name in PEERS if name in names]
+
+
+def output_path(text: str) -> Path:
+    path = Path(text).resolve()
+    if (path.exists() and not path.is_file()) or not os.access(f"{path.parent}/.", os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write a file at {text!r}")
+    return path
+
+
+def chart_path(text: str) -> Path:
+    if not text.lower().endswith((".svg", ".png")):
+        raise argparse.ArgumentTypeError(f"{text!r} ends in neither .svg nor .png")
+    return output_path(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "compare", description="Times redjit beside its peers on the suite, and prints Markdown."
+    )
+    add = parser.add_argument
+    add("--threads", type=thread_count, default=1, metavar="N", help="for each (default: 1)")
+    add("--filter", default="", metavar="TEXT", help="only rows whose name, op or type holds it")
+    add("--peers", type=peer_list, default=[*PEERS], metavar="LIST", help=f"of {','.join(PEERS)}")
+    add("--json", type=output_path, metavar="FILE", help="save the figures")
+    add("--chart", type=chart_path, metavar="FILE", help="draw the speedups, as .svg or .png")
+    add("--load", metavar="FILE", help="report the figures that --json saved, and run nothing")
+    return parser
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load_run(path: str) -> Run:
+    try:
+        run: Run = json.loads(Path(path).read_bytes())
+        markdown(run)
+    except (ValueError, LookupError, TypeError):
+        sys.exit(f"compare: --load {path!r} is not a file that --json saved")
+    return run
+
+
+def run_suite(text_filter: str, peers: list[str], threads: int) -> Run:
+    suite = read_suite(text_filter)
+    if not suite:
+        sys.exit(f"compare: --filter {text_filter!r} matches no workload")
+    confine_to(threads)
+    contenders = {}
+    for name in [*peers, "redjit", "roof"]:
+        try:
+            contenders[name] = load(name, threads)
+        except ImportError as error:
+            sys.exit(f"compare: cannot run {TITLES[name]}: {error}")
+    return measure(suite, contenders, threads)
+
+
+def main() -> None:
+    asked = make_parser().parse_args()
+    if asked.chart:
+        from compare.chart import draw  # before the run, in case Matplotlib is missing
+    if asked.load:
+        run = load_run(asked.load)
+    else:
+        run = run_suite(asked.filter, asked.peers, asked.threads)
+    if asked.json:
+        write_whole(asked.json, json.dumps(run, indent=1).encode() + b"\n")
+    print(markdown(run))
+    if asked.chart:
+        write_whole(asked.chart, draw(run, asked.chart.suffix[1:].lower()))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, ImportError) as error:
+        sys.exit(f"compare: {error}")

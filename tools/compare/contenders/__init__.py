@@ -1,0 +1,38 @@
+"""Each contender's best natural spelling of each workload."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from compare.data import Array
+from compare.suite import Workload
+
+Call = Callable[[], Any]
+
+PEERS = {
+    "numpy": "NumPy",
+    "torch": "PyTorch",
+    "inductor": "Inductor",
+    "jax": "JAX",
+    "onnxruntime": "ONNX Runtime",
+}
+TITLES = {**PEERS, "redjit": "redjit", "roof": "roof"}
+
+
+@dataclass(frozen=True)
+class Contender:
+    version: str
+    # Calls that do the work, of which the fastest counts; none if it lacks the op, type or view.
+    # Any compiling is left to the first call.
+    spell: Callable[[Workload, Array], list[Call]]
+    # None: it computes nothing.
+    to_numpy: Callable[[Any], Array] | None = np.asarray
+
+
+def load(name: str, threads: int) -> Contender:
+    """Imports only the contender's own library, so the others need not be installed."""
+    contender: Contender = import_module(f"{__name__}.{name}").start(threads)
+    return contender

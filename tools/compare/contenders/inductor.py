@@ -1,0 +1,38 @@
+"""PyTorch through torch.compile, for each exact shape."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from compare.contenders import Call, Contender
+from compare.contenders import torch as eager
+from compare.data import Array
+from compare.suite import Workload
+
+
+def spell(work: Workload, x: Array) -> list[Call]:
+    torch.compiler.reset()  # or each call would first try the guards of earlier workloads
+    return [
+        partial(torch.compile(function, dynamic=False, fullgraph=True), eager.to_tensor(x))
+        for function in eager.functions(work)[:1]  # it fuses the others to the same loop
+    ]
+
+
+def start(threads: int) -> Contender:
+    # The thread count is built into the code that it caches.
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(caches / "redjit-compare" / f"inductor-{threads}")
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"  # no pool of workers beside the timing
+    from torch._inductor.cpu_vec_isa import pick_vec_isa
+
+    vectors = pick_vec_isa()
+    if not vectors:
+        raise ImportError(
+            "it would compile scalar code; it needs g++, and with conda-forge's PyTorch "
+            "libsleef in LD_PRELOAD"
+        )
+    version = f"{torch.__version__} ({vectors.bit_width()}-bit vectors)"
+    return replace(eager.start(threads), version=version, spell=spell)

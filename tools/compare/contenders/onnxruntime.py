@@ -1,0 +1,77 @@
+"""ONNX Runtime, with a model for each exact shape."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import helper, numpy_helper
+
+from compare.contenders import Call, Contender
+from compare.data import Array
+from compare.suite import Workload
+
+OPSET = 18
+IR_VERSION = 8
+REDUCTIONS = {
+    "sum": ["ReduceSum"],
+    "mean": ["ReduceMean"],
+    "max": ["ReduceMax"],
+    "min_max": ["ReduceMin", "ReduceMax"],
+    "l2": ["ReduceL2"],
+    "logsumexp": ["ReduceLogSumExp"],
+}
+
+
+def nodes_of(work: Workload) -> list[onnx.NodeProto]:
+    """From x and axes to y0 and, for a pair of statistics, y1."""
+    node = helper.make_node
+    match work.op:
+        case "tile":
+            return [node("Tile", ["x", "axes"], ["y0"])]
+        case "argmax":
+            return [node("ArgMax", ["x"], ["y0"], axis=work.axes[0], keepdims=0)]
+        case "var_mean":
+            return [
+                node("ReduceMean", ["x", "axes"], ["mean"]),
+                node("Sub", ["x", "mean"], ["centred"]),
+                node("Mul", ["centred", "centred"], ["squares"]),
+                node("ReduceMean", ["squares", "axes"], ["y0"], keepdims=0),
+                node("Squeeze", ["mean", "axes"], ["y1"]),
+            ]
+    return [
+        node(name, ["x", "axes"], [f"y{i}"], keepdims=0)
+        for i, name in enumerate(REDUCTIONS[work.op])
+    ]
+
+
+def model_of(work: Workload, x: Array) -> onnx.ModelProto:
+    nodes = nodes_of(work)
+    graph = helper.make_graph(
+        nodes,
+        work.name,
+        [helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)],
+        [helper.make_empty_tensor_value_info(n.output[0]) for n in nodes if n.output[0][0] == "y"],
+        [numpy_helper.from_array(np.array(work.axes, np.int64), "axes")],
+    )
+    opsets = [helper.make_opsetid("", OPSET)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+
+
+def spell(options: Any, work: Workload, x: Array) -> list[Call]:
+    widens_integers = x.dtype.kind in "iu" and work.op in ("sum", "mean")
+    if work.layout or work.dtype == "bf16" or work.op.startswith("nan") or widens_integers:
+        return []
+    model = model_of(work, x).SerializeToString()
+    session = cache(lambda: onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]))
+    inputs = {"x": x}
+    return [lambda: session().run(None, inputs)]
+
+
+def start(threads: int) -> Contender:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3  # errors only
+    return Contender(onnxruntime.__version__, partial(spell, options))
