@@ -25,16 +25,16 @@ PyObject *norm_run(rj_op *op, const operand *input, const arguments *bound) {
     if (input->elements == 0)
         *stat = RJ_L2; /* every norm of nothing is 0 */
     const rj_dtype dtype = dtype_is_float(input->tensor.dtype) ? input->tensor.dtype : RJ_F64;
-    if (*stat == RJ_L1)
+    if (*stat != RJ_COUNT_NONZERO) {
         op->out_dtype = dtype;
-    PyObject *result = run_op(op, input, (delivery){0});
-
-    const bool gave_integers =
-        *stat == RJ_COUNT_NONZERO || (*stat == RJ_ABS_MAX && dtype != input->tensor.dtype);
-    if (result && gave_integers) {
-        PyObject *descr = (PyObject *)dtype_descr(dtype, input->is_tensor);
-        Py_SETREF(result, descr ? foreign_call("cast", result, descr) : NULL);
-        Py_XDECREF(descr);
+        return run_op(op, input, (delivery){0});
     }
-    return result;
+
+    /* The library refuses to round a count, and this one must be. */
+    PyObject *count = run_op(op, input, (delivery){0});
+    PyObject *descr = count ? (PyObject *)dtype_descr(dtype, input->is_tensor) : NULL;
+    PyObject *norm = descr ? foreign_call("cast", count, descr) : NULL;
+    Py_XDECREF(count);
+    Py_XDECREF(descr);
+    return norm;
 }

@@ -34,15 +34,13 @@ def _view_tensor(tensor: Any, name: str) -> NDArray[Any]:
         raise UnsupportedError(
             f"{name} is on device {tensor.device}, which is not supported: use .cpu()"
         )
-    array: NDArray[Any]
     try:
-        if tensor.dtype is torch.bfloat16:
-            array = tensor.resolve_neg().view(torch.int16).numpy().view(BFLOAT16_BITS)
-        else:
-            array = tensor.resolve_neg().numpy()
+        is_bfloat16 = tensor.dtype is torch.bfloat16
+        plain = tensor.resolve_neg()
+        array: NDArray[Any] = (plain.view(torch.int16) if is_bfloat16 else plain).numpy()
     except (TypeError, RuntimeError) as error:
         raise UnsupportedError(f"{name} is a tensor that is not supported: {error}") from error
-    return array
+    return array.view(BFLOAT16_BITS) if is_bfloat16 else array
 
 
 def _view_dlpack(value: Any) -> NDArray[Any]:

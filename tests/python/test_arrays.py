@@ -1,0 +1,138 @@
+"""The kinds of array that come in, and the memory of those that go out."""
+
+import array
+import itertools
+import os
+import tracemalloc
+
+import ml_dtypes
+import numpy as np
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_array_equal
+
+import redjit
+
+X = np.random.default_rng(2).integers(-99, 99, (256, 512)).astype("f4")
+
+
+class Exporter:
+    """Has DLPack and nothing else."""
+
+    def __init__(self, data, device=(1, 0)):
+        self.__dlpack__ = data.__dlpack__
+        self.__dlpack_device__ = lambda: device
+
+
+def sum_in_place(x):
+    tracemalloc.start()
+    result = redjit.sum(x, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 8
+    return result
+
+
+@pytest.mark.parametrize(
+    "view",
+    [X.T, X[::-1, ::-2], np.broadcast_to(X[0], X.shape), sliding_window_view(X.ravel(), 64)],
+)
+def test_views_are_read_in_place(view):
+    assert_array_equal(sum_in_place(view), view.sum(0))
+
+
+@pytest.mark.parametrize("wrap", [Exporter, memoryview])
+def test_protocols_are_read_in_place(wrap):
+    assert_array_equal(sum_in_place(wrap(X.T)), X.sum(1))
+
+
+def test_a_mapped_file_is_read_in_place(tmp_path):
+    np.save(tmp_path / "x.npy", X)
+    assert_array_equal(sum_in_place(np.load(tmp_path / "x.npy", mmap_mode="r")), X.sum(0))
+
+
+def test_another_device_is_refused():
+    with pytest.raises(redjit.UnsupportedError, match="device"):
+        redjit.sum(Exporter(X, device=(2, 0)))
+
+
+def test_awkward_memory_goes_through_a_copy():
+    records = np.zeros(X.shape, [("value", "f4"), ("tag", "u2")])
+    records["value"] = X
+    unaligned = np.frombuffer(b"\0" + X.tobytes(), "f4", offset=1).reshape(X.shape)
+    for x in records["value"], unaligned, X.astype(X.dtype.newbyteorder()):
+        assert_array_equal(redjit.sum(x, 0), X.sum(0), strict=True)
+
+
+@pytest.mark.parametrize(
+    "value", [6, 6.0, np.float16(6), [[1, 2], [3, 0]], range(4), b"\2\4", array.array("q", [2, 4])]
+)
+def test_python_values_are_converted(value):
+    assert redjit.sum(value) == 6
+
+
+def test_bfloat16():
+    x = X.astype(ml_dtypes.bfloat16)
+    expected = X.sum(0).astype(x.dtype)
+    for result in sum_in_place(x), redjit.sum(X, 0, ml_dtypes.bfloat16):
+        assert result.dtype == x.dtype
+        assert result.tobytes() == expected.tobytes()
+    assert type(redjit.max(x)) is ml_dtypes.bfloat16
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4)))[::3])
+def test_results_have_numpys_memory_order(order):
+    x = X.ravel()[:120].reshape(2, 3, 4, 5).transpose(order)[::-1]
+    for axis in 0, 2:
+        result, expected = redjit.sum(x, axis), x.sum(axis)
+        assert result.strides == expected.strides
+        assert_array_equal(result, expected)
+        assert_array_equal(redjit.sum(x, axis, keepdims=True), x.sum(axis, keepdims=True))
+
+
+def test_large_results_start_on_a_cache_line():
+    results = [redjit.tile(X[0], 2) for _ in range(16)]
+    assert all(result.ctypes.data % 64 == 0 and result.flags.writeable for result in results)
+
+
+@pytest.fixture
+def torch():
+    if os.environ.get("REDJIT_FULL") != "1":
+        pytest.skip("PyTorch is tested when REDJIT_FULL=1")
+    import torch
+
+    return torch
+
+
+@pytest.mark.parametrize("name", ["float32", "bfloat16", "float16", "int64"])
+def test_tensors_give_tensors(torch, name):
+    x = torch.from_numpy(X).to(getattr(torch, name)).T
+    pairs = [
+        (sum_in_place(x), x.double().sum(0).to(x.dtype)),
+        (redjit.max(x), x.max()),
+        (redjit.argmax(x, 1), x.argmax(1)),
+        (redjit.tile(x, (1, 2)), x.tile(1, 2)),
+        (redjit.sum(x, 1, torch.bfloat16), x.double().sum(1).bfloat16()),
+    ]
+    for actual, expected in pairs:
+        torch.testing.assert_close(actual, expected, rtol=0, atol=0)
+
+
+def test_out_with_tensors(torch):
+    x = torch.from_numpy(X).bfloat16()
+    for source, out in itertools.product((x, X), (torch.zeros(512).bfloat16(), np.zeros(512))):
+        out[:] = 0
+        assert redjit.max(source, 0, out) is out
+        assert out.tolist() == X.max(0).tolist()
+
+
+def test_tensors_that_are_refused(torch):
+    refused = {
+        "requires grad": torch.ones(2, requires_grad=True),
+        "device meta": torch.ones(2, device="meta"),
+        "complex64": torch.ones(2, dtype=torch.complex64),
+        "Sparse": torch.ones(2).to_sparse(),
+    }
+    for message, tensor in refused.items():
+        with pytest.raises(redjit.UnsupportedError, match=message):
+            redjit.sum(tensor)
