@@ -20,16 +20,22 @@ class Exporter:
     """Has DLPack and nothing else."""
 
     def __init__(self, data, device=(1, 0)):
-        self.__dlpack__ = data.__dlpack__
-        self.__dlpack_device__ = lambda: device
+        self.data, self.device = data, device
+
+    def __dlpack__(self, **options):
+        return self.data.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.device
 
 
 def sum_in_place(x):
     tracemalloc.start()
-    result = redjit.sum(x, 0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < X.nbytes / 8
+    try:
+        result = redjit.sum(x, 0)
+        assert tracemalloc.get_traced_memory()[1] < X.nbytes / 8
+    finally:
+        tracemalloc.stop()
     return result
 
 

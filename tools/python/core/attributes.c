@@ -3,6 +3,8 @@
 #include "dtypes.h"
 #include "errors.h"
 
+#include <numpy/arrayscalars.h>
+
 static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
     if (!PyLong_CheckExact(value) &&
         (!PyIndex_Check(value) || (which == ARG_AXIS && PyBool_Check(value))))
@@ -141,7 +143,8 @@ static bool read_stats(PyObject *value, rj_op *op) {
 
 static bool refuse_unsupported(const arguments *bound) {
     PyObject *where = bound->at[ARG_WHERE];
-    const parameter given = where && where != Py_True      ? ARG_WHERE
+    const bool masks = where && where != Py_True && where != PyArrayScalar_True;
+    const parameter given = masks                          ? ARG_WHERE
                             : argument(bound, ARG_INITIAL) ? ARG_INITIAL
                             : argument(bound, ARG_MEAN)    ? ARG_MEAN
                                                            : ARG_END;
