@@ -4,9 +4,9 @@ PyObject *foreign_call(const char *function, PyObject *first, PyObject *second) 
     static PyObject *module;
     if (!module && !(module = PyImport_ImportModule("redjit._foreign")))
         return NULL;
-    PyObject *callable = PyObject_GetAttrString(module, function);
-    PyObject *result =
-        callable ? PyObject_CallFunctionObjArgs(callable, first, second, NULL) : NULL;
-    Py_XDECREF(callable);
+    /* Interned, since Python's attribute cache would keep each new copy of the name. */
+    PyObject *name = PyUnicode_InternFromString(function);
+    PyObject *result = name ? PyObject_CallMethodObjArgs(module, name, first, second, NULL) : NULL;
+    Py_XDECREF(name);
     return result;
 }
