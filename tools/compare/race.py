@@ -8,7 +8,7 @@ from timeit import Timer
 from compare.contenders import Call
 
 ROUNDS = 3
-TURN_SECONDS = 0.04  # a call that takes longer is made once a turn
+TURN_SECONDS = 0.08  # a call that takes longer is made once a turn
 SAMPLE_SECONDS = 1e-4  # shorter calls are timed in batches
 
 

@@ -74,8 +74,9 @@ def markdown(run: Run) -> str:
         figure_table(run, "error_ulps"),
         "### Time",
         "Microseconds a call from Python; the best of three interleaved medians. The roof only"
-        " reads the input and writes the output, and alone allocates nothing. The speedup is the"
-        " fastest peer's time over redjit's.",
+        " reads the input and writes the output, and alone allocates nothing; on the tiniest rows"
+        " it shows only the cost of a ctypes call. The speedup is the fastest peer's time over"
+        " redjit's.",
         time_table(run),
         verdict(run),
     ]
