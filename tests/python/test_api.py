@@ -265,7 +265,8 @@ def test_calls_leak_nothing():
     (first, references), (second, later_references) = work(), work()
     tracemalloc.stop()
     assert later_references == references
-    assert second - first < 4000
+    # Less than one array object a round. Python's attribute cache grows a little by itself.
+    assert second - first < 300 * 80
 
 
 def test_functions_have_signatures_and_docstrings_and_pickle():
