@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from random_views import views
 
@@ -58,6 +58,7 @@ def test_reductions(name, data):
     # One past each end, and repeats, so that refusals are compared too.
     axis = st.integers(-x.ndim - 1, x.ndim)
     dim = data.draw(axis if name in ONE_AXIS else axis | st.lists(axis, max_size=3).map(tuple))
+    assume((name, dim) != ("logsumexp", ()))  # PyTorch trips over a shape of its own making
     ours, theirs = {"axis": dim}, {"dim": dim}
     if name != "logsumexp" and data.draw(st.booleans()):
         ours, theirs = {}, {}
