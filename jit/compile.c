@@ -23,6 +23,7 @@ typedef struct {
     rj_module module;
     ir_value entries[ENTRY_COUNT];
     size_t state_size;
+    int64_t state_cells;
     LLVMMemoryBufferRef output; /* assembly or object */
 } compilation;
 
@@ -53,6 +54,7 @@ static void emit(compilation *c) {
     c->entries[MERGE] = made.merge;
     c->entries[FINISH] = made.finish;
     c->state_size = made.state_size;
+    c->state_cells = made.state_cells;
 }
 
 /* A dump offers the kernel alone. The linker needs every entry, hidden so that calls stay direct.
@@ -76,6 +78,7 @@ static rj_status compile_to(compilation *c, rj_stage stage) {
         return RJ_OK;
 
     RJ_TRY(rj_module_begin(&c->module, c->name, c->target, c->purpose));
+    c->module.ir.tuning = c->schedule.tuning;
     emit(c);
     export_entries(c);
     rj_module_set_attributes(&c->module);
@@ -109,6 +112,7 @@ static rj_status link_code(const compilation *c, rj_linker *linker, rj_code *cod
     code->chunks = c->schedule.chunks;
     code->max_threads = c->schedule.max_threads;
     code->state_size = c->state_size;
+    code->state_cells = c->state_cells;
     code->form = rj_forms[c->schedule.form].name;
     memcpy(code->name, c->name, sizeof code->name);
     return RJ_OK;

@@ -26,6 +26,11 @@ static const polynomial log_tail_long = {
     {0x1.555555555554fp-4, 0x1.999999999c2c6p-7, 0x1.24924921d1185p-9, 0x1.c71c74a06b534p-12,
      0x1.745c4703240dfp-14, 0x1.3b363ced1967bp-16, 0x1.0dc3832db5fd5p-18, 0x1.1bb7c5f79a568p-20}};
 
+/* (log(1 + f) - f) / f^2 for 1 + f within a factor of sqrt(2) of 1, by interpolation at Chebyshev's
+ * nodes: 2^-13.2 of the log. */
+static const polynomial log_tail_coarse = {
+    4, {-0x1.ffc556p-2, 0x1.574eccp-2, -0x1.11574ap-2, 0x1.6d8c1ap-3}};
+
 typedef struct {
     int fraction_bits;
     int exponent_bias;
@@ -166,6 +171,13 @@ static ir_value log_of_reduced(ir_builder *b, ir_value k, ir_value f, int digits
     return ir_mul_add(b, k, ir_like(k, f64.ln2_high), rest);
 }
 
+static ir_value with_log_edges(ir_builder *b, ir_value x, ir_value finite) {
+    ir_value zero = ir_like(x, 0);
+    ir_value positive = ir_select(b, ir_less(b, x, ir_like(x, INFINITY)), finite, x);
+    ir_value other = ir_select(b, ir_equal(b, x, zero), ir_like(x, -INFINITY), ir_like(x, NAN));
+    return ir_select(b, ir_greater(b, x, zero), positive, other);
+}
+
 ir_value ir_log(ir_builder *b, ir_value x, ir_value scale, int digits) {
     ir_value zero = ir_like(x, 0);
     ir_value subnormal = ir_less(b, x, ir_like(x, 0x1p-1022));
@@ -178,10 +190,22 @@ ir_value ir_log(ir_builder *b, ir_value x, ir_value scale, int digits) {
     ir_value k = ir_sub(b, above_exponent_zero(b, exponent), origin);
     k = ir_sub(b, k, ir_select(b, subnormal, ir_like(x, 52), zero));
 
-    ir_value finite = log_of_reduced(b, k, f, digits);
-    ir_value positive = ir_select(b, ir_less(b, x, ir_like(x, INFINITY)), finite, x);
-    ir_value other = ir_select(b, ir_equal(b, x, zero), ir_like(x, -INFINITY), ir_like(x, NAN));
-    return ir_select(b, ir_greater(b, x, zero), positive, other);
+    return with_log_edges(b, x, log_of_reduced(b, k, f, digits));
+}
+
+ir_value ir_coarse_log(ir_builder *b, ir_value x, ir_value scale) {
+    ir_value subnormal = ir_less(b, x, ir_like(x, 0x1p-126));
+    ir_value bits = ir_as_bits(b, ir_select(b, subnormal, ir_mul(b, x, ir_like(x, 0x1p23)), x));
+    ir_value k = ir_shift_right(b, ir_sub(b, bits, ir_as_bits(b, ir_like(x, M_SQRT1_2))), 23, true);
+    ir_value f = ir_sub(b, ir_as_float(b, ir_sub(b, bits, ir_shift_left(b, k, 23))), ir_like(x, 1));
+    k = ir_select(b, subnormal, ir_sub(b, k, ir_like(k, 23)), k);
+    if (scale)
+        k = ir_sub(b, k,
+                   ir_sub(b, ir_shift_right(b, ir_as_bits(b, scale), 23, false),
+                          ir_like(k, f32.exponent_bias)));
+    ir_value near_one = ir_mul_add(b, evaluate(b, &log_tail_coarse, f), ir_mul(b, f, f), f);
+    ir_value whole = LLVMBuildSIToFP(b->builder, k, LLVMTypeOf(x), "");
+    return with_log_edges(b, x, ir_mul_add(b, whole, ir_like(x, M_LN2), near_one));
 }
 
 ir_value ir_log1p(ir_builder *b, ir_value x, int digits) {

@@ -14,6 +14,7 @@ typedef struct {
     ir_value merge;
     ir_value finish;
     size_t state_size;
+    int64_t state_cells;
 } rj_entries;
 
 /* Both take a schedule with at least one unit. */

@@ -3,11 +3,13 @@
 
 #include "jit/convert.h"
 #include "jit/elementary.h"
+#include "jit/flow.h"
 #include "jit/mean.h"
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
 #include "jit/vector.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct {
@@ -61,7 +63,8 @@ static ir_value divide(const ending *e, ir_value x, ir_value divisor) {
     if (gives_narrower_float(e, x))
         return rough;
     ir_value fine = ir_mul_add(b, ir_mul_add(b, rough, ir_neg(b, divisor), x), inverse, rough);
-    return ir_select(b, ir_is_nan(b, fine), rough, fine);
+    const bool is_finite = keeps_integers(e) && !LLVMIsNull(divisor);
+    return is_finite ? fine : ir_select(b, ir_is_nan(b, fine), rough, fine);
 }
 
 static rj_scaled scaled_sum(const ending *e) {
@@ -112,7 +115,7 @@ static number mean(const ending *e) {
 }
 
 /* The sums move, exactly, to the whole number nearest the mean; little is then left to cancel. */
-static ir_value spread_of_bytes(const ending *e, ir_value count) {
+static ir_value spread_of_integers(const ending *e, ir_value count) {
     ir_builder *b = e->b;
     const rj_fields sum = e->states->of[RJ_TALLY_INT_SUM];
     ir_value one = ir_like(count, 1);
@@ -121,12 +124,12 @@ static ir_value spread_of_bytes(const ending *e, ir_value count) {
     ir_value centre = ir_round(b, ir_mul(b, plain, inverse));
     ir_value rest = ir_mul_add(b, ir_neg(b, centre), count, plain);
     ir_value squares;
-    if (e->scope.method->max_count < INT64_C(1) << 35) {
+    if (rj_integer_sum_is_small(&e->scope, RJ_TALLY_INT_SQUARE_SUM)) {
         squares = rj_integer_sum_real(&e->scope, RJ_TALLY_INT_SQUARE_SUM, e->state, 64);
         squares = ir_mul_add(b, ir_neg(b, centre), ir_add(b, plain, rest), squares);
     } else {
         ir_value whole = ir_encode(b, centre, true, RJ_I64);
-        ir_value low = rj_integer_sum_low(sum);
+        ir_value low = ir_resize(b, rj_integer_sum_low(sum), 64, true);
         ir_value left = ir_sub(b, low, ir_mul(b, whole, ir_encode(b, count, true, RJ_I64)));
         squares = ir_sub(b, rj_integer_sum_low(e->state), ir_mul(b, whole, ir_add(b, low, left)));
         squares = ir_to_float(b, squares, false, 64);
@@ -137,8 +140,9 @@ static ir_value spread_of_bytes(const ending *e, ir_value count) {
 
 static rj_scaled scaled_variance(const ending *e) {
     ir_builder *b = e->b;
-    rj_scaled spread = keeps_integers(e) ? (rj_scaled){spread_of_bytes(e, real_count(e, 64)), NULL}
-                                         : rj_moments_spread(&e->scope, e->state);
+    rj_scaled spread = keeps_integers(e)
+                           ? (rj_scaled){spread_of_integers(e, real_count(e, 64)), NULL}
+                           : rj_moments_spread(&e->scope, e->state);
     ir_value count = real_count(e, 64);
     ir_value zero = ir_like(count, 0);
     ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, e->recipe->correction)), zero);
@@ -155,7 +159,26 @@ static number variance(const ending *e) {
     return unscaled(e, square.value, square.scale, 2);
 }
 
+/* f32 takes roots three times as fast, and its two roundings stay within 1 ulp. Squares beyond its
+ * normal range are rare. */
+static ir_value root_in_f32(ir_builder *b, ir_value square) {
+    ir_value narrow = ir_resize(b, square, 32, true);
+    ir_value variable = ir_variable(b, ir_sqrt(b, narrow), "root");
+    ir_value tiny = ir_and(b, ir_less(b, narrow, ir_like(narrow, FLT_MIN)),
+                           ir_greater(b, square, ir_like(square, 0)));
+    ir_value beyond = ir_or(b, tiny, ir_greater(b, narrow, ir_like(narrow, FLT_MAX)));
+    ir_branch branch = ir_rare_if_begin(b, "wide_root", ir_any(b, beyond));
+    ir_set(b, variable,
+           ir_select(b, beyond, ir_resize(b, ir_sqrt(b, square), 32, true), ir_get(b, variable)));
+    ir_if_end(b, branch);
+    return ir_get(b, variable);
+}
+
 static number root(const ending *e, rj_scaled square) {
+    enum { FEW_ELEMENTS = 16 };
+    if (e->scope.method->max_count <= FEW_ELEMENTS && e->result == RJ_F32 && !square.scale &&
+        e->recipe->coeff == 0)
+        return real(root_in_f32(e->b, square.value));
     return unscaled(e, ir_sqrt(e->b, square.value), square.scale, 1);
 }
 
@@ -168,7 +191,7 @@ static number norm(const ending *e) {
 }
 
 static number extreme(const ending *e) {
-    return (number){e->state.at[0],
+    return (number){rj_extreme_value(&e->scope, e->state),
                     rj_dtypes[e->scope.dtype].is_signed && e->scope.tally != RJ_TALLY_ABS_MAX};
 }
 
@@ -187,9 +210,9 @@ static number count(const ending *e) {
 static number log_sum(const ending *e) {
     ir_builder *b = e->b;
     const rj_scaled sum = scaled_sum(e);
-    ir_value x = ir_resize(b, sum.value, 64, true);
-    return real(ir_log(b, x, sum.scale ? ir_resize(b, sum.scale, 64, true) : NULL,
-                       gives_narrower_float(e, x) ? 24 : 53));
+    if (ir_bits(sum.value) == 32)
+        return real(ir_coarse_log(b, sum.value, sum.scale));
+    return real(ir_log(b, sum.value, sum.scale, gives_narrower_float(e, sum.value) ? 24 : 53));
 }
 
 static number logsumexp(const ending *e) {
@@ -221,7 +244,7 @@ static number (*const formulas[RJ_STAT_END])(const ending *) = {
 ir_value rj_finish(ir_builder *b, const rj_nest *nest, int output, const rj_bundle *states,
                    ir_value count, int width) {
     const rj_recipe *recipe = nest->method.recipe;
-    const rj_tally tally = rj_tally_of(recipe, output);
+    const rj_tally tally = rj_tally_of(&nest->method, output);
     const ending e = {
         rj_scope_of(b, nest, tally, width), b, recipe, states, states->of[tally], count,
         recipe->out_dtypes[output]};

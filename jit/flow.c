@@ -53,6 +53,11 @@ void ir_function_end(ir_builder *b) {
     LLVMBuildRetVoid(b->builder);
 }
 
+void ir_mark_cold(ir_builder *b, ir_value function) {
+    add_attribute(b, function, LLVMAttributeFunctionIndex, "noinline");
+    add_attribute(b, function, LLVMAttributeFunctionIndex, "optnone");
+}
+
 void ir_call(ir_builder *b, ir_value function, ir_value *arguments) {
     LLVMBuildCall2(b->builder, LLVMGlobalGetValueType(function), function, arguments,
                    LLVMCountParams(function), "");
@@ -148,10 +153,13 @@ void ir_loop_end(ir_builder *b, ir_loop *loop) {
         close_loop(b, loop, NULL);
 }
 
+static void seldom_taken(ir_builder *b, ir_value branch) {
+    attach(b, branch, "prof", hint(b, "branch_weights", (int[]){1, 1000}, 2));
+}
+
 void ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again) {
     if (loop->body)
-        attach(b, close_loop(b, loop, again), "prof",
-               hint(b, "branch_weights", (int[]){1, 1000}, 2));
+        seldom_taken(b, close_loop(b, loop, again));
 }
 
 /* Branches */
@@ -162,6 +170,13 @@ ir_branch ir_if_begin(ir_builder *b, const char *name, ir_value condition) {
     LLVMBuildCondBr(b->builder, condition, then, after);
     LLVMPositionBuilderAtEnd(b->builder, then);
     return after;
+}
+
+ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition) {
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(b->builder);
+    ir_branch branch = ir_if_begin(b, name, condition);
+    seldom_taken(b, LLVMGetBasicBlockTerminator(before));
+    return branch;
 }
 
 void ir_if_end(ir_builder *b, ir_branch branch) {

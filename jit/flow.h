@@ -12,6 +12,8 @@ enum { IR_MAX_PARAMETERS = 8 };
 ir_value ir_function_begin(ir_builder *b, const char *name, const char *suffix,
                            const char *parameters);
 void ir_function_end(ir_builder *b);
+/* Leaves a function that takes little of the time unoptimised, which halves its compile time. */
+void ir_mark_cold(ir_builder *b, ir_value function);
 void ir_call(ir_builder *b, ir_value function, ir_value *arguments);
 /* Element `index` of an array of pointers, such as `inputs`. */
 ir_value ir_load_pointer(ir_builder *b, ir_value array, int index, const char *name);
@@ -39,6 +41,7 @@ void ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again);
 typedef LLVMBasicBlockRef ir_branch;
 
 ir_branch ir_if_begin(ir_builder *b, const char *name, ir_value condition);
+ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition);
 void ir_if_end(ir_builder *b, ir_branch branch);
 
 /* Takes the lowest digit off `*number`, whose radix is `radix`. */

@@ -1,5 +1,7 @@
 #include "jit/half.h"
 
+#include "jit/vector.h"
+
 enum {
     F32_EXPONENT = 0x7f800000,
     F16_FRACTION_BITS = 10,
@@ -43,6 +45,17 @@ ir_value ir_from_f16(ir_builder *b, ir_value element) {
 }
 
 ir_value ir_from_bf16(ir_builder *b, ir_value element) {
+    /* With word permutes, one puts zeros under 16 elements, where widening and shifting take two.
+     */
+    const int width = ir_width(element);
+    if (b->tuning->has_masks && width == 32) {
+        ir_value sources[] = {element, ir_opaque(b, ir_like(element, 0))};
+        int picks[RJ_MAX_WIDTH];
+        for (int i = 0; i < 2 * width; i++)
+            picks[i] = i % 2 ? i / 2 : width;
+        return LLVMBuildBitCast(b->builder, ir_pick(b, sources, picks, 2 * width),
+                                ir_type_like(element, ir_float_type(b, 32)), "");
+    }
     return ir_as_float(b, in_upper_half(b, element));
 }
 

@@ -226,7 +226,10 @@ ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t byte
     if (bytes_each == 0 || LLVMIsNull(count))
         return pointer;
     ir_value bytes = bytes_each == 1 ? count : ir_mul(b, count, ir_index(b, bytes_each));
-    return LLVMBuildGEP2(b->builder, ir_int_type(b, 8), pointer, &bytes, 1, "");
+    ir_value moved = LLVMBuildGEP2(b->builder, ir_int_type(b, 8), pointer, &bytes, 1, "");
+    /* Loop strength reduction then sees one address, where it would spend tens of milliseconds on
+     * all the constant offsets from it. */
+    return LLVMIsConstant(count) ? moved : LLVMBuildFreeze(b->builder, moved, "");
 }
 
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes) {
@@ -248,9 +251,9 @@ ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer) {
 void ir_prefetch(ir_builder *b, ir_value pointer) {
     ir_type i32 = ir_int_type(b, 32);
     ir_value read = ir_constant_bits(i32, 0);
-    ir_value nearest = ir_constant_bits(i32, 3);
+    ir_value second_level = ir_constant_bits(i32, 2);
     ir_value data = ir_constant_bits(i32, 1);
-    ir_intrinsic(b, "llvm.prefetch", (ir_value[]){pointer, read, nearest, data}, 4);
+    ir_intrinsic(b, "llvm.prefetch", (ir_value[]){pointer, read, second_level, data}, 4);
 }
 
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count) {
@@ -259,6 +262,19 @@ ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int 
     ir_value callee = LLVMGetIntrinsicDeclaration(b->module, id, &overload, 1);
     return LLVMBuildCall2(b->builder, LLVMGlobalGetValueType(callee), callee, arguments,
                           (unsigned)count, "");
+}
+
+/* The fence takes only floats, and AArch64 fails on a vector of one. */
+ir_value ir_opaque(ir_builder *b, ir_value value) {
+    const int words = ir_width(value) * ir_bits(value) / 32;
+    if (words < 4)
+        return value;
+    ir_type type = LLVMTypeOf(value);
+    ir_type floats =
+        ir_is_float(value) ? type : LLVMVectorType(ir_float_type(b, 32), (unsigned)words);
+    value = LLVMBuildBitCast(b->builder, value, floats, "");
+    return LLVMBuildBitCast(b->builder, ir_intrinsic(b, "llvm.arithmetic.fence", &value, 1), type,
+                            "");
 }
 
 ir_value ir_named(ir_value value, const char *name) {

@@ -21,8 +21,9 @@ typedef struct {
 
     /* Otherwise. A state has `state_size` bytes, a multiple of RJ_STATE_ALIGNMENT, so aligned. */
     size_t state_size;
+    int64_t state_cells;
     void (*run_chunk)(const void *const *inputs, void *state, int64_t unit, int64_t chunk);
-    void (*merge)(void *state, const void *later);
+    void (*merge)(void *state, const void *later, int64_t state_cells);
     void (*finish)(const void *state, void *const *outputs, int64_t unit);
 
     char name[RJ_NAME_SIZE];

@@ -32,20 +32,15 @@ rj_strip rj_locate_strip(const rj_site *site, ir_value unit) {
 rj_group rj_locate_group(const rj_site *site, const rj_strip *strip, ir_value group) {
     ir_builder *b = site->b;
     const rj_nest *nest = site->nest;
-    ir_value prefetch = nest->prefetch_bytes ? ir_index(b, nest->prefetch_bytes) : NULL;
     if (nest->strip_loop == RJ_NO_LOOP)
-        return (rj_group){strip->in, strip->out, prefetch};
-    if (nest->prefetch_groups) {
-        ir_value stays = ir_less(b, group, ir_index(b, nest->strip_groups - nest->prefetch_groups));
-        prefetch = ir_select(b, stays, prefetch, ir_index(b, nest->prefetch_wrap));
-    }
+        return (rj_group){strip->in, strip->out};
     const rj_loop *loop = &site->plan->loops[nest->strip_loop];
     const int lanes = nest->tile.lanes[nest->strip_loop];
     ir_value at = ir_mul(b, ir_add(b, strip->first_group, group), ir_index(b, lanes));
     if (loop->extent % lanes != 0)
         at = ir_min(b, at, ir_index(b, loop->extent - lanes));
     return (rj_group){plus_times(b, strip->in, at, loop->in),
-                      plus_times(b, strip->out, at, loop->out), prefetch};
+                      plus_times(b, strip->out, at, loop->out)};
 }
 
 /* The elements of a slice for each one along the block's loop. */
@@ -86,8 +81,7 @@ rj_place rj_locate_block(const rj_site *site, ir_value input, ir_value block) {
     return place;
 }
 
-rj_place rj_place_in_group(const rj_site *site, rj_place place, const rj_group *group) {
-    place.input = ir_offset(site->b, place.input, group->in, site->element_bytes);
-    place.prefetch = group->prefetch;
+rj_place rj_place_in_group(const rj_site *site, rj_place place, rj_group group) {
+    place.input = ir_offset(site->b, place.input, group.in, site->element_bytes);
     return place;
 }

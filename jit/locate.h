@@ -15,7 +15,6 @@ typedef struct {
 typedef struct {
     ir_value in;
     ir_value out;
-    ir_value prefetch; /* bytes ahead; NULL for none */
 } rj_group;
 
 rj_strip rj_locate_strip(const rj_site *site, ir_value unit);
@@ -23,6 +22,6 @@ rj_group rj_locate_group(const rj_site *site, const rj_strip *strip, ir_value gr
 /* The block as seen from the first group of the first strip. */
 rj_place rj_locate_block(const rj_site *site, ir_value input, ir_value block);
 /* The same block of another group. */
-rj_place rj_place_in_group(const rj_site *site, rj_place place, const rj_group *group);
+rj_place rj_place_in_group(const rj_site *site, rj_place place, rj_group group);
 
 #endif

@@ -39,12 +39,12 @@ static ir_value long_quotient(ir_builder *b, ir_value low, ir_value real, ir_val
 }
 
 ir_value rj_truncated_mean(const rj_scope *s, rj_fields sum, ir_value count) {
-    enum { EXACT_BITS = 50 };
+
     ir_builder *b = s->b;
-    const int term_bits = s->method->integers[RJ_TALLY_INT_SUM].term_bits;
+
     ir_value real = rj_integer_sum_real(s, RJ_TALLY_INT_SUM, sum, 64);
     count = at_least_one(b, count);
-    if (term_bits + rj_ceil_log2(rj_max(s->method->max_count, 1)) > EXACT_BITS)
+    if (!rj_integer_sum_is_small(s, RJ_TALLY_INT_SUM))
         return long_quotient(b, rj_integer_sum_low(sum), real, count);
     /* Raised by a few ulp, a whole quotient stays whole, and no other reaches the next. */
     ir_value quotient = ir_mul(b, real, ir_div(b, ir_like(count, 1 + 0x1p-51), count));

@@ -6,6 +6,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
+
 #include <string.h>
 
 /* The emitters write the vector code that they want, so the passes only tidy it. */
@@ -60,7 +61,9 @@ void rj_module_set_attributes(rj_module *module) {
         if (LLVMIsDeclaration(function))
             continue;
         set_attribute(module, function, "target-cpu", machine->cpu);
-        set_attribute(module, function, "tune-cpu", machine->target->cpu);
+        /* x86 cores reorder far more than a scheduler could, and their own models are slow. */
+        set_attribute(module, function, "tune-cpu",
+                      module->ir.tuning->arch == RJ_ARCH_X86 ? "generic" : machine->target->cpu);
         if (*machine->features)
             set_attribute(module, function, "target-features", machine->features);
         set_attribute(module, function, "min-legal-vector-width", bits);

@@ -4,10 +4,9 @@
 #include "jit/convert.h"
 #include "jit/flow.h"
 #include "jit/fold.h"
+#include "jit/prefetch.h"
 #include "jit/vector.h"
 #include "shape/arith.h"
-
-#include <stdlib.h>
 
 typedef struct {
     const rj_site *site;
@@ -36,27 +35,14 @@ static rj_fields get(ir_builder *b, rj_fields variables) {
     return variables;
 }
 
-static void prefetch_tile(const pass *p, ir_value input) {
-    const rj_site *site = p->site;
-    ir_value ahead = ir_offset(site->b, input, p->place->prefetch, 1);
-    int64_t line = -RJ_LINE_BYTES;
-    for (int i = 0; i < site->lanes.count; i++) {
-        const int64_t at = site->lanes.at[i].in * site->element_bytes;
-        if (llabs(at - line) < RJ_LINE_BYTES)
-            continue;
-        line = at > line && at - line < 2 * RJ_LINE_BYTES ? line + RJ_LINE_BYTES : at;
-        ir_prefetch(site->b, ir_offset_by(site->b, ahead, line));
-    }
-}
-
 /* Lanes that lie before `first_along` were read by the step before. */
-static void emit_step(pass *p, offsets at, int first_along, bool prefetches) {
+static void emit_step(pass *p, offsets at, int first_along) {
     const rj_site *site = p->site;
     const rj_spread chains = site->nest->chains;
     ir_builder *b = site->b;
     ir_value input = ir_named(ir_offset(b, p->place->input, at.in, site->element_bytes), "tile");
-    if (prefetches && p->place->prefetch)
-        prefetch_tile(p, input);
+    if (first_along == 0)
+        rj_prefetch_step(site, &p->place->prefetcher, input);
     for (int chain = 0; chain < chains.vectors; chain++) {
         int64_t fresh[RJ_MAX_WIDTH];
         bool any_fresh = false;
@@ -68,7 +54,8 @@ static void emit_step(pass *p, offsets at, int first_along, bool prefetches) {
         const rj_sample sample = {
             ir_named(rj_load_lanes(site, &site->lanes, chains, chain, input), "x"), at.index};
         RJ_EACH_TALLY(tally, p->tallies) {
-            const rj_scope scope = rj_scope_of(b, site->nest, tally, chains.width);
+            rj_scope scope = rj_scope_of(b, site->nest, tally, chains.width);
+            scope.chain = chain;
             const rj_fields variables = p->variables[tally][chain];
             const rj_fields before = get(b, variables);
             rj_fields after =
@@ -87,7 +74,7 @@ static offsets advance(ir_builder *b, offsets at, const rj_loop *loop, ir_value 
 }
 
 /* Emits the block's loops from `loop` inward. */
-static void emit_steps(pass *p, int loop, offsets at, bool prefetches) {
+static void emit_steps(pass *p, int loop, offsets at) {
     const rj_plan *plan = p->site->plan;
     const rj_nest *nest = p->site->nest;
     ir_builder *b = p->site->b;
@@ -95,7 +82,7 @@ static void emit_steps(pass *p, int loop, offsets at, bool prefetches) {
                          nest->tile.lanes[loop] == plan->loops[loop].extent))
         loop--;
     if (loop < 0) {
-        emit_step(p, at, 0, prefetches);
+        emit_step(p, at, 0);
         return;
     }
     const rj_loop *along = &plan->loops[loop];
@@ -103,15 +90,11 @@ static void emit_steps(pass *p, int loop, offsets at, bool prefetches) {
     const int64_t whole = rj_whole_steps(plan, &nest->tile, loop);
     ir_value steps = loop == nest->block_loop ? p->place->slab_steps : ir_index(b, whole);
     if (nest->unrolls) {
-        const int64_t per_line =
-            rj_ceil_div(RJ_LINE_BYTES, rj_max(along->in * lanes * p->site->element_bytes, 1));
         for (int64_t i = 0; i < whole; i++)
-            emit_steps(p, loop - 1, advance(b, at, along, ir_index(b, i * lanes)),
-                       prefetches && i % per_line == 0);
+            emit_steps(p, loop - 1, advance(b, at, along, ir_index(b, i * lanes)));
     } else {
         ir_loop step = ir_loop_begin(b, "step", ir_index(b, 0), steps);
-        emit_steps(p, loop - 1, advance(b, at, along, ir_mul(b, step.index, ir_index(b, lanes))),
-                   prefetches);
+        emit_steps(p, loop - 1, advance(b, at, along, ir_mul(b, step.index, ir_index(b, lanes))));
         ir_loop_end(b, &step);
     }
 
@@ -121,7 +104,7 @@ static void emit_steps(pass *p, int loop, offsets at, bool prefetches) {
     ir_branch branch =
         loop == nest->block_loop ? ir_if_begin(b, "tail", p->place->is_last_slab) : NULL;
     ir_value start = ir_mul_add(b, steps, ir_index(b, lanes), ir_index(b, tail - lanes));
-    emit_step(p, advance(b, at, along, start), lanes - tail, false);
+    emit_step(p, advance(b, at, along, start), lanes - tail);
     if (branch)
         ir_if_end(b, branch);
 }
@@ -172,7 +155,7 @@ void rj_emit_pass(const rj_site *site, const rj_place *place, rj_tally_set talli
         begin_tally(&p, tally, aims);
     if (tallies && site->nest->block_steps > 0)
         emit_steps(&p, (int)rj_min(site->nest->block_loop, site->plan->loop_count - 1),
-                   (offsets){zero, zero}, true);
+                   (offsets){zero, zero});
     RJ_EACH_TALLY(tally, tallies)
         end_tally(&p, tally, totals);
 }

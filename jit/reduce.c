@@ -1,12 +1,14 @@
 /* A reduction's outer loops, and its entry points. shape/nest.h has the nest. */
 #include "jit/block.h"
 #include "jit/emit.h"
-#include "jit/finish.h"
+
 #include "jit/flow.h"
 #include "jit/jit.h"
 #include "jit/locate.h"
+#include "jit/prefetch.h"
+#include "jit/results.h"
 #include "jit/state.h"
-#include "jit/vector.h"
+
 #include "shape/arith.h"
 
 typedef struct {
@@ -14,59 +16,29 @@ typedef struct {
     const char *name;
     rj_entries entries;
     rj_cells states; /* the first cell also gives the types of states in memory */
-    ir_value merge_cells;
 } emitter;
 
-typedef struct {
-    ir_value at[RJ_MAX_OUTPUTS];
-} output_pointers;
-
-static output_pointers load_outputs(const rj_site *site, ir_value outputs) {
-    output_pointers pointers;
-    for (int i = 0; i < site->plan->recipe.output_count; i++)
-        pointers.at[i] = ir_load_pointer(site->b, outputs, i, "output");
-    return pointers;
-}
-
-static void store_results(const rj_site *site, const rj_cells *states,
-                          const output_pointers *outputs, ir_value out) {
-    ir_builder *b = site->b;
-    const rj_recipe *recipe = &site->plan->recipe;
-    const rj_spread cells = site->nest->cells;
-    int slots[RJ_MAX_LANES];
-    int64_t offsets[RJ_MAX_LANES];
-    for (int lane = 0; lane < cells.lanes; lane++) {
-        int at = lane;
-        for (; at > 0 && offsets[at - 1] > site->kept.at[lane].out; at--) {
-            offsets[at] = offsets[at - 1];
-            slots[at] = slots[at - 1];
-        }
-        offsets[at] = site->kept.at[lane].out;
-        slots[at] = rj_slot_of(cells, lane);
-    }
-    for (int i = 0; i < recipe->output_count; i++) {
-        ir_value results[RJ_MAX_CHAINS];
-        for (int cell = 0; cell < cells.vectors; cell++)
-            results[cell] = rj_finish(b, site->nest, i, &states->at[cell],
-                                      ir_index(b, site->plan->count), cells.width);
-        ir_scatter(b, results, slots, offsets, cells.lanes,
-                   ir_offset(b, outputs->at[i], out, rj_dtypes[recipe->out_dtypes[i]].bytes));
-    }
+static rj_place begin_box(const rj_site *site, ir_value input, const rj_strip *strip, ir_value unit,
+                          ir_value block) {
+    rj_place box = rj_locate_block(site, input, block);
+    const rj_group first = rj_locate_group(site, strip, ir_index(site->b, 0));
+    box.prefetcher =
+        rj_prefetch_begin(site, input, rj_place_in_group(site, box, first).input, unit, block);
+    return box;
 }
 
 /* Slices of one block: no state leaves the registers */
 
-static void emit_short_unit(emitter *e, ir_value input, const output_pointers *outputs,
-                            ir_value unit) {
+static void emit_short_unit(emitter *e, ir_value input, const rj_outputs *outputs, ir_value unit) {
     const rj_site *site = &e->site;
     ir_builder *b = site->b;
-    const rj_place whole = rj_locate_block(site, input, ir_index(b, 0));
     const rj_strip strip = rj_locate_strip(site, unit);
+    const rj_place box = begin_box(site, input, &strip, unit, ir_index(b, 0));
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
     const rj_group group = rj_locate_group(site, &strip, loop.index);
-    const rj_place place = rj_place_in_group(site, whole, &group);
+    const rj_place place = rj_place_in_group(site, box, group);
     rj_emit_block(site, &place, &e->states);
-    store_results(site, &e->states, outputs, group.out);
+    rj_store_results(site, &e->states, outputs, group.out);
     ir_loop_end(b, &loop);
 }
 
@@ -84,9 +56,9 @@ static void store_or_merge(emitter *e, ir_value state, ir_value is_first) {
     for (int cell = 0; cell < nest->cells.vectors; cell++)
         rj_store_cell(b, &e->states.at[cell],
                       ir_offset_by(b, target, cell * rj_cell_bytes(&e->states.at[0])));
-    e->merge_cells = rj_emit_merge(b, nest, &e->states.at[0], e->name);
+    e->entries.merge = rj_emit_merge(b, nest, &e->states.at[0], e->name);
     ir_branch branch = ir_if_begin(b, "merge", ir_not(b, is_first));
-    ir_call(b, e->merge_cells, (ir_value[]){state, later, ir_index(b, nest->cells.vectors)});
+    ir_call(b, e->entries.merge, (ir_value[]){state, later, ir_index(b, nest->cells.vectors)});
     ir_if_end(b, branch);
 }
 
@@ -107,10 +79,10 @@ static void emit_run_chunk(emitter *e) {
 
     ir_loop block =
         ir_loop_begin(b, "block", begin, first_block(site, ir_add(b, chunk, ir_index(b, 1))));
-    const rj_place shared = rj_locate_block(site, input, block.index);
+    const rj_place box = begin_box(site, input, &strip, LLVMGetParam(function, 2), block.index);
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
     const rj_group group = rj_locate_group(site, &strip, loop.index);
-    const rj_place place = rj_place_in_group(site, shared, &group);
+    const rj_place place = rj_place_in_group(site, box, group);
     rj_emit_block(site, &place, &e->states);
     store_or_merge(e, ir_offset(b, LLVMGetParam(function, 1), loop.index, group_bytes(e)),
                    ir_equal(b, block.index, begin));
@@ -119,34 +91,21 @@ static void emit_run_chunk(emitter *e) {
 
     ir_function_end(b);
     e->entries.run_chunk = function;
+    e->entries.state_cells = site->nest->strip_groups * site->nest->cells.vectors;
     const int64_t bytes = rj_max(site->nest->strip_groups * group_bytes(e), 1);
     e->entries.state_size = (size_t)(rj_ceil_div(bytes, RJ_STATE_ALIGNMENT) * RJ_STATE_ALIGNMENT);
-}
-
-static void emit_merge(emitter *e) {
-    ir_builder *b = e->site.b;
-    const rj_nest *nest = e->site.nest;
-    ir_value function = ir_function_begin(b, e->name, ".merge", "*state *later");
-    ir_call(b, e->merge_cells,
-            (ir_value[]){LLVMGetParam(function, 0), LLVMGetParam(function, 1),
-                         ir_index(b, nest->strip_groups * nest->cells.vectors)});
-    ir_function_end(b);
-    e->entries.merge = function;
 }
 
 static void emit_finish(emitter *e) {
     const rj_site *site = &e->site;
     ir_builder *b = site->b;
     ir_value function = ir_function_begin(b, e->name, ".finish", "*state *outputs unit");
-    const output_pointers outputs = load_outputs(site, LLVMGetParam(function, 1));
+    const rj_outputs outputs = rj_load_outputs(site, LLVMGetParam(function, 1));
     const rj_strip strip = rj_locate_strip(site, LLVMGetParam(function, 2));
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
     ir_value state = ir_offset(b, LLVMGetParam(function, 0), loop.index, group_bytes(e));
-    for (int cell = 0; cell < site->nest->cells.vectors; cell++)
-        rj_load_cell(b, &e->states.at[cell],
-                     ir_offset_by(b, state, cell * rj_cell_bytes(&e->states.at[0])),
-                     &e->states.at[cell]);
-    store_results(site, &e->states, &outputs, rj_locate_group(site, &strip, loop.index).out);
+    rj_store_results_from(site, &e->states.at[0], state, &outputs,
+                          rj_locate_group(site, &strip, loop.index).out);
     ir_loop_end(b, &loop);
     ir_function_end(b);
     e->entries.finish = function;
@@ -158,12 +117,12 @@ static void emit_long_unit(const emitter *e, ir_value inputs, ir_value outputs, 
     const rj_entries *entries = &e->entries;
     ir_value state = ir_stack_buffer(b, (int64_t)entries->state_size, "state");
     ir_call(b, entries->run_chunk, (ir_value[]){inputs, state, unit, ir_index(b, 0)});
-    if (entries->merge) {
+    if (e->site.nest->chunks > 1) {
         ir_value later = ir_stack_buffer(b, (int64_t)entries->state_size, "later");
         ir_loop chunk =
             ir_loop_begin(b, "chunk", ir_index(b, 1), ir_index(b, e->site.nest->chunks));
         ir_call(b, entries->run_chunk, (ir_value[]){inputs, later, unit, chunk.index});
-        ir_call(b, entries->merge, (ir_value[]){state, later});
+        ir_call(b, entries->merge, (ir_value[]){state, later, ir_index(b, entries->state_cells)});
         ir_loop_end(b, &chunk);
     }
     ir_call(b, entries->finish, (ir_value[]){state, outputs, unit});
@@ -176,13 +135,15 @@ static void emit_units(emitter *e, ir_value function, ir_value begin, ir_value e
     ir_value inputs = LLVMGetParam(function, 0);
     ir_value outputs = LLVMGetParam(function, 1);
     ir_value input = ir_load_pointer(b, inputs, 0, "input");
-    const output_pointers pointers = load_outputs(&e->site, outputs);
+    const rj_outputs pointers = rj_load_outputs(&e->site, outputs);
     ir_loop unit = ir_loop_begin(b, "unit", begin, end);
     if (e->entries.run_chunk)
         emit_long_unit(e, inputs, outputs, unit.index);
     else
         emit_short_unit(e, input, &pointers, unit.index);
     ir_loop_end(b, &unit);
+    if (e->entries.run_chunk)
+        ir_mark_cold(b, function);
     ir_function_end(b);
 }
 
@@ -196,9 +157,12 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
 
     if (nest->blocks > 1) {
         emit_run_chunk(&e);
-        if (nest->chunks > 1)
-            emit_merge(&e);
+
         emit_finish(&e);
+        if (nest->merges_seldom)
+            ir_mark_cold(b, e.entries.merge);
+        if (nest->finishes_seldom)
+            ir_mark_cold(b, e.entries.finish);
     }
     if (schedule->max_threads > 1 && nest->chunks == 1) {
         ir_value units = ir_function_begin(b, name, ".units", "*inputs *outputs begin end");
@@ -210,11 +174,12 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
         ir_call(b, e.entries.run_units,
                 (ir_value[]){LLVMGetParam(function, 0), LLVMGetParam(function, 1), ir_index(b, 0),
                              ir_index(b, nest->units)});
+        ir_mark_cold(b, function);
         ir_function_end(b);
     } else {
         emit_units(&e, function, ir_index(b, 0), ir_index(b, nest->units));
     }
     if (nest->chunks == 1)
-        e.entries.run_chunk = e.entries.finish = NULL;
+        e.entries.run_chunk = e.entries.merge = e.entries.finish = NULL;
     return e.entries;
 }

@@ -13,14 +13,21 @@ typedef struct {
     rj_lanes kept;
 } rj_site;
 
-/* One group's block, as run-time values. All but the pointer are i64s. */
+/* All NULL if nothing is prefetched. */
+typedef struct {
+    ir_value distance; /* in bytes, from a tile to the one that it fetches; or else */
+    ir_value cursor;   /* variables */
+    ir_value left;
+} rj_prefetcher;
+
+/* One group's block, as run-time values. Numbers are i64s. */
 typedef struct {
     ir_value input;
     ir_value slab_steps;
     ir_value is_last_slab; /* an i1 */
     ir_value count;        /* of each output's elements */
     ir_value index;        /* of the first of them */
-    ir_value prefetch;     /* bytes ahead; NULL for none */
+    rj_prefetcher prefetcher;
 } rj_place;
 
 /* A bundle for each of the tile's cells. */

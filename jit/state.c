@@ -43,7 +43,7 @@ void rj_store_cell(ir_builder *b, const rj_bundle *states, ir_value pointer) {
 ir_value rj_emit_merge(ir_builder *b, const rj_nest *nest, const rj_bundle *model,
                        const char *name) {
     LLVMBasicBlockRef caller = LLVMGetInsertBlock(b->builder);
-    ir_value function = ir_function_begin(b, name, ".cells", "*state *later count");
+    ir_value function = ir_function_begin(b, name, ".merge", "*state *later count");
     ir_loop cell = ir_loop_begin(b, "cell", ir_index(b, 0), LLVMGetParam(function, 2));
     ir_value state = ir_offset(b, LLVMGetParam(function, 0), cell.index, rj_cell_bytes(model));
     ir_value later = ir_offset(b, LLVMGetParam(function, 1), cell.index, rj_cell_bytes(model));

@@ -9,7 +9,7 @@ int64_t rj_cell_bytes(const rj_bundle *model);
 void rj_load_cell(ir_builder *b, const rj_bundle *model, ir_value pointer, rj_bundle *states);
 void rj_store_cell(ir_builder *b, const rj_bundle *states, ir_value pointer);
 
-/* Emits `name`.cells(state, later, count), which merges cells of `later` into those of `state`.
+/* Emits `name`.merge(state, later, count), which merges cells of `later` into those of `state`.
  * The builder stays where it was. */
 ir_value rj_emit_merge(ir_builder *b, const rj_nest *nest, const rj_bundle *model,
                        const char *name);

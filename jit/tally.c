@@ -26,7 +26,7 @@ const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END] = {
 };
 
 rj_scope rj_scope_of(ir_builder *b, const rj_nest *nest, rj_tally tally, int width) {
-    return (rj_scope){b, nest, &nest->method, nest->method.recipe->dtype, tally, width};
+    return (rj_scope){b, nest, &nest->method, nest->method.recipe->dtype, tally, width, 0};
 }
 
 rj_tally rj_next_tally(rj_tally_set set, rj_tally tally) {
@@ -54,12 +54,15 @@ ir_value rj_unsigned_bits(const rj_scope *s, ir_value elements) {
     return ir_and(s->b, bits, ir_bits_like(bits, INT64_MAX >> (64 - ir_bits(bits))));
 }
 
+int rj_half_infinity(const rj_scope *s) {
+    return s->dtype == RJ_F16 ? 0x7c00 : 0x7f80;
+}
+
 ir_value rj_is_nan(const rj_scope *s, ir_value elements) {
-    enum { F16_INFINITY = 0x7c00, BF16_INFINITY = 0x7f80 };
     if (ir_is_float(elements))
         return ir_is_nan(s->b, elements);
     return ir_greater(s->b, rj_unsigned_bits(s, elements),
-                      ir_bits_like(elements, s->dtype == RJ_F16 ? F16_INFINITY : BF16_INFINITY));
+                      ir_bits_like(elements, rj_half_infinity(s)));
 }
 
 ir_value rj_without_nan(const rj_scope *s, ir_value elements) {
@@ -69,10 +72,11 @@ ir_value rj_without_nan(const rj_scope *s, ir_value elements) {
 }
 
 ir_value rj_add_beside_conversions(const rj_scope *s, ir_value sum, ir_value x) {
-    if (!s->b->tuning->has_fma || s->dtype == RJ_F64 || s->nest->unrolls)
+    const bool multiplies_too = s->nest->unshifted || rj_keeps(s->method, RJ_TALLY_SQUARE_SUM);
+    if (!s->b->tuning->has_fma || s->dtype == RJ_F64 || s->nest->unrolls ||
+        (multiplies_too && s->chain % 2 == 0))
         return ir_add(s->b, sum, x);
-    ir_value one = ir_intrinsic(s->b, "llvm.arithmetic.fence", (ir_value[]){ir_like(x, 1)}, 1);
-    return ir_mul_add(s->b, x, one, sum);
+    return ir_mul_add(s->b, x, ir_opaque(s->b, ir_like(x, 1)), sum);
 }
 
 rj_fields rj_add_fields(const rj_scope *s, rj_fields x, rj_fields y) {

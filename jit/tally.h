@@ -28,6 +28,7 @@ typedef struct {
     rj_dtype dtype;
     rj_tally tally;
     int width;
+    int chain; /* in a step */
 } rj_scope;
 
 /* What a step reads. */
@@ -85,13 +86,15 @@ ir_type rj_integers(const rj_scope *s, int bits);
 ir_value rj_reals(const rj_scope *s, ir_value elements, int bits);
 /* A float's bits without the sign; an integer as it is. Either is 0 only for a zero. */
 ir_value rj_unsigned_bits(const rj_scope *s, ir_value elements);
+/* The bits of inf in f16 or bf16, whichever the elements are. */
+int rj_half_infinity(const rj_scope *s);
 /* Takes float elements. */
 ir_value rj_is_nan(const rj_scope *s, ir_value elements);
 /* The elements, with 0 for each NaN that is to be skipped. */
 ir_value rj_without_nan(const rj_scope *s, ir_value elements);
 
 /* sum + x. Conversions take the adders' ports, so where the elements need them this is a
- * multiply-add by a 1 that LLVM cannot see through. */
+ * multiply-add by 1; in every other chain, if the multipliers have as much to do. */
 ir_value rj_add_beside_conversions(const rj_scope *s, ir_value sum, ir_value x);
 
 /* A fold that adds every field. */

@@ -53,7 +53,7 @@ static void merge_and_finish(const job *work) {
     for (int64_t unit = 0; unit < code->units; unit++) {
         const int64_t first = unit * code->chunks;
         for (int64_t chunk = 1; chunk < code->chunks; chunk++)
-            code->merge(state_of(work, first), state_of(work, first + chunk));
+            code->merge(state_of(work, first), state_of(work, first + chunk), code->state_cells);
         code->finish(state_of(work, first), work->outputs, unit);
     }
 }

@@ -4,13 +4,12 @@
 #include "shape/dtype.h"
 
 enum {
-    /* A second look finds the block in L2. */
-    BLOCK_BYTES = 128 << 10,
     /* A block that is always read twice stays in L1. */
     PREVIEWED_BLOCK_BYTES = 16 << 10,
-    /* Each row of a column block is a stream with a page of its own. With more of them, the
-     * hardware prefetchers and the TLB lose track. */
+    /* Few enough rows that a box still has long runs, and enough to pay for a merge. */
     COLUMN_ROWS = 32,
+    /* Short rows come in greater numbers, as long as all of a block's stay in L1. */
+    NARROW_BLOCK_BYTES = 32 << 10,
     /* A run this long is a stream by itself. */
     LONG_RUN_BYTES = 2048,
     /* Keeps an index within a block to 16 bits. */
@@ -52,7 +51,7 @@ bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest) {
 
 static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
     const rj_method *method = &nest->method;
-    const int64_t bytes = rj_keeps(method, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : BLOCK_BYTES;
+    const int64_t bytes = rj_keeps(method, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : RJ_BOX_BYTES;
     int64_t limit = rj_min(method->max_steps, bytes / tile_bytes(plan, nest));
     if (rj_keeps(method, RJ_TALLY_ARGMIN) || rj_keeps(method, RJ_TALLY_ARGMAX))
         limit = rj_min(limit, NARROW_INDEX_COUNT / nest->tile.reduced);
@@ -60,7 +59,10 @@ static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
         const double input_bytes =
             (double)plan->outputs * (double)plan->count * rj_dtypes[plan->recipe.dtype].bytes;
         /* Half as many rows again are cheaper than a second block and a merge. */
-        const int64_t short_enough = run_steps(plan, nest) * COLUMN_ROWS;
+        const int64_t row_bytes = run_steps(plan, nest) * tile_bytes(plan, nest) *
+                                  rj_tiles_along(plan, &nest->tile, nest->strip_loop);
+        const int64_t short_enough =
+            run_steps(plan, nest) * rj_max(COLUMN_ROWS, NARROW_BLOCK_BYTES / row_bytes);
         if (input_bytes > RJ_CACHED_BYTES &&
             2 * rj_tile_count(plan, &nest->tile, true) > 3 * short_enough)
             limit = rj_min(limit, short_enough);

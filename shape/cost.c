@@ -12,7 +12,7 @@ enum {
     GROUP_COST = 6,
     MERGE_COST = 24,
     /* Starting a run of its own in memory: a line used in part, and one more stream. */
-    RUN_COST = 4,
+    RUN_CYCLES = 2,
     /* Registers that a step needs for its constants and for what it loads. */
     SPARE_REGISTERS = 4,
     /* The processor overlaps the chains of groups that have no more steps than this. */
@@ -49,8 +49,9 @@ static double stream_cost(const model *m) {
     int runs = 1;
     for (int i = 1; i < m->lanes.count; i++)
         runs +=
-            llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 4 * RJ_LINE_BYTES;
-    return rj_walks_columns(m->plan, m->nest) ? RUN_COST * runs : fmax(runs - EASY_STREAMS, 0);
+            llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
+    return rj_walks_columns(m->plan, m->nest) ? RUN_CYCLES * m->tuning->ops_per_cycle * runs
+                                              : fmax(runs - EASY_STREAMS, 0);
 }
 
 static double step_ops(const model *m) {
@@ -128,6 +129,7 @@ rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning, const rj_nest *
     const double latency = overlap * nest->effort.latency * tuning->ops_per_cycle;
     const double step_time = fmax(step + (nest->unrolls ? 0 : LOOP_COST), 1.25 * latency);
     const double block = aim_ops(&m, cells) + fold_ops(&m) + GROUP_COST +
+                         work(&m, &nest->effort.review, cells) +
                          work(&m, &nest->effort.accumulators, nest->chains);
     const double merge = nest->blocks > 1 ? work(&m, &nest->effort.merge, cells) + MERGE_COST : 0;
     const double finish = work(&m, &nest->effort.finish, cells) + store_ops(&m);

@@ -3,7 +3,7 @@
 #include "shape/arith.h"
 #include "shape/dtype.h"
 
-typedef enum { ELEMENT, NUMBER, INTEGER, REAL, DOUBLE, EXP } lane_kind;
+typedef enum { ELEMENT, INTEGER, REAL, DOUBLE, EXP } lane_kind;
 
 typedef struct {
     const char *name;
@@ -28,14 +28,14 @@ static const tally_row rows[RJ_TALLY_END] = {
     [RJ_TALLY_INT_PRODUCT] = {"integer product", INTEGER, 1, 3, 12, 6, 2, 1},
     [RJ_TALLY_NONZERO] = {"nonzero", INTEGER, 1, 2, 1, 4, 3, 1},
     [RJ_TALLY_MOMENTS] = {"moments", REAL, 2, 3, 4, 40, 14, 6},
-    [RJ_TALLY_MIN] = {"min", NUMBER, 1, 2, 4, 5, 2, 1},
-    [RJ_TALLY_MAX] = {"max", NUMBER, 1, 2, 4, 5, 2, 1},
-    [RJ_TALLY_ABS_MAX] = {"abs max", NUMBER, 1, 3, 4, 5, 2, 1},
+    [RJ_TALLY_MIN] = {"min", ELEMENT, 1, 2, 4, 5, 2, 1},
+    [RJ_TALLY_MAX] = {"max", ELEMENT, 1, 2, 4, 5, 2, 1},
+    [RJ_TALLY_ABS_MAX] = {"abs max", ELEMENT, 1, 3, 4, 5, 2, 1},
     [RJ_TALLY_ANY] = {"any", ELEMENT, 1, 1, 1, 4, 3, 1},
     [RJ_TALLY_ALL] = {"all", ELEMENT, 1, 2, 1, 4, 3, 1},
-    [RJ_TALLY_ARGMIN] = {"argmin", NUMBER, 2, 4, 8, 16, 4, 2},
-    [RJ_TALLY_ARGMAX] = {"argmax", NUMBER, 2, 4, 8, 16, 4, 2},
-    [RJ_TALLY_EXP_SUM] = {"exp sum", EXP, 3, 24, 12, 60, 50, 3},
+    [RJ_TALLY_ARGMIN] = {"argmin", ELEMENT, 2, 4, 10, 16, 4, 2},
+    [RJ_TALLY_ARGMAX] = {"argmax", ELEMENT, 2, 4, 10, 16, 4, 2},
+    [RJ_TALLY_EXP_SUM] = {"exp sum", EXP, 3, 24, 32, 60, 50, 3},
 };
 
 const char *rj_tally_name(rj_tally tally) {
@@ -46,8 +46,6 @@ static int lane_bytes(const rj_method *method, rj_tally tally) {
     switch (rows[tally].lane) {
     case ELEMENT:
         return rj_dtypes[method->recipe->dtype].bytes;
-    case NUMBER:
-        return rj_number_bits(method->recipe) / 8;
     case INTEGER:
         return method->integers[tally].lane_bits / 8;
     case REAL:
@@ -60,7 +58,7 @@ static int lane_bytes(const rj_method *method, rj_tally tally) {
 }
 
 rj_effort rj_effort_of(const rj_method *method) {
-    enum { WIDEST = 3 };
+    enum { WIDEST = 3, DIVISION = 12 };
     const int element_bytes = rj_dtypes[method->recipe->dtype].bytes;
     rj_effort effort = {.latency = 1, .widest_bytes = element_bytes};
     bool widened[WIDEST + 1] = {0};
@@ -71,15 +69,21 @@ rj_effort rj_effort_of(const rj_method *method) {
         const int bytes = lane_bytes(method, tally);
         const int size = rj_floor_log2(bytes);
         const int copies = method->integers[tally].splits ? 2 : 1;
-        const bool compares = row->lane == NUMBER || row->lane == ELEMENT;
-        effort.step.by_bytes[size] +=
-            row->step * copies + method->skips + (bytes > element_bytes && !widened[size]);
+        const bool compares = row->lane == ELEMENT;
+        effort.step.by_bytes[size] += row->step + 2 * (copies - 1) + method->skips +
+                                      (bytes > element_bytes && !widened[size]);
         widened[size] = true;
         effort.accumulators.by_bytes[size] += row->accumulators * copies;
         effort.shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
                                         (row->lane == REAL && method->scales);
         effort.merge.by_bytes[compares ? size : WIDEST] += row->merge;
         effort.finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
+        if (row->lane == REAL)
+            effort.review.by_bytes[size] +=
+                method->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
+                (tally == RJ_TALLY_MOMENTS) * (5 + method->skips * DIVISION);
+        if (row->lane == REAL && method->skips && tally != RJ_TALLY_ABS_SUM)
+            effort.finish.by_bytes[WIDEST] += DIVISION;
         effort.latency = (int)rj_max(effort.latency, row->latency);
         effort.state_bytes += 8 * row->state_fields;
         effort.widest_bytes = (int)rj_max(effort.widest_bytes, bytes);

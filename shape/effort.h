@@ -14,6 +14,7 @@ typedef struct {
     rj_work_sum step;
     rj_work_sum accumulators;
     rj_work_sum shifts; /* values that each chain reads, which differ between outputs */
+    rj_work_sum review; /* and flush, after each block */
     rj_work_sum merge;
     rj_work_sum finish;
     int latency;      /* of a step, in cycles */

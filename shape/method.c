@@ -6,20 +6,13 @@
 enum { HALF, SINGLE, DOUBLE };
 
 static const rj_precision precisions[] = {
-    [HALF] = {"half", 32, 48, INT64_C(1) << 30, 16, false},
+    [HALF] = {"half", 32, 48, INT64_C(1) << 30, 16, true},
     [SINGLE] = {"single", 64, 4096, 2048, 0x1p14, true},
     [DOUBLE] = {"double", 64, 128, 32, 128, false},
 };
 
-static const rj_tally_set real_tallies = 1U << RJ_TALLY_SUM | 1U << RJ_TALLY_ABS_SUM |
-                                         1U << RJ_TALLY_SQUARE_SUM | 1U << RJ_TALLY_MOMENTS;
-
-int rj_number_bits(const rj_recipe *recipe) {
-    const rj_dtype_row *input = &rj_dtypes[recipe->dtype];
-    return input->is_float && input->bytes == 2 ? 32 : 8 * input->bytes;
-}
-
-rj_tally rj_tally_of(const rj_recipe *recipe, int output) {
+rj_tally rj_tally_of(const rj_method *method, int output) {
+    const rj_recipe *recipe = method->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
     const rj_dtype result = recipe->out_dtypes[output];
     if (rj_dtypes[recipe->dtype].is_float)
@@ -29,9 +22,11 @@ rj_tally rj_tally_of(const rj_recipe *recipe, int output) {
     const rj_tally tally = rj_dtypes[result].is_float || result == RJ_BOOL
                                ? stat->of_integers
                                : stat->of_integers_exact;
-    /* The squares of bytes add up exactly, and in narrower lanes than floats would. */
+    /* Small squares add up exactly in 64 bits, and in narrower lanes than floats would. */
+    const int bytes = rj_dtypes[recipe->dtype].bytes;
+    const bool are_small = bytes == 1 || (bytes == 2 && method->max_count <= INT32_MAX);
     const bool squares = tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_SQUARE_SUM;
-    return squares && rj_dtypes[recipe->dtype].bytes == 1 ? RJ_TALLY_INT_SQUARE_SUM : tally;
+    return squares && are_small ? RJ_TALLY_INT_SQUARE_SUM : tally;
 }
 
 static int precision_of(rj_dtype input, rj_dtype result) {
@@ -54,7 +49,7 @@ static void keep_for_output(rj_method *method, int output) {
     const rj_recipe *recipe = method->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
     const rj_dtype result = recipe->out_dtypes[output];
-    const rj_tally tally = rj_tally_of(recipe, output);
+    const rj_tally tally = rj_tally_of(method, output);
     const bool wraps =
         stat->result == RJ_RESULT_TOTAL && !rj_dtypes[result].is_float && result != RJ_BOOL;
     keep(method, tally, wraps ? 8 * rj_dtypes[result].bytes : 128);
@@ -64,7 +59,7 @@ static void keep_for_output(rj_method *method, int output) {
         keep(method, RJ_TALLY_COUNT, 128);
 
     const rj_precision *precision = &precisions[precision_of(recipe->dtype, result)];
-    if (real_tallies >> tally & 1 && precision > method->precision)
+    if (RJ_REAL_TALLIES >> tally & 1 && precision > method->precision)
         method->precision = precision;
     if (tally == RJ_TALLY_EXP_SUM) {
         const bool fits = rj_dtypes[recipe->dtype].bytes <= 2 || recipe->dtype == RJ_F32;
@@ -72,9 +67,10 @@ static void keep_for_output(rj_method *method, int output) {
     }
 }
 
-/* The narrowest lane that holds the whole sum, or else enough terms to pay for a flush. */
+/* The narrowest lane that holds the whole sum, or else enough terms to pay for a flush. Terms that
+ * fill their lanes split in three operations, where lanes of twice the width would take four. */
 static void size_integer_sum(rj_method *method, rj_tally tally, int term_bits, bool is_signed) {
-    enum { WORTHWHILE_BITS = 7 };
+    enum { WORTHWHILE_BITS = 7, WORTH_SPLITTING = 32 };
     if (!rj_keeps(method, tally))
         return;
     rj_integer_sum *sum = &method->integers[tally];
@@ -83,12 +79,15 @@ static void size_integer_sum(rj_method *method, rj_tally tally, int term_bits, b
     const int wanted = (int)rj_min(total_bits, term_bits + WORTHWHILE_BITS);
     sum->term_bits = term_bits;
     sum->is_signed = is_signed;
+    sum->splits = wanted > term_bits && term_bits >= 16 &&
+                  (term_bits == 64 || method->max_count >= WORTH_SPLITTING);
     sum->lane_bits =
-        (int)rj_clamp(rj_ceil_pow2(wanted), 8 * rj_dtypes[method->recipe->dtype].bytes, 64);
-    sum->splits = wanted > 64;
+        sum->splits ? term_bits
+                    : (int)rj_max(rj_ceil_pow2(wanted), 8 * rj_dtypes[method->recipe->dtype].bytes);
     sum->state_bits = (int)rj_max(rj_ceil_pow2(rj_min(sum->needed_bits, exact_bits + 1)), 32);
-    if (sum->lane_bits < total_bits && !sum->splits)
-        method->max_steps = rj_min(method->max_steps, INT64_C(1) << (sum->lane_bits - term_bits));
+    const int room = sum->splits ? term_bits / 2 : sum->lane_bits - term_bits;
+    if (sum->lane_bits < total_bits)
+        method->max_steps = rj_min(method->max_steps, INT64_C(1) << room);
 }
 
 static void size_integer_sums(rj_method *method) {
@@ -116,7 +115,7 @@ void rj_method_make(const rj_recipe *recipe, int64_t max_count, rj_method *metho
         keep_for_output(method, output);
     size_integer_sums(method);
 
-    const bool sums_reals = method->tallies & real_tallies;
+    const bool sums_reals = method->tallies & RJ_REAL_TALLIES;
     if (sums_reals)
         method->max_steps = rj_min(method->max_steps, method->precision->max_steps);
     method->scales =

@@ -8,6 +8,12 @@
 
 typedef uint32_t rj_tally_set;
 
+/* Those that add floats, in the lanes of a precision. */
+enum {
+    RJ_REAL_TALLIES =
+        1 << RJ_TALLY_SUM | 1 << RJ_TALLY_ABS_SUM | 1 << RJ_TALLY_SQUARE_SUM | 1 << RJ_TALLY_MOMENTS
+};
+
 /* What keeps float sums within one row of the error bounds. */
 typedef struct {
     const char *name;
@@ -15,7 +21,7 @@ typedef struct {
     int64_t max_steps;        /* additions into one lane before a flush */
     int64_t max_plain_merges; /* beyond which merges are compensated */
     double max_cancellation;  /* of a block's squares over its spread, before it is re-centred */
-    bool lends_sum;           /* a plain sum of f32s is exact enough to serve the variance too */
+    bool spares_digits;       /* the lanes have many more than the results */
 } rj_precision;
 
 typedef struct {
@@ -48,9 +54,6 @@ static inline bool rj_keeps(const rj_method *method, rj_tally tally) {
 
 /* The tally that output `output` is finished from. Where that is RJ_TALLY_INT_SQUARE_SUM for a
  * variance, RJ_TALLY_INT_SUM goes with it. */
-rj_tally rj_tally_of(const rj_recipe *recipe, int output);
-
-/* The bits of an element once decoded: f16 and bf16 compare as f32. */
-int rj_number_bits(const rj_recipe *recipe);
+rj_tally rj_tally_of(const rj_method *method, int output);
 
 #endif

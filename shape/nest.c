@@ -3,13 +3,14 @@
 #include "shape/arith.h"
 #include "shape/blocks.h"
 #include "shape/dtype.h"
+#include "shape/lookahead.h"
 #include "shape/search.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 static double input_bytes(const rj_plan *plan) {
-    double elements = 1;
+    double elements = plan->count > 0;
     for (int i = 0; i < plan->loop_count; i++)
         elements *= plan->loops[i].in ? (double)plan->loops[i].extent : 1;
     return elements * rj_dtypes[plan->recipe.dtype].bytes;
@@ -37,6 +38,9 @@ static void cut_strips(const rj_plan *plan, int64_t pieces, rj_nest *nest) {
     if (nest->blocks > 1)
         room = rj_walks_columns(plan, nest) ? rj_min(room, RJ_STRIP_BYTES / group_state_bytes(nest))
                                             : 1;
+    if (input_bytes(plan) > RJ_CACHED_BYTES)
+        room = rj_min(room, RJ_BOX_BYTES / (nest->block_steps * nest->chains.lanes *
+                                            rj_dtypes[plan->recipe.dtype].bytes));
     nest->strip_groups = rj_ceil_div(groups, rj_ceil_div(groups, rj_max(room, 1)));
     nest->strips = rj_ceil_div(groups, nest->strip_groups);
     nest->units = all_groups / groups * nest->strips;
@@ -66,44 +70,31 @@ static void share(const rj_plan *plan, rj_nest *nest) {
     cut_chunks(plan, pieces, nest);
 }
 
-/* Prefetching */
-
-static int64_t advance_bytes(const rj_plan *plan, const rj_nest *nest, int loop) {
-    return plan->loops[loop].in * nest->tile.lanes[loop] * rj_dtypes[plan->recipe.dtype].bytes;
-}
-
-static void aim_prefetch(const rj_plan *plan, rj_nest *nest) {
-    if (input_bytes(plan) <= RJ_CACHED_BYTES)
-        return;
-    const int64_t tile_bytes = (int64_t)nest->chains.lanes * rj_dtypes[plan->recipe.dtype].bytes;
-    const int stepping = rj_stepping_loop(plan, &nest->tile, 0);
-    const bool by_groups =
-        nest->strip_loop != RJ_NO_LOOP &&
-        (rj_walks_columns(plan, nest) || nest->block_steps * tile_bytes <= 4 * RJ_PREFETCH_BYTES);
-    if (!by_groups) {
-        if (stepping != RJ_NO_LOOP)
-            nest->prefetch_bytes =
-                rj_ceil_div(RJ_PREFETCH_BYTES, tile_bytes) * advance_bytes(plan, nest, stepping);
-        return;
-    }
-    const int64_t advance = advance_bytes(plan, nest, nest->strip_loop);
-    const int64_t ahead = rj_ceil_div(RJ_PREFETCH_BYTES, nest->block_steps * tile_bytes);
-    nest->prefetch_bytes = ahead * advance;
-    if (nest->block_loop != RJ_NO_LOOP && ahead <= nest->strip_groups) {
-        nest->prefetch_groups = ahead;
-        nest->prefetch_wrap = nest->slab_steps * advance_bytes(plan, nest, nest->block_loop) +
-                              (ahead - nest->strip_groups) * advance;
-    }
+/* Unoptimised code is at worst a few times slower, so this costs a few percent. */
+static bool is_seldom(const rj_plan *plan, const rj_nest *nest, const rj_work_sum *work,
+                      int64_t times) {
+    enum { CELL_CYCLES = 4, SHARE = 50 };
+    const double cells = (double)rj_tile_count(plan, &nest->tile, false) * nest->cells.vectors;
+    return cells * (double)times * (rj_work_at(work, 1, RJ_MAX_VECTOR_BYTES) + CELL_CYCLES) *
+               SHARE <
+           nest->cycles;
 }
 
 /* What the numerics need of this nest */
 
 static void plan_looks(rj_nest *nest) {
+    enum { WORTH_HURRYING = 128, WORTH_MORE_CODE = 20000 };
     const rj_method *method = &nest->method;
     /* A shift that is one of n values leaves squares of at most n + 1 times their spread. */
     const double count = (double)(nest->block_steps * nest->tile.reduced);
-    nest->recentres = rj_keeps(method, RJ_TALLY_MOMENTS) &&
-                      (method->skips || count + 1 > method->precision->max_cancellation);
+    const bool has_moments = rj_keeps(method, RJ_TALLY_MOMENTS);
+    /* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or
+     * more of a step. */
+    nest->hurries = has_moments && rj_dtypes[method->recipe->dtype].is_float &&
+                    method->recipe->dtype != RJ_F64 && method->precision->spares_digits &&
+                    method->max_count >= WORTH_HURRYING && nest->cycles > WORTH_MORE_CODE;
+    nest->recentres = has_moments && (nest->hurries || method->skips ||
+                                      count + 1 > method->precision->max_cancellation);
     nest->looks = count == 0 ? 1 : 1 + method->scales + 2 * nest->recentres;
     nest->compensates = nest->blocks > method->precision->max_plain_merges;
     nest->state_bits = nest->blocks == 1 ? method->precision->real_bits : 64;
@@ -130,7 +121,7 @@ static void plan_positions(const rj_plan *plan, rj_nest *nest) {
                   : (inner < 0) == plan->recipe.last_index ? RJ_ORDER_RISING
                                                            : RJ_ORDER_FALLING;
     const int bits = span <= INT16_MAX ? 16 : span <= INT32_MAX ? 32 : 64;
-    nest->position_bits = (int)rj_max(bits, rj_number_bits(&plan->recipe));
+    nest->position_bits = (int)rj_max(bits, 8 * rj_dtypes[plan->recipe.dtype].bytes);
 }
 
 void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
@@ -138,9 +129,14 @@ void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
     rj_method_make(&plan->recipe, plan->count, &nest->method);
     nest->effort = rj_effort_of(&nest->method);
     rj_search_tile(plan, tuning, nest);
-    nest->cycles = fmax(nest->cycles, input_bytes(plan) / RJ_BYTES_PER_CYCLE);
+    const double memory_cycles = input_bytes(plan) / RJ_BYTES_PER_CYCLE;
+    const bool is_light = nest->cycles < 1.3 * memory_cycles;
+    nest->cycles = fmax(nest->cycles, memory_cycles);
     share(plan, nest);
-    aim_prefetch(plan, nest);
+    if (input_bytes(plan) > RJ_CACHED_BYTES && nest->method.tallies)
+        nest->lookahead = rj_plan_lookahead(plan, nest, is_light);
+    nest->merges_seldom = is_seldom(plan, nest, &nest->effort.merge, nest->blocks);
+    nest->finishes_seldom = is_seldom(plan, nest, &nest->effort.finish, 1);
     plan_looks(nest);
     plan_positions(plan, nest);
 }

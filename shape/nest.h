@@ -18,6 +18,14 @@ enum { RJ_NO_LOOP = RJ_MAX_LOOPS };
 /* The way that the flat index runs as a lane goes through a block. */
 typedef enum { RJ_ORDER_RISING, RJ_ORDER_FALLING, RJ_ORDER_MIXED } rj_order;
 
+/* shape/lookahead.h explains it. */
+typedef struct {
+    int64_t boxes;      /* how far ahead; 0: nothing is prefetched */
+    int64_t step_bytes; /* that a cursor fetches in each step; 0: each step fetches its own tile */
+    int64_t run_steps;  /* after which the cursor goes on at the next run, */
+    int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
+} rj_lookahead;
+
 typedef struct {
     rj_method method;
     rj_effort effort;
@@ -37,14 +45,16 @@ typedef struct {
     int64_t blocks;
     int64_t block_steps; /* at most; 0 if slices are empty */
     int64_t chunks;
-    bool unrolls; /* a block is straight-line code */
+    bool unrolls;       /* a block is straight-line code */
+    bool merges_seldom; /* so seldom that the code is not worth optimising */
+    bool finishes_seldom;
 
-    int64_t prefetch_bytes;  /* how far ahead; 0: none */
-    int64_t prefetch_groups; /* the same in groups, if it leaves the strip for the next block */
-    int64_t prefetch_wrap;   /* how far ahead it then is */
+    rj_lookahead lookahead;
 
     int looks;
     bool recentres;
+    bool hurries;   /* the first look has code of its own, with no shift or scale */
+    bool unshifted; /* set only while that code is emitted */
     bool compensates;
     int state_bits; /* of float states */
     int position_bits;

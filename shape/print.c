@@ -58,8 +58,9 @@ static void print_nest(const rj_nest *nest, FILE *out) {
             nest->block_steps, nest->unrolls ? ", unrolled" : "",
             nest->looks > 1 ? ", with a rare second look" : "",
             nest->compensates ? ", merged with compensation" : "");
-    if (nest->prefetch_bytes)
-        fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", nest->prefetch_bytes);
+    if (nest->lookahead.boxes)
+        fprintf(out, "prefetch  %" PRId64 " blocks ahead, %s\n", nest->lookahead.boxes,
+                nest->lookahead.step_bytes ? "in the order of memory" : "tile by tile");
 }
 
 void rj_schedule_print(const rj_schedule *schedule, FILE *out) {

@@ -32,6 +32,15 @@ static rj_form form_of(const rj_plan *plan, const rj_tuning *tuning) {
                : RJ_FORM_COLUMN;
 }
 
+/* Whether turning f32 into f64 is a large part of the work. */
+static bool mostly_widens(const rj_plan *plan) {
+    enum { FEW_ELEMENTS = 8 };
+    rj_method method;
+    rj_method_make(&plan->recipe, plan->count, &method);
+    return plan->recipe.dtype == RJ_F32 && plan->count > FEW_ELEMENTS && plan->loops[0].in == 1 &&
+           (method.tallies & ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT)) == 0;
+}
+
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
     *schedule = (rj_schedule){plan, tuning, form_of(plan, tuning), .chunks = 1, .max_threads = 1};
     if (plan->outputs == 0)
@@ -42,6 +51,8 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
         schedule->units = schedule->copying.units;
         cycles = schedule->copying.cycles;
     } else {
+        if (tuning->for_widening && mostly_widens(plan))
+            schedule->tuning = tuning = tuning->for_widening;
         rj_nest_make(plan, tuning, &schedule->nest);
         schedule->units = schedule->nest.units;
         schedule->chunks = schedule->nest.chunks;

@@ -35,6 +35,9 @@ void rj_search_tile(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest)
     for (int i = 0; i < RJ_MAX_LOOPS; i++)
         kept.lanes[i] = 1;
 
+    /* Arithmetic partly hides behind memory, so saving some is worth less than it seems. */
+    const double waiting = 0.5 * (double)plan->outputs * (double)plan->count * element_bytes /
+                           RJ_BYTES_PER_CYCLE * tuning->ops_per_cycle;
     rj_tile best = kept;
     double least = INFINITY;
     do {
@@ -42,7 +45,7 @@ void rj_search_tile(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest)
         do {
             rj_nest_take_tile(plan, tuning, &tile, nest);
             const rj_cost cost = rj_cost_of(plan, tuning, nest);
-            const double score = cost.time * (1 + cost.code / code_worth);
+            const double score = (cost.time + waiting) * (1 + cost.code / code_worth);
             if (score < least) {
                 least = score;
                 best = tile;

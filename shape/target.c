@@ -59,7 +59,7 @@ const rj_target rj_targets[] = {
     CPU("znver1", avx2, 400),
     CPU("znver2", avx2, 401),
     CPU("znver3", avx2, 402),
-    CPU("znver4", avx512_vbmi, 403),
+    CPU("znver4", avx512_paired, 403),
     CPU("znver5", avx512_vbmi, 404),
     /* AArch64 */
     ALIAS("armv8-a", "generic", neon, 500),
@@ -112,6 +112,9 @@ const rj_tuning *rj_tuning_for_features(rj_arch arch, const char *features) {
     if (!has(features, "+avx512f") || !has(features, "+avx512vl") || !has(features, "+avx512bw") ||
         !has(features, "+avx512dq"))
         return &rj_tuning_avx2;
+    /* Among AMD's cores, which alone have SSE4a, vp2intersect came with the full-width units. */
+    if (has(features, "+sse4a") && !has(features, "+avx512vp2intersect"))
+        return &rj_tuning_avx512_paired;
     return has(features, "+avx512vbmi") ? &rj_tuning_avx512_vbmi : &rj_tuning_avx512;
 }
 

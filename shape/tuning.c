@@ -32,6 +32,23 @@ const rj_tuning rj_tuning_avx512 = {.name = "avx512", AVX512, .shuffle_cost = {1
 const rj_tuning rj_tuning_avx512_vbmi = {
     .name = "avx512-vbmi", AVX512, .shuffle_cost = {2, 2, 1.5, 1.5}};
 
+/* Zen 4 converts floats in 64-byte vectors at two thirds of the speed that it has in 32-byte ones,
+ * and does all else equally fast in both. */
+static const rj_tuning avx512_halved = {
+    .name = "avx512-halved",
+    .arch = RJ_ARCH_X86,
+    .vector_bytes = 32,
+    .registers = 32,
+    .has_fma = true,
+    .has_masks = true,
+    .converts_half = true,
+    .converts_long = true,
+    .ops_per_cycle = 4,
+    .shuffle_cost = {2, 2, 2, 2},
+};
+const rj_tuning rj_tuning_avx512_paired = {
+    .name = "avx512-paired", AVX512, .shuffle_cost = {2, 2, 2, 2}, .for_widening = &avx512_halved};
+
 /* tbl picks any bytes from two vectors. Taken from the manuals; not measured. */
 const rj_tuning rj_tuning_neon = {
     .name = "neon",

@@ -22,8 +22,10 @@ static const exp_range *lane_range(const rj_scope *s) {
     return s->method->exp_bits == 32 ? &f32_range : &f64_range;
 }
 
-static rj_fields aim(const rj_scope *s, ir_value greatest) {
+static rj_fields aim(const rj_scope *s, ir_value preview) {
     ir_builder *b = s->b;
+    const rj_scope of_max = rj_scope_of(b, s->nest, RJ_TALLY_MAX, s->width);
+    ir_value greatest = rj_extreme_value(&of_max, (rj_fields){{preview}});
     ir_value peak = ir_to_float(b, greatest, rj_dtypes[s->dtype].is_signed, s->method->exp_bits);
     ir_value nothing = ir_like(peak, -INFINITY);
     if (s->method->skips)

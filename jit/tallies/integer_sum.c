@@ -31,7 +31,10 @@ static ir_value term_of(const rj_scope *s, ir_value elements) {
     if (s->tally == RJ_TALLY_INT_ABS_SUM)
         return ir_resize(b, is_signed ? ir_abs(b, x) : x, bits, false);
     x = ir_resize(b, x, bits, is_signed);
-    return s->tally == RJ_TALLY_INT_SQUARE_SUM && s->dtype != RJ_BOOL ? ir_mul(b, x, x) : x;
+    if (s->tally != RJ_TALLY_INT_SQUARE_SUM || s->dtype == RJ_BOOL)
+        return x;
+    /* LLVM would multiply a second time to get the upper half. */
+    return sum_of(s)->splits ? ir_opaque(b, ir_mul(b, x, x)) : ir_mul(b, x, x);
 }
 
 static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
@@ -39,8 +42,9 @@ static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sampl
     ir_value term = term_of(s, sample.elements);
     const rj_fields terms = {
         {[LOW] = term,
-         [UPPER_HALVES] =
-             sum_of(s)->splits ? ir_shift_right(s->b, term, 32, sum_of(s)->is_signed) : NULL}};
+         [UPPER_HALVES] = sum_of(s)->splits
+                              ? ir_shift_right(s->b, term, ir_bits(term) / 2, sum_of(s)->is_signed)
+                              : NULL}};
     return rj_add_fields(s, sums, terms);
 }
 
@@ -51,8 +55,17 @@ static rj_fields close(const rj_scope *s, rj_fields sums, ir_value indices) {
         rj_clamp(s->nest->block_steps * s->nest->tile.reduced, 1, rj_max(s->method->max_count, 1));
     const int64_t needed = rj_min(sum->needed_bits, sum->term_bits + rj_ceil_log2(count));
     const int bits = (int)rj_clamp(rj_ceil_pow2(needed), sum->lane_bits, 64);
-    sums.at[LOW] = ir_resize(s->b, sums.at[LOW], bits, sum->is_signed);
-    return sums;
+    if (sum->lane_bits == bits)
+        return sums;
+    ir_builder *b = s->b;
+    if (!sum->splits)
+        return (rj_fields){{[LOW] = ir_resize(b, sums.at[LOW], bits, sum->is_signed)}};
+    const int half = sum->lane_bits / 2;
+    ir_value upper = sums.at[UPPER_HALVES];
+    ir_value lower = ir_sub(b, sums.at[LOW], ir_shift_left(b, upper, half));
+    return (rj_fields){
+        {[LOW] = ir_add(b, ir_shift_left(b, ir_resize(b, upper, bits, sum->is_signed), half),
+                        ir_resize(b, lower, bits, false))}};
 }
 
 static ir_value carry(ir_builder *b, ir_value sum, ir_value addend) {
@@ -92,12 +105,16 @@ ir_value rj_integer_sum_low(rj_fields state) {
     return state.at[LOW];
 }
 
-ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits) {
+bool rj_integer_sum_is_small(const rj_scope *s, rj_tally tally) {
     enum { SMALL_BITS = 50 };
+    return s->method->integers[tally].term_bits + rj_ceil_log2(rj_max(s->method->max_count, 1)) <=
+           SMALL_BITS;
+}
+
+ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits) {
     ir_builder *b = s->b;
     ir_value low = state.at[LOW];
-    if (s->method->integers[tally].term_bits + rj_ceil_log2(rj_max(s->method->max_count, 1)) <=
-        SMALL_BITS)
+    if (rj_integer_sum_is_small(s, tally))
         return ir_small_to_float(b, low, bits);
     if (!state.at[HIGH])
         return ir_to_float(b, low, true, bits);

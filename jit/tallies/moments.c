@@ -15,10 +15,12 @@ static int real_bits(const rj_scope *s) {
     return s->method->precision->real_bits;
 }
 
-/* Floats of up to 24 digits add almost exactly in f64, so their plain sum gives that of d. */
+/* The plain sum gives that of d if there is no shift, or if narrow floats add almost exactly in
+ * f64. */
 static bool borrows_sum(const rj_scope *s) {
-    return rj_keeps(s->method, RJ_TALLY_SUM) && s->method->precision->lends_sum &&
-           s->dtype != RJ_F64;
+    const bool is_exact =
+        real_bits(s) == 64 && s->method->precision->spares_digits && s->dtype != RJ_F64;
+    return rj_keeps(s->method, RJ_TALLY_SUM) && (s->nest->unshifted || is_exact);
 }
 
 static rj_fields split(const rj_scope *s, ir_value elements) {
@@ -42,16 +44,21 @@ static rj_fields begin(const rj_scope *s) {
     return (rj_fields){{[DISTANCES] = borrows_sum(s) ? NULL : zero, [SQUARES] = zero}};
 }
 
-static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
+static ir_value distance(const rj_scope *s, rj_fields aim, ir_value elements) {
     ir_builder *b = s->b;
-    const rj_fields x = split(s, sample.elements);
+    if (s->nest->unshifted)
+        return rj_reals(s, rj_without_nan(s, elements), real_bits(s));
+    const rj_fields x = split(s, elements);
     ir_value d = aim.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], aim.at[SCALE], ir_neg(b, aim.at[SHIFT]))
                                : ir_sub(b, x.at[SHIFT], aim.at[SHIFT]);
     if (aim.at[OFFSET])
         d = ir_add(b, d, ir_sub(b, x.at[OFFSET], aim.at[OFFSET]));
-    if (s->method->skips)
-        d = ir_select(b, ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0), d);
-    ir_named(d, "distance");
+    return s->method->skips ? ir_select(b, ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0), d) : d;
+}
+
+static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
+    ir_builder *b = s->b;
+    ir_value d = ir_named(distance(s, aim, sample.elements), "distance");
     if (sums.at[DISTANCES])
         sums.at[DISTANCES] = rj_add_beside_conversions(s, sums.at[DISTANCES], d);
     sums.at[SQUARES] = ir_mul_add(b, d, d, sums.at[SQUARES]);
@@ -63,10 +70,12 @@ static rj_fields summarize(const rj_scope *s, const rj_block *block, int bits) {
     ir_builder *b = s->b;
     const rj_fields totals = block->totals->of[s->tally];
     ir_value count = rj_block_count(s, block, bits);
-    ir_value distances = borrows_sum(s)
-                             ? ir_mul_add(b, ir_neg(b, count), block->aims->of[s->tally].at[SHIFT],
-                                          rj_real_sum(s, block->totals->of[RJ_TALLY_SUM]).value)
-                             : ir_resize(b, totals.at[DISTANCES], bits, true);
+    ir_value distances = totals.at[DISTANCES];
+    if (!distances)
+        distances = ir_mul_add(b, ir_neg(b, ir_resize(b, count, real_bits(s), true)),
+                               block->aims->of[s->tally].at[SHIFT],
+                               rj_real_sum(s, block->totals->of[RJ_TALLY_SUM]).value);
+    distances = ir_resize(b, distances, bits, true);
     ir_value one = ir_like(count, 1);
     ir_value offset = ir_mul(b, distances, ir_div(b, one, ir_max(b, count, one)));
     ir_value spread =

@@ -26,7 +26,7 @@ static rj_fields begin(const rj_scope *s) {
 static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
     ir_builder *b = s->b;
     ir_value x = rj_reals(s, rj_without_nan(s, sample.elements), s->method->precision->real_bits);
-    ir_value factor = aim.at[SCALE];
+    ir_value factor = s->nest->unshifted ? NULL : aim.at[SCALE];
     if (s->tally == RJ_TALLY_ABS_SUM)
         x = ir_abs(b, x);
     if (s->tally == RJ_TALLY_SQUARE_SUM)

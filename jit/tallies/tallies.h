@@ -17,6 +17,8 @@ rj_scaled rj_real_sum(const rj_scope *s, rj_fields state);
 extern const rj_tally_builder rj_integer_sum_builder;
 /* The sum's low 32 or 64 bits. */
 ir_value rj_integer_sum_low(rj_fields state);
+/* Whether it stays below 2^50, so that an f64 holds it with room to spare. */
+bool rj_integer_sum_is_small(const rj_scope *s, rj_tally tally);
 /* The whole of an exact sum, as a float of `bits`. */
 ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits);
 /* The values that each output has used in a block, as a float of `bits`. */
@@ -26,12 +28,14 @@ extern const rj_tally_builder rj_moments_builder;
 /* The sum of squared distances from the mean. */
 rj_scaled rj_moments_spread(const rj_scope *s, rj_fields state);
 
-/* The state of these two is the result. */
+/* Its state is the product. */
 extern const rj_tally_builder rj_product_builder;
+
 extern const rj_tally_builder rj_extreme_builder;
-/* What an extreme begins with: the value that loses to every other. */
+/* As ir_decode gives it. */
+ir_value rj_extreme_value(const rj_scope *s, rj_fields state);
+/* What an extreme begins with: the number or key that loses to every other. */
 ir_value rj_weakest(const rj_scope *s, bool of_max);
-ir_value rj_extreme_of(const rj_scope *s, bool is_max, ir_value best, ir_value x);
 
 extern const rj_tally_builder rj_witness_builder;
 ir_value rj_witness_truth(const rj_scope *s, rj_fields state);

@@ -1,6 +1,7 @@
 /* argmin and argmax. The lower rank wins a tie. A rank is the flat index, or its negative if the
  * last index is to win; within a block it is relative, and so fits narrow lanes. */
 #include "jit/convert.h"
+#include "jit/tallies/key.h"
 #include "jit/tallies/tallies.h"
 #include "jit/vector.h"
 
@@ -37,21 +38,24 @@ static rj_fields choose(const rj_scope *s, rj_fields held, rj_fields rival, rj_o
     if (order == RJ_ORDER_MIXED)
         takes =
             ir_or(b, wins, ir_and(b, ir_not(b, loses), ir_less(b, rival.at[RANK], held.at[RANK])));
-    /* The best value does not wait for the comparisons. */
-    return (rj_fields){{[BEST] = rj_extreme_of(s, is_max(s), held.at[BEST], rival.at[BEST]),
+    return (rj_fields){{[BEST] = ir_select(b, takes, rival.at[BEST], held.at[BEST]),
                         [RANK] = ir_select(b, takes, rival.at[RANK], held.at[RANK])}};
 }
 
 /* If nothing beats the weakest value, the first step holds it, and that has rank 0. */
 static rj_fields begin(const rj_scope *s) {
-    return (rj_fields){{[BEST] = rj_weakest(s, is_max(s)),
-                        [RANK] = ir_constant(rj_integers(s, s->nest->position_bits), 0)}};
+    const bool starts_from_nan = rj_has_keys(s) && s->method->skips;
+    return (rj_fields){
+        {[BEST] = starts_from_nan ? rj_tying_key_of_nan(s, is_max(s)) : rj_weakest(s, is_max(s)),
+         [RANK] = ir_constant(rj_integers(s, s->nest->position_bits), 0)}};
 }
 
 static rj_fields step(const rj_scope *s, rj_fields held, rj_fields aim, rj_sample sample) {
     (void)aim;
     ir_value rank = ir_resize(s->b, flip(s, sample.position), s->nest->position_bits, true);
-    const rj_fields rival = {{[BEST] = ir_decode(s->b, sample.elements, s->dtype),
+    const rj_fields rival = {{[BEST] = rj_has_keys(s)
+                                           ? rj_tying_key_of(s, sample.elements, is_max(s))
+                                           : ir_decode(s->b, sample.elements, s->dtype),
                               [RANK] = ir_splat(s->b, rank, s->width)}};
     return choose(s, held, rival, s->nest->order);
 }
@@ -82,5 +86,8 @@ ir_value rj_winner_index(const rj_scope *s, rj_fields state) {
     ir_value index = flip(s, state.at[RANK]);
     if (!s->method->skips)
         return index;
-    return ir_select(s->b, ir_is_nan(s->b, state.at[BEST]), ir_like(index, -1), index);
+    ir_value nothing = rj_has_keys(s)
+                           ? ir_equal(s->b, state.at[BEST], rj_tying_key_of_nan(s, is_max(s)))
+                           : ir_is_nan(s->b, state.at[BEST]);
+    return ir_select(s->b, nothing, ir_like(index, -1), index);
 }

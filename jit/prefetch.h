@@ -1,0 +1,13 @@
+/* Follows the nest's rj_lookahead. */
+#ifndef RJ_JIT_PREFETCH_H
+#define RJ_JIT_PREFETCH_H
+
+#include "jit/site.h"
+
+/* Before a box's first step. `input` is the kernel's, and `box` this box's first element. */
+rj_prefetcher rj_prefetch_begin(const rj_site *site, ir_value input, ir_value box, ir_value unit,
+                                ir_value block);
+/* In each step but a tail. */
+void rj_prefetch_step(const rj_site *site, const rj_prefetcher *prefetcher, ir_value tile);
+
+#endif

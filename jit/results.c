@@ -1,0 +1,73 @@
+#include "jit/results.h"
+
+#include "jit/finish.h"
+#include "jit/flow.h"
+#include "jit/state.h"
+#include "jit/vector.h"
+
+rj_outputs rj_load_outputs(const rj_site *site, ir_value array) {
+    rj_outputs outputs;
+    for (int i = 0; i < site->plan->recipe.output_count; i++)
+        outputs.at[i] = ir_load_pointer(site->b, array, i, "output");
+    return outputs;
+}
+
+/* Stores the first `cells.lanes` of the tile's outputs. */
+static void store_cells(const rj_site *site, rj_spread cells, const rj_bundle *states,
+                        const rj_outputs *outputs, ir_value out) {
+    ir_builder *b = site->b;
+    const rj_recipe *recipe = &site->plan->recipe;
+    int slots[RJ_MAX_LANES];
+    int64_t offsets[RJ_MAX_LANES];
+    for (int lane = 0; lane < cells.lanes; lane++) {
+        int at = lane;
+        for (; at > 0 && offsets[at - 1] > site->kept.at[lane].out; at--) {
+            offsets[at] = offsets[at - 1];
+            slots[at] = slots[at - 1];
+        }
+        offsets[at] = site->kept.at[lane].out;
+        slots[at] = rj_slot_of(cells, lane);
+    }
+    for (int i = 0; i < recipe->output_count; i++) {
+        ir_value results[RJ_MAX_CHAINS];
+        for (int cell = 0; cell < cells.vectors; cell++)
+            results[cell] = rj_finish(b, site->nest, i, &states[cell],
+                                      ir_index(b, site->plan->count), cells.width);
+        ir_scatter(b, results, slots, offsets, cells.lanes,
+                   ir_offset(b, outputs->at[i], out, rj_dtypes[recipe->out_dtypes[i]].bytes));
+    }
+}
+
+void rj_store_results(const rj_site *site, const rj_cells *states, const rj_outputs *outputs,
+                      ir_value out) {
+    store_cells(site, site->nest->cells, states->at, outputs, out);
+}
+
+static bool are_evenly_spaced(const rj_lanes *kept) {
+    for (int lane = 2; lane < kept->count; lane++)
+        if (kept->at[lane].out != lane * kept->at[1].out)
+            return false;
+    return true;
+}
+
+void rj_store_results_from(const rj_site *site, const rj_bundle *model, ir_value state,
+                           const rj_outputs *outputs, ir_value out) {
+    ir_builder *b = site->b;
+    const rj_spread cells = site->nest->cells;
+    rj_cells states;
+    if (cells.vectors == 1 || !are_evenly_spaced(&site->kept)) {
+        for (int cell = 0; cell < cells.vectors; cell++)
+            rj_load_cell(b, model, ir_offset_by(b, state, cell * rj_cell_bytes(model)),
+                         &states.at[cell]);
+        rj_store_results(site, &states, outputs, out);
+        return;
+    }
+    /* One cell's code then serves them all. */
+    ir_loop cell = ir_loop_begin(b, "cell", ir_index(b, 0), ir_index(b, cells.vectors));
+    ir_value lane = ir_min(b, ir_mul(b, cell.index, ir_index(b, cells.width)),
+                           ir_index(b, cells.lanes - cells.width));
+    rj_load_cell(b, model, ir_offset(b, state, cell.index, rj_cell_bytes(model)), states.at);
+    store_cells(site, rj_spread_over(cells.width, cells.width), states.at, outputs,
+                ir_mul_add(b, lane, ir_index(b, site->kept.at[1].out), out));
+    ir_loop_end(b, &cell);
+}

@@ -1,0 +1,64 @@
+#include "shape/lookahead.h"
+
+#include "shape/arith.h"
+#include "shape/blocks.h"
+#include "shape/dtype.h"
+
+/* The elements that a box covers along a loop. */
+static int64_t box_extent(const rj_plan *plan, const rj_nest *nest, int i) {
+    const int64_t extent = plan->loops[i].extent;
+    const bool reduced = rj_is_reduced(&plan->loops[i]);
+    const int cut = reduced ? nest->block_loop : nest->strip_loop;
+    if (i != cut)
+        return i < cut ? extent : 1;
+    return rj_min(extent, (reduced ? nest->slab_steps : nest->strip_groups) * nest->tile.lanes[i]);
+}
+
+/* Whether the nest reads one stream from front to back. */
+static bool reads_in_order(const rj_plan *plan, const rj_nest *nest) {
+    enum { LONG_STREAM_BYTES = 256 << 10, SMALL_GAP = 2 * RJ_LINE_BYTES };
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    const int stepping = rj_stepping_loop(plan, &nest->tile, 0);
+    int64_t span = bytes;
+    for (int i = 0; i < plan->loop_count && span < LONG_STREAM_BYTES; i++) {
+        const rj_loop *loop = &plan->loops[i];
+        const bool splits_stream =
+            rj_is_reduced(loop) ? i > nest->strip_loop : i > stepping && nest->tile.lanes[i] > 1;
+        if (splits_stream || loop->in * bytes > span + SMALL_GAP)
+            return false;
+        span += (loop->extent - 1) * loop->in * bytes;
+    }
+    return true;
+}
+
+rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is_light) {
+    /* The hardware alone serves such a stream better, unless arithmetic keeps it waiting. */
+    if (is_light && !rj_walks_columns(plan, nest) && reads_in_order(plan, nest))
+        return (rj_lookahead){0};
+    enum { SMALL_GAP = 2 * RJ_LINE_BYTES, MAX_STEP_BYTES = 32 * RJ_LINE_BYTES };
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    const int64_t box_bytes = nest->strip_groups * nest->block_steps * nest->chains.lanes * bytes;
+    const rj_lookahead by_tiles = {.boxes = rj_ceil_div(RJ_PREFETCH_BYTES, box_bytes)};
+    int64_t run_bytes = bytes;
+    int64_t run_steps = 1;
+    int64_t pitch = 0;
+    for (int i = 0; i < plan->loop_count; i++) {
+        const int64_t extent = box_extent(plan, nest, i);
+        const int64_t stride = plan->loops[i].in * bytes;
+        const int lanes = nest->tile.lanes[i];
+        if (extent == 1)
+            continue;
+        if (pitch || (stride > run_bytes + SMALL_GAP && lanes > 1))
+            return by_tiles;
+        if (stride > run_bytes + SMALL_GAP) {
+            pitch = stride;
+            continue;
+        }
+        run_bytes += (extent - 1) * stride;
+        run_steps *= rj_is_reduced(&plan->loops[i]) ? extent / lanes : rj_ceil_div(extent, lanes);
+    }
+    const int64_t step_bytes = rj_ceil_div(run_bytes, run_steps);
+    if (step_bytes > MAX_STEP_BYTES)
+        return by_tiles;
+    return (rj_lookahead){by_tiles.boxes, step_bytes, pitch ? run_steps : 0, pitch};
+}
