@@ -248,12 +248,12 @@ ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer) {
     return store;
 }
 
-void ir_prefetch(ir_builder *b, ir_value pointer) {
+void ir_prefetch(ir_builder *b, ir_value pointer, int level) {
     ir_type i32 = ir_int_type(b, 32);
     ir_value read = ir_constant_bits(i32, 0);
-    ir_value second_level = ir_constant_bits(i32, 2);
+    ir_value locality = ir_constant_bits(i32, 4 - level);
     ir_value data = ir_constant_bits(i32, 1);
-    ir_intrinsic(b, "llvm.prefetch", (ir_value[]){pointer, read, second_level, data}, 4);
+    ir_intrinsic(b, "llvm.prefetch", (ir_value[]){pointer, read, locality, data}, 4);
 }
 
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count) {

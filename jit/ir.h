@@ -84,8 +84,8 @@ ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t byte
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes);
 ir_value ir_load(ir_builder *b, ir_type type, ir_value pointer);
 ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer); /* gives the instruction */
-/* Into L2. The address need not be valid. */
-void ir_prefetch(ir_builder *b, ir_value pointer);
+/* Into the cache of `level` 1 or 2. The address need not be valid. */
+void ir_prefetch(ir_builder *b, ir_value pointer, int level);
 
 /* Calls an intrinsic that is overloaded on its first argument's type alone. */
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count);

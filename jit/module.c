@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* The emitters write the vector code that they want, so the passes only tidy it. */
-static const char PASSES[] = "function(mem2reg,early-cse,instsimplify,dce)";
+static const char PASSES[] = "function(mem2reg,early-cse,instsimplify,adce,simplifycfg)";
 
 /* Without a handler, LLVM prints its diagnostics and exits on an error. */
 static void keep_diagnostic(LLVMDiagnosticInfoRef info, void *opaque) {
@@ -63,7 +63,7 @@ void rj_module_set_attributes(rj_module *module) {
         set_attribute(module, function, "target-cpu", machine->cpu);
         /* x86 cores reorder far more than a scheduler could, and their own models are slow. */
         set_attribute(module, function, "tune-cpu",
-                      module->ir.tuning->arch == RJ_ARCH_X86 ? "generic" : machine->target->cpu);
+                      module->ir.tuning->arch == RJ_ARCH_X86 ? "x86-64-v3" : machine->target->cpu);
         if (*machine->features)
             set_attribute(module, function, "target-features", machine->features);
         set_attribute(module, function, "min-legal-vector-width", bits);

@@ -17,6 +17,9 @@ rj_prefetcher rj_prefetch_begin(const rj_site *site, ir_value input, ir_value bo
     ir_value later = rj_place_in_group(site, rj_locate_block(site, input, later_block),
                                        rj_locate_group(site, &strip, ir_index(b, 0)))
                          .input;
+    if (ahead->near_bytes)
+        return (rj_prefetcher){
+            .cursor = ir_variable(b, ir_offset_by(b, box, ahead->near_bytes), "cursor")};
     if (ahead->step_bytes == 0)
         return (rj_prefetcher){
             .distance = LLVMBuildPtrDiff2(b->builder, ir_int_type(b, 8), later, box, "ahead")};
@@ -32,7 +35,7 @@ static void prefetch_tile(const rj_site *site, ir_value tile) {
         if (llabs(at - line) < RJ_LINE_BYTES)
             continue;
         line = at > line && at - line < 2 * RJ_LINE_BYTES ? line + RJ_LINE_BYTES : at;
-        ir_prefetch(site->b, ir_offset_by(site->b, tile, line));
+        ir_prefetch(site->b, ir_offset_by(site->b, tile, line), 2);
     }
 }
 
@@ -41,7 +44,7 @@ static void move_cursor(const rj_site *site, const rj_prefetcher *prefetcher) {
     const rj_lookahead *ahead = &site->nest->lookahead;
     ir_value cursor = LLVMBuildFreeze(b->builder, ir_get(b, prefetcher->cursor), "");
     for (int64_t line = 0; line < ahead->step_bytes; line += RJ_LINE_BYTES)
-        ir_prefetch(b, ir_offset_by(b, cursor, line));
+        ir_prefetch(b, ir_offset_by(b, cursor, line), ahead->near_bytes ? 1 : 2);
     ir_value move = ir_index(b, ahead->step_bytes);
     if (prefetcher->left) {
         ir_value left = ir_sub(b, ir_get(b, prefetcher->left), ir_index(b, 1));

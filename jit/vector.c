@@ -113,6 +113,13 @@ static ir_value join(ir_builder *b, const ir_value *parts, int count) {
     return shuffle(b, low, high, picks, 2 * ir_width(low));
 }
 
+/* No kernel writes its input, so equal loads may merge across stores and prefetches. */
+static void mark_invariant(ir_builder *b, ir_value load) {
+    static const char kind[] = "invariant.load";
+    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(b->context, kind, sizeof kind - 1),
+                    LLVMMetadataAsValue(b->context, LLVMMDNodeInContext2(b->context, NULL, 0)));
+}
+
 /* Loads `count` windows into one vector. A small window loads as one scalar, straight into its
  * place. */
 static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int bytes, int length,
@@ -125,6 +132,7 @@ static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int byt
     for (int i = 0; i < count; i++) {
         parts[i] = ir_load(b, window, ir_offset_by(b, base, starts[i] * bytes));
         LLVMSetAlignment(parts[i], (unsigned)bytes);
+        mark_invariant(b, parts[i]);
     }
     if (!small)
         return join(b, parts, count);

@@ -8,8 +8,8 @@ enum {
     PREVIEWED_BLOCK_BYTES = 16 << 10,
     /* Few enough rows that a box still has long runs, and enough to pay for a merge. */
     COLUMN_ROWS = 32,
-    /* Short rows come in greater numbers, as long as all of a block's stay in L1. */
-    NARROW_BLOCK_BYTES = 32 << 10,
+    /* Short rows come in greater numbers, so that blocks merge less often. */
+    NARROW_BLOCK_BYTES = 64 << 10,
     /* A run this long is a stream by itself. */
     LONG_RUN_BYTES = 2048,
     /* Keeps an index within a block to 16 bits. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    LOOP_COST = 1,
+
     GROUP_COST = 6,
     MERGE_COST = 24,
     /* Starting a run of its own in memory: a line used in part, and one more stream. */
@@ -20,6 +20,10 @@ enum {
     /* Rows side by side that the hardware prefetchers follow with ease. */
     EASY_STREAMS = 4
 };
+
+static const double loop_cycles = 0.75;
+/* Chains that only just cover the latency stall whenever one is late. */
+static const double latency_margin = 1.5;
 
 typedef struct {
     const rj_plan *plan;
@@ -61,7 +65,7 @@ static double step_ops(const model *m) {
         registers += 0.5 * work(m, &nest->effort.shifts, nest->chains);
     const double spilled = fmax(registers + SPARE_REGISTERS - m->tuning->registers, 0);
     return load_cost(m, &m->lanes, nest->chains) + work(m, &nest->effort.step, nest->chains) +
-           2 * spilled;
+           3 * spilled;
 }
 
 static double pick_cost(const model *m, const int *lanes, rj_spread from, rj_spread to) {
@@ -127,7 +131,8 @@ rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning, const rj_nest *
     const double step = step_ops(&m);
     const double overlap = fmin((double)nest->block_steps / OVERLAPPED_STEPS, 1);
     const double latency = overlap * nest->effort.latency * tuning->ops_per_cycle;
-    const double step_time = fmax(step + (nest->unrolls ? 0 : LOOP_COST), 1.25 * latency);
+    const double step_time = fmax(step + (nest->unrolls ? 0 : loop_cycles * tuning->ops_per_cycle),
+                                  latency_margin * latency);
     const double block = aim_ops(&m, cells) + fold_ops(&m) + GROUP_COST +
                          work(&m, &nest->effort.review, cells) +
                          work(&m, &nest->effort.accumulators, nest->chains);

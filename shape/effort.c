@@ -33,9 +33,9 @@ static const tally_row rows[RJ_TALLY_END] = {
     [RJ_TALLY_ABS_MAX] = {"abs max", ELEMENT, 1, 3, 4, 5, 2, 1},
     [RJ_TALLY_ANY] = {"any", ELEMENT, 1, 1, 1, 4, 3, 1},
     [RJ_TALLY_ALL] = {"all", ELEMENT, 1, 2, 1, 4, 3, 1},
-    [RJ_TALLY_ARGMIN] = {"argmin", ELEMENT, 2, 4, 10, 16, 4, 2},
-    [RJ_TALLY_ARGMAX] = {"argmax", ELEMENT, 2, 4, 10, 16, 4, 2},
-    [RJ_TALLY_EXP_SUM] = {"exp sum", EXP, 3, 24, 32, 60, 50, 3},
+    [RJ_TALLY_ARGMIN] = {"argmin", ELEMENT, 2, 4, 8, 16, 4, 2},
+    [RJ_TALLY_ARGMAX] = {"argmax", ELEMENT, 2, 4, 8, 16, 4, 2},
+    [RJ_TALLY_EXP_SUM] = {"exp sum", EXP, 3, 24, 20, 60, 50, 3},
 };
 
 const char *rj_tally_name(rj_tally tally) {
@@ -57,40 +57,60 @@ static int lane_bytes(const rj_method *method, rj_tally tally) {
     }
 }
 
+enum { WIDEST = 3, DIVISION = 12 };
+
+static void add_step(const rj_method *method, rj_tally tally, int size, rj_effort *effort) {
+    enum { KEY = 3, INTEGER_LATENCY = 2 };
+    const tally_row *row = &rows[tally];
+    const rj_dtype_row *input = &rj_dtypes[method->recipe->dtype];
+    const bool splits = method->integers[tally].splits;
+    const bool compares = row->lane == ELEMENT;
+    effort->step.by_bytes[size] += row->step + 2 * splits + method->skips +
+                                   (compares && input->is_float && input->bytes == 2 ? KEY : 0);
+    effort->accumulators.by_bytes[size] += row->accumulators + splits;
+    /* A byte's position takes two. */
+    if (compares && size == 0 && row->accumulators > 1) {
+        effort->step.by_bytes[1] += 2;
+        effort->accumulators.by_bytes[0] += 1;
+    }
+    effort->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
+                                     (row->lane == REAL && method->scales);
+    const bool is_quick = compares && (!input->is_float || input->bytes == 2);
+    effort->latency = (int)rj_max(effort->latency, is_quick ? INTEGER_LATENCY : row->latency);
+}
+
+static void add_ending(const rj_method *method, rj_tally tally, int size, rj_effort *effort) {
+    const tally_row *row = &rows[tally];
+    const bool compares = row->lane == ELEMENT;
+    effort->merge.by_bytes[compares ? size : WIDEST] += row->merge;
+    effort->finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
+    effort->state_bytes += 8 * row->state_fields;
+    if (row->lane != REAL)
+        return;
+    effort->review.by_bytes[size] += method->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
+                                     (tally == RJ_TALLY_MOMENTS) * (5 + method->skips * DIVISION);
+    effort->finish.by_bytes[WIDEST] += method->skips * DIVISION;
+}
+
 rj_effort rj_effort_of(const rj_method *method) {
-    enum { WIDEST = 3, DIVISION = 12 };
+    enum { LOG = 35 };
     const int element_bytes = rj_dtypes[method->recipe->dtype].bytes;
     rj_effort effort = {.latency = 1, .widest_bytes = element_bytes};
     bool widened[WIDEST + 1] = {0};
     for (rj_tally tally = 0; tally < RJ_TALLY_END; tally++) {
         if (!rj_keeps(method, tally))
             continue;
-        const tally_row *row = &rows[tally];
         const int bytes = lane_bytes(method, tally);
         const int size = rj_floor_log2(bytes);
-        const int copies = method->integers[tally].splits ? 2 : 1;
-        const bool compares = row->lane == ELEMENT;
-        effort.step.by_bytes[size] += row->step + 2 * (copies - 1) + method->skips +
-                                      (bytes > element_bytes && !widened[size]);
+        add_step(method, tally, size, &effort);
+        add_ending(method, tally, size, &effort);
+        effort.step.by_bytes[size] += bytes > element_bytes && !widened[size];
         widened[size] = true;
-        effort.accumulators.by_bytes[size] += row->accumulators * copies;
-        effort.shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
-                                        (row->lane == REAL && method->scales);
-        effort.merge.by_bytes[compares ? size : WIDEST] += row->merge;
-        effort.finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
-        if (row->lane == REAL)
-            effort.review.by_bytes[size] +=
-                method->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
-                (tally == RJ_TALLY_MOMENTS) * (5 + method->skips * DIVISION);
-        if (row->lane == REAL && method->skips && tally != RJ_TALLY_ABS_SUM)
-            effort.finish.by_bytes[WIDEST] += DIVISION;
-        effort.latency = (int)rj_max(effort.latency, row->latency);
-        effort.state_bytes += 8 * row->state_fields;
         effort.widest_bytes = (int)rj_max(effort.widest_bytes, bytes);
     }
     for (int i = 0; i < method->recipe->output_count; i++)
         if (method->recipe->stats[i] == RJ_LOG_SUM)
-            effort.finish.by_bytes[WIDEST] += 35;
+            effort.finish.by_bytes[WIDEST] += LOG;
     return effort;
 }
 

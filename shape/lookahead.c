@@ -31,6 +31,17 @@ static bool reads_in_order(const rj_plan *plan, const rj_nest *nest) {
     return true;
 }
 
+/* Where groups follow one another in memory, the cursor can stay close and fetch into L1, which
+ * draws a third more from memory. It must be a whole group ahead if a group reads rows side by
+ * side. */
+static int64_t near_bytes(const rj_plan *plan, const rj_nest *nest, int64_t step_bytes) {
+    enum { HALF_OF_L1 = 16 << 10 };
+    const bool has_rows = nest->tile.kept > 1 && nest->strip_loop != RJ_NO_LOOP;
+    const int64_t bytes = rj_max(has_rows ? nest->block_steps * step_bytes : 0, RJ_PREFETCH_BYTES);
+    const bool follow = rj_stepping_loop(plan, &nest->tile, nest->strip_loop) == RJ_NO_LOOP;
+    return follow && bytes <= HALF_OF_L1 ? bytes : 0;
+}
+
 rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is_light) {
     /* The hardware alone serves such a stream better, unless arithmetic keeps it waiting. */
     if (is_light && !rj_walks_columns(plan, nest) && reads_in_order(plan, nest))
@@ -39,6 +50,7 @@ rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     const int64_t box_bytes = nest->strip_groups * nest->block_steps * nest->chains.lanes * bytes;
     const rj_lookahead by_tiles = {.boxes = rj_ceil_div(RJ_PREFETCH_BYTES, box_bytes)};
+
     int64_t run_bytes = bytes;
     int64_t run_steps = 1;
     int64_t pitch = 0;
@@ -60,5 +72,6 @@ rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is
     const int64_t step_bytes = rj_ceil_div(run_bytes, run_steps);
     if (step_bytes > MAX_STEP_BYTES)
         return by_tiles;
-    return (rj_lookahead){by_tiles.boxes, step_bytes, pitch ? run_steps : 0, pitch};
+    return (rj_lookahead){by_tiles.boxes, step_bytes, pitch ? run_steps : 0, pitch,
+                          pitch ? 0 : near_bytes(plan, nest, step_bytes)};
 }

@@ -20,7 +20,7 @@ typedef struct {
     int real_bits;
     int64_t max_steps;        /* additions into one lane before a flush */
     int64_t max_plain_merges; /* beyond which merges are compensated */
-    double max_cancellation;  /* of a block's squares over its spread, before it is re-centred */
+    double max_cancellation;  /* of a block's squares over its spread, at `max_steps` */
     bool spares_digits;       /* the lanes have many more than the results */
 } rj_precision;
 

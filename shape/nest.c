@@ -73,7 +73,7 @@ static void share(const rj_plan *plan, rj_nest *nest) {
 /* Unoptimised code is at worst a few times slower, so this costs a few percent. */
 static bool is_seldom(const rj_plan *plan, const rj_nest *nest, const rj_work_sum *work,
                       int64_t times) {
-    enum { CELL_CYCLES = 4, SHARE = 50 };
+    enum { CELL_CYCLES = 4, SHARE = 25 };
     const double cells = (double)rj_tile_count(plan, &nest->tile, false) * nest->cells.vectors;
     return cells * (double)times * (rj_work_at(work, 1, RJ_MAX_VECTOR_BYTES) + CELL_CYCLES) *
                SHARE <
@@ -81,6 +81,21 @@ static bool is_seldom(const rj_plan *plan, const rj_nest *nest, const rj_work_su
 }
 
 /* What the numerics need of this nest */
+
+/* Rounding errors grow with a lane's steps, so a short block can afford more; and so can bf16. */
+static double max_cancellation(const rj_nest *nest) {
+    enum { OTHER_ROUNDINGS = 12, BF16_ULPS = 8 };
+    const rj_precision *precision = nest->method.precision;
+    const rj_recipe *recipe = nest->method.recipe;
+    if (precision->real_bits == 64)
+        return precision->max_cancellation;
+    bool is_coarse = true;
+    for (int i = 0; i < recipe->output_count; i++)
+        is_coarse &= recipe->out_dtypes[i] != RJ_F16;
+    return precision->max_cancellation * (is_coarse ? BF16_ULPS : 1) *
+           (double)(precision->max_steps + OTHER_ROUNDINGS) /
+           (double)(nest->block_steps + OTHER_ROUNDINGS);
+}
 
 static void plan_looks(rj_nest *nest) {
     enum { WORTH_HURRYING = 128, WORTH_MORE_CODE = 20000 };
@@ -93,8 +108,9 @@ static void plan_looks(rj_nest *nest) {
     nest->hurries = has_moments && rj_dtypes[method->recipe->dtype].is_float &&
                     method->recipe->dtype != RJ_F64 && method->precision->spares_digits &&
                     method->max_count >= WORTH_HURRYING && nest->cycles > WORTH_MORE_CODE;
-    nest->recentres = has_moments && (nest->hurries || method->skips ||
-                                      count + 1 > method->precision->max_cancellation);
+    nest->max_cancellation = max_cancellation(nest);
+    nest->recentres =
+        has_moments && (nest->hurries || method->skips || count + 1 > nest->max_cancellation);
     nest->looks = count == 0 ? 1 : 1 + method->scales + 2 * nest->recentres;
     nest->compensates = nest->blocks > method->precision->max_plain_merges;
     nest->state_bits = nest->blocks == 1 ? method->precision->real_bits : 64;

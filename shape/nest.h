@@ -24,6 +24,7 @@ typedef struct {
     int64_t step_bytes; /* that a cursor fetches in each step; 0: each step fetches its own tile */
     int64_t run_steps;  /* after which the cursor goes on at the next run, */
     int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
+    int64_t near_bytes; /* if not 0, the cursor runs only this far ahead, and fetches into L1 */
 } rj_lookahead;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     rj_lookahead lookahead;
 
     int looks;
+    double max_cancellation; /* beyond which a block is read again from its mean */
     bool recentres;
     bool hurries;   /* the first look has code of its own, with no shift or scale */
     bool unshifted; /* set only while that code is emitted */

@@ -39,7 +39,8 @@ static bool goes_inside(rj_work work, const rj_loop *a, const rj_loop *b) {
     return a->extent < b->extent;
 }
 
-static void insert_loop(rj_plan *plan, rj_loop loop) {
+/* Inline, since passing a loop through the stack stalls on its stores. */
+__attribute__((always_inline)) static inline void insert_loop(rj_plan *plan, rj_loop loop) {
     const rj_work work = (rj_work)plan->recipe.work;
     if (runs_backwards(work, &loop))
         flip(plan, &loop);
@@ -172,5 +173,7 @@ rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_co
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {
-    return XXH3_64bits_withSeed(plan, rj_plan_size(plan), seed);
+    /* A seed on a long input would cost a pass over the secret. */
+    const uint64_t hash = XXH3_64bits(plan, rj_plan_size(plan));
+    return XXH3_64bits_withSeed(&hash, sizeof hash, seed);
 }

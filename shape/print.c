@@ -58,7 +58,9 @@ static void print_nest(const rj_nest *nest, FILE *out) {
             nest->block_steps, nest->unrolls ? ", unrolled" : "",
             nest->looks > 1 ? ", with a rare second look" : "",
             nest->compensates ? ", merged with compensation" : "");
-    if (nest->lookahead.boxes)
+    if (nest->lookahead.near_bytes)
+        fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", nest->lookahead.near_bytes);
+    else if (nest->lookahead.boxes)
         fprintf(out, "prefetch  %" PRId64 " blocks ahead, %s\n", nest->lookahead.boxes,
                 nest->lookahead.step_bytes ? "in the order of memory" : "tile by tile");
 }

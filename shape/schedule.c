@@ -38,7 +38,8 @@ static bool mostly_widens(const rj_plan *plan) {
     rj_method method;
     rj_method_make(&plan->recipe, plan->count, &method);
     return plan->recipe.dtype == RJ_F32 && plan->count > FEW_ELEMENTS && plan->loops[0].in == 1 &&
-           (method.tallies & ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT)) == 0;
+           (method.tallies & ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT | 1U << RJ_TALLY_COUNT)) ==
+               0;
 }
 
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {

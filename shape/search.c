@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Code of this many operations must be twice as fast as none, to pay for its compile time. */
+/* Compile time has its price: code longer by 1% of this must be 1% faster. */
 static const double code_worth = 1500;
 
 /* Grows the box of one kind of loop to its next size: the innermost loops whole, and a power of
@@ -45,7 +45,7 @@ void rj_search_tile(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest)
         do {
             rj_nest_take_tile(plan, tuning, &tile, nest);
             const rj_cost cost = rj_cost_of(plan, tuning, nest);
-            const double score = (cost.time + waiting) * (1 + cost.code / code_worth);
+            const double score = (cost.time + waiting) * exp(cost.code / code_worth);
             if (score < least) {
                 least = score;
                 best = tile;

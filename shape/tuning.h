@@ -40,7 +40,7 @@ enum {
     /* What is being read and what is being prefetched both fit the smallest L2. */
     RJ_BOX_BYTES = 128 << 10,
     /* Waking a thread takes a few microseconds, so each must get several times that in work. */
-    RJ_CYCLES_PER_THREAD = 40000,
+    RJ_CYCLES_PER_THREAD = 20000,
     /* Enough pieces to balance a few dozen threads, and few enough that merging them is free. */
     RJ_MAX_CHUNKS = 64,
     /* What the caches beyond L1 deliver to one core. */

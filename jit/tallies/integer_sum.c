@@ -16,17 +16,27 @@ static rj_fields begin(const rj_scope *s) {
     return (rj_fields){{[LOW] = zero, [UPPER_HALVES] = sum_of(s)->splits ? zero : NULL}};
 }
 
+static rj_fields count_where(const rj_scope *s, rj_fields sums, ir_value flags) {
+    ir_builder *b = s->b;
+    ir_value count = sums.at[LOW];
+    /* One masked addition; LLVM would make a vector of the mask first. */
+    if (b->tuning->has_masks)
+        return (rj_fields){
+            {[LOW] =
+                 ir_select(b, flags, ir_add(b, count, ir_opaque(b, ir_like(count, 1))), count)}};
+    return (rj_fields){{[LOW] = ir_add(b, count, ir_resize(b, flags, ir_bits(count), false))}};
+}
+
+static ir_value is_nonzero(const rj_scope *s, ir_value elements) {
+    ir_value x = rj_without_nan(s, elements);
+    x = ir_is_float(x) ? x : rj_unsigned_bits(s, x);
+    return ir_not(s->b, ir_equal(s->b, x, ir_like(x, 0)));
+}
+
 static ir_value term_of(const rj_scope *s, ir_value elements) {
     ir_builder *b = s->b;
     const int bits = sum_of(s)->lane_bits;
     const bool is_signed = rj_dtypes[s->dtype].is_signed;
-    if (s->tally == RJ_TALLY_COUNT)
-        return ir_resize(b, ir_not(b, rj_is_nan(s, elements)), bits, false);
-    if (s->tally == RJ_TALLY_NONZERO) {
-        ir_value x = rj_without_nan(s, elements);
-        x = ir_is_float(x) ? x : rj_unsigned_bits(s, x);
-        return ir_resize(b, ir_not(b, ir_equal(b, x, ir_like(x, 0))), bits, false);
-    }
     ir_value x = ir_decode(b, elements, s->dtype);
     if (s->tally == RJ_TALLY_INT_ABS_SUM)
         return ir_resize(b, is_signed ? ir_abs(b, x) : x, bits, false);
@@ -39,6 +49,10 @@ static ir_value term_of(const rj_scope *s, ir_value elements) {
 
 static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
     (void)aim;
+    if (s->tally == RJ_TALLY_COUNT)
+        return count_where(s, sums, ir_not(s->b, rj_is_nan(s, sample.elements)));
+    if (s->tally == RJ_TALLY_NONZERO)
+        return count_where(s, sums, is_nonzero(s, sample.elements));
     ir_value term = term_of(s, sample.elements);
     const rj_fields terms = {
         {[LOW] = term,

@@ -94,7 +94,7 @@ static ir_value review(const rj_scope *s, const rj_block *block, rj_fields *aim)
     }
     if (s->nest->recentres) {
         const rj_fields summary = summarize(s, block, real_bits(s));
-        ir_value limit = ir_like(squares, s->method->precision->max_cancellation);
+        ir_value limit = ir_like(squares, s->nest->max_cancellation);
         ir_value cancels = ir_greater(b, squares, ir_mul(b, summary.at[SPREAD], limit));
         ir_value moves = again ? ir_and(b, cancels, ir_not(b, again)) : cancels;
         ir_value *finest = &aim->at[aim->at[OFFSET] ? OFFSET : SHIFT];
