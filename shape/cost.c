@@ -22,6 +22,8 @@ enum {
 };
 
 static const double loop_cycles = 0.75;
+/* Of memory's speed, when rows are read side by side and not one after another. */
+static const double side_by_side_loss = 0.12;
 /* Chains that only just cover the latency stall whenever one is late. */
 static const double latency_margin = 1.5;
 
@@ -54,8 +56,11 @@ static double stream_cost(const model *m) {
     for (int i = 1; i < m->lanes.count; i++)
         runs +=
             llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
-    return rj_walks_columns(m->plan, m->nest) ? RUN_CYCLES * m->tuning->ops_per_cycle * runs
-                                              : fmax(runs - EASY_STREAMS, 0);
+    if (rj_walks_columns(m->plan, m->nest))
+        return RUN_CYCLES * m->tuning->ops_per_cycle * runs;
+    const double memory =
+        (double)m->lanes.count * m->element_bytes / RJ_BYTES_PER_CYCLE * m->tuning->ops_per_cycle;
+    return fmax(runs - EASY_STREAMS, 0) + (runs > 1 ? side_by_side_loss * memory : 0);
 }
 
 static double step_ops(const model *m) {

@@ -4,6 +4,13 @@
 #include "shape/blocks.h"
 #include "shape/dtype.h"
 
+enum {
+    /* A gap this small is cheaper to fetch than to skip. */
+    SMALL_GAP = 2 * RJ_LINE_BYTES,
+    /* Beyond this, a step's prefetches would be more code than the step. */
+    MAX_STEP_BYTES = 32 * RJ_LINE_BYTES
+};
+
 /* The elements that a box covers along a loop. */
 static int64_t box_extent(const rj_plan *plan, const rj_nest *nest, int i) {
     const int64_t extent = plan->loops[i].extent;
@@ -16,7 +23,7 @@ static int64_t box_extent(const rj_plan *plan, const rj_nest *nest, int i) {
 
 /* Whether the nest reads one stream from front to back. */
 static bool reads_in_order(const rj_plan *plan, const rj_nest *nest) {
-    enum { LONG_STREAM_BYTES = 256 << 10, SMALL_GAP = 2 * RJ_LINE_BYTES };
+    enum { LONG_STREAM_BYTES = 256 << 10 };
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     const int stepping = rj_stepping_loop(plan, &nest->tile, 0);
     int64_t span = bytes;
@@ -46,7 +53,6 @@ rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is
     /* The hardware alone serves such a stream better, unless arithmetic keeps it waiting. */
     if (is_light && !rj_walks_columns(plan, nest) && reads_in_order(plan, nest))
         return (rj_lookahead){0};
-    enum { SMALL_GAP = 2 * RJ_LINE_BYTES, MAX_STEP_BYTES = 32 * RJ_LINE_BYTES };
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     const int64_t box_bytes = nest->strip_groups * nest->block_steps * nest->chains.lanes * bytes;
     const rj_lookahead by_tiles = {.boxes = rj_ceil_div(RJ_PREFETCH_BYTES, box_bytes)};
