@@ -51,7 +51,7 @@ static double load_cost(const model *m, const rj_lanes *lanes, rj_spread spread)
     return cost * spread.vectors / sampled;
 }
 
-static double stream_cost(const model *m) {
+static double stream_cost(const model *m, double step_time) {
     int runs = 1;
     for (int i = 1; i < m->lanes.count; i++)
         runs +=
@@ -60,7 +60,8 @@ static double stream_cost(const model *m) {
         return RUN_CYCLES * m->tuning->ops_per_cycle * runs;
     const double memory =
         (double)m->lanes.count * m->element_bytes / RJ_BYTES_PER_CYCLE * m->tuning->ops_per_cycle;
-    return fmax(runs - EASY_STREAMS, 0) + (runs > 1 ? side_by_side_loss * memory : 0);
+    return fmax(runs - EASY_STREAMS, 0) +
+           (runs > 1 && step_time < memory ? side_by_side_loss * memory : 0);
 }
 
 static double step_ops(const model *m) {
@@ -145,8 +146,8 @@ rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning, const rj_nest *
     const double finish = work(&m, &nest->effort.finish, cells) + store_ops(&m);
 
     const double steps = (double)rj_tile_count(plan, &nest->tile, true);
-    const double group =
-        steps * (step_time + stream_cost(&m)) + (double)nest->blocks * (block + merge) + finish;
+    const double group = steps * (step_time + stream_cost(&m, step_time)) +
+                         (double)nest->blocks * (block + merge) + finish;
     const int stepping = rj_stepping_loop(plan, &nest->tile, 0);
     const bool has_tail = stepping != RJ_NO_LOOP && rj_tail_lanes(plan, &nest->tile, stepping) > 0;
     const double steps_emitted = nest->unrolls ? (double)nest->block_steps : 1 + has_tail;
