@@ -4,7 +4,13 @@
 #include "jit/vector.h"
 #include "shape/arith.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+typedef struct {
+    ir_value in;
+    ir_value out;
+} cursor;
 
 typedef struct {
     ir_builder *b;
@@ -12,13 +18,10 @@ typedef struct {
     const rj_copying *copying;
     const rj_copy_tile *tile;
     ir_value lengths[RJ_MAX_LOOPS]; /* of the unit's block of each loop */
+    cursor lead; /* bytes from this unit to the next; NULL on a side that is not prefetched */
     ir_value vectors[RJ_MAX_STORES];
+    ir_value buffer; /* in place of the vectors, if the tile is staged */
 } copier;
-
-typedef struct {
-    ir_value in;
-    ir_value out;
-} cursor;
 
 static cursor advance(const copier *c, cursor at, int loop, ir_value steps) {
     const int bytes = c->tile->element_bytes;
@@ -28,6 +31,28 @@ static cursor advance(const copier *c, cursor at, int loop, ir_value steps) {
 
 static ir_value address_bits(ir_builder *b, ir_value pointer) {
     return LLVMBuildPtrToInt(b->builder, pointer, ir_int_type(b, 64), "address");
+}
+
+/* Prefetches */
+
+typedef struct {
+    ir_value base; /* NULL if nothing is to be prefetched */
+    int count;
+    int64_t offsets[RJ_MAX_STORES * RJ_MAX_WIDTH];
+} prefetched;
+
+static ir_value lead_by(ir_builder *b, ir_value pointer, ir_value lead) {
+    return lead ? ir_offset(b, pointer, lead, 1) : NULL;
+}
+
+static void prefetch_once(ir_builder *b, prefetched *lines, int64_t offset) {
+    if (!lines->base)
+        return;
+    for (int i = 0; i < lines->count; i++)
+        if (llabs(lines->offsets[i] - offset) < RJ_LINE_BYTES)
+            return;
+    lines->offsets[lines->count++] = offset;
+    ir_prefetch(b, ir_offset_by(b, lines->base, offset), 2);
 }
 
 /* A tile */
@@ -54,8 +79,11 @@ static void transpose(ir_builder *b, ir_value *vectors, int side) {
 static void load_tile(copier *c, ir_value in) {
     const rj_copy_tile *tile = c->tile;
     ir_type lane = ir_int_type(c->b, 8 * tile->element_bytes);
+    prefetched lines = {.base = lead_by(c->b, in, c->lead.in)};
     for (int i = 0; i < tile->store_count; i++) {
         const rj_gather gather = rj_copy_tile_gather(tile, c->plan, i);
+        for (int j = 0; j < gather.width; j++)
+            prefetch_once(c->b, &lines, gather.offsets[j] * tile->element_bytes);
         const int same = tile->stores[i].vector;
         c->vectors[i] = same < i ? c->vectors[same] : ir_gather(c->b, lane, in, &gather);
     }
@@ -75,9 +103,11 @@ static void bypass_cache(ir_builder *b, ir_value store) {
 
 static void store_tile(const copier *c, ir_value out, bool streams) {
     const rj_copy_tile *tile = c->tile;
+    prefetched lines = {.base = lead_by(c->b, out, c->lead.out)};
     for (int i = 0; i < tile->store_count; i++) {
-        ir_value address = ir_offset_by(c->b, out, tile->stores[i].out * tile->element_bytes);
-        ir_value store = ir_store(c->b, c->vectors[i], address);
+        const int64_t offset = tile->stores[i].out * tile->element_bytes;
+        prefetch_once(c->b, &lines, offset);
+        ir_value store = ir_store(c->b, c->vectors[i], ir_offset_by(c->b, out, offset));
         if (streams)
             bypass_cache(c->b, store);
     }
@@ -96,6 +126,32 @@ static void stream_tile(const copier *c, ir_value out) {
     ir_if_end(b, branch);
 }
 
+/* A staged tile */
+
+static void sweep(copier *c, cursor at, int depth);
+
+static void run_stage(const copier *c, rj_copy_stage stage, cursor at, cursor lead) {
+    const rj_plan plan = rj_copy_stage_plan(c->plan, c->tile, stage);
+    rj_copying copying;
+    rj_copying_make_stage(&plan, c->b->tuning, &copying);
+    copier inner = {c->b, &plan, &copying, &copying.tile, .lead = lead};
+    for (int i = 0; i < plan.loop_count; i++)
+        inner.lengths[i] = ir_index(c->b, plan.loops[i].extent);
+    sweep(&inner, at, copying.sweep_count);
+}
+
+static void fill_buffer(copier *c, ir_value in) {
+    cursor lead = {.in = c->lead.in};
+    if (c->tile->staging.fetches) {
+        ir_value fetched = ir_stack_buffer(c->b, c->tile->staging.buffer_bytes, "fetched");
+        run_stage(c, RJ_COPY_FETCH, (cursor){in, fetched}, lead);
+        in = fetched;
+        lead.in = NULL;
+    }
+    c->buffer = ir_stack_buffer(c->b, c->tile->staging.buffer_bytes, "reordered");
+    run_stage(c, RJ_COPY_REORDER, (cursor){in, c->buffer}, lead);
+}
+
 /* A unit */
 
 static ir_value skew_at(const copier *c, ir_value out) {
@@ -110,9 +166,11 @@ static ir_value skew_at(const copier *c, ir_value out) {
 static void sweep(copier *c, cursor at, int depth) {
     ir_builder *b = c->b;
     if (depth == c->copying->hoisted)
-        load_tile(c, at.in);
+        (c->tile->is_staged ? fill_buffer : load_tile)(c, at.in);
     if (depth == 0) {
-        if (c->copying->streams)
+        if (c->tile->is_staged)
+            run_stage(c, RJ_COPY_SPREAD, (cursor){c->buffer, at.out}, (cursor){.out = c->lead.out});
+        else if (c->copying->streams)
             stream_tile(c, at.out);
         else
             store_tile(c, at.out, false);
@@ -136,7 +194,8 @@ static void sweep(copier *c, cursor at, int depth) {
     ir_loop_end(b, &tiles);
 }
 
-static void copy_unit(copier *c, cursor at, ir_value unit) {
+/* Gives the start of a unit, and sets the lengths to those of its blocks. */
+static cursor locate_unit(copier *c, cursor at, ir_value unit) {
     ir_builder *b = c->b;
     for (int i = 0; i < c->plan->loop_count; i++)
         c->lengths[i] = ir_index(b, c->copying->cuts[i].block);
@@ -150,6 +209,17 @@ static void copy_unit(copier *c, cursor at, ir_value unit) {
             c->lengths[loop] = ir_select(b, ir_equal(b, block, ir_index(b, cut->blocks - 1)),
                                          ir_index(b, rest), c->lengths[loop]);
     }
+    return at;
+}
+
+static void copy_unit(copier *c, cursor start, ir_value unit) {
+    ir_builder *b = c->b;
+    const cursor next = locate_unit(c, start, ir_add(b, unit, ir_index(b, 1)));
+    const cursor at = locate_unit(c, start, unit);
+    if (c->copying->prefetches_source)
+        c->lead.in = ir_sub(b, address_bits(b, next.in), address_bits(b, at.in));
+    if (c->copying->prefetches_output)
+        c->lead.out = ir_sub(b, address_bits(b, next.out), address_bits(b, at.out));
     sweep(c, at, c->copying->sweep_count);
 }
 

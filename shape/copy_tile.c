@@ -117,7 +117,7 @@ static bool lay_loads(const search *s, rj_copy_tile *tile) {
     return window_count <= MAX_WINDOWS;
 }
 
-static double cost_per_element(const rj_copy_tile *tile, const rj_plan *plan) {
+double rj_copy_tile_cost(const rj_copy_tile *tile, const rj_plan *plan) {
     double tiles = 1;
     double sweep = 0; /* tiles along the innermost loop that has several */
     double reuse = 1;
@@ -137,9 +137,9 @@ static double cost_per_element(const rj_copy_tile *tile, const rj_plan *plan) {
 
 static void consider(search *s, rj_copy_tile tile, int run) {
     if (!lay_stores(s, &tile, run) ||
-        cost_per_element(&tile, s->plan) >= worthwhile * s->best_cost || !lay_loads(s, &tile))
+        rj_copy_tile_cost(&tile, s->plan) >= worthwhile * s->best_cost || !lay_loads(s, &tile))
         return;
-    const double cost = cost_per_element(&tile, s->plan);
+    const double cost = rj_copy_tile_cost(&tile, s->plan);
     if (cost < worthwhile * s->best_cost) {
         s->best = tile;
         s->best_cost = cost;

@@ -20,16 +20,25 @@ typedef struct {
     int elements;
     int element_bytes;
     int width; /* lanes of every store */
-    /* The vectors are loaded along the source, then transposed in squares of `store_count` lanes.
-     */
+    /* The vectors are loaded along the source, and transposed in squares of `store_count`. */
     bool transposes;
     int store_count;
     rj_copy_store stores[RJ_MAX_STORES];
     double load_cost; /* with the shuffles */
     double store_cost;
+    /* Buffers take the place of the vectors and their stores: see copy_stage.h. */
+    bool is_staged;
+    struct {
+        int buffer_bytes;
+        int ordered;   /* so many loops lie in the buffer as they do in the output */
+        bool fetches;  /* or else the first stage is left out */
+        bool regroups; /* that stage puts the source's rows in the order of the output */
+    } staging;
 } rj_copy_tile;
 
-/* The cheapest tile for each element copied. */
+/* For each element copied, with the loops around the tile. */
+double rj_copy_tile_cost(const rj_copy_tile *tile, const rj_plan *plan);
+/* The cheapest tile that fits the registers. */
 rj_copy_tile rj_copy_tile_choose(const rj_plan *plan, const rj_tuning *tuning);
 
 /* What to load for a store's vector, from the address of the tile's first element. */

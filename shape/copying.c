@@ -9,6 +9,12 @@
 enum {
     /* Of output: long enough for the hardware to prefetch, and to hide the unit's own cost. */
     UNIT_BYTES = 64 << 10,
+    /* Spreads the cost of filling a buffer, and two such units still fit the smallest L2. */
+    STAGED_UNIT_BYTES = 2 * UNIT_BYTES,
+    /* Of output. While it stays in L3 a prefetch costs a tenth; beyond, it can halve the time. */
+    PREFETCHED_BYTES = 16 << 20,
+    /* A staged tile's runs are too short for the hardware to follow, so it gains sooner. */
+    STAGED_PREFETCHED_BYTES = 4 << 20,
     /* Of a source that is repeated: it stays in L1 while the output of a repeat passes through. */
     STRIP_BYTES = 8 << 10,
     /* A unit reads this much in a row where the source allows, so that it uses up its lines. */
@@ -19,7 +25,7 @@ enum {
     SHARED_REPEATS = 4,
     /* An output beyond the last cache is gone before anyone reads it, so fetching its lines only
      * takes bandwidth. */
-    STREAMED_BYTES = 64 << 20
+    STREAMED_BYTES = 32 << 20
 };
 
 /* The loop that repeats a tile from its registers, where loading it takes longer than storing it;
@@ -43,13 +49,14 @@ static int64_t unit_elements(const rj_plan *plan, const rj_copying *copying) {
 }
 
 /* Lengthens a loop's blocks to about `wanted` steps, as far as the unit has room. */
-static void grow(const rj_plan *plan, rj_copying *copying, int loop, int64_t wanted) {
+static void grow(const rj_plan *plan, rj_copying *copying, int loop, int64_t wanted,
+                 int64_t unit_bytes) {
     rj_copy_cut *cut = &copying->cuts[loop];
     const int64_t extent = plan->loops[loop].extent;
     const int64_t tile = copying->tile.extents[loop];
     const int64_t step_bytes =
         unit_elements(plan, copying) / cut->block * copying->tile.element_bytes;
-    const int64_t most = rj_min(wanted, UNIT_BYTES / step_bytes);
+    const int64_t most = rj_min(wanted, unit_bytes / step_bytes);
     if (most <= cut->block)
         return;
     const int64_t even = rj_ceil_div(extent, rj_ceil_div(extent, most));
@@ -82,13 +89,16 @@ static void cut_loops(const rj_plan *plan, rj_copying *copying) {
         copying->cuts[i].block = tile->extents[i];
     const int sharing = sharing_loop(plan, tile);
     if (sharing >= 0)
-        grow(plan, copying, sharing, SHARED_REPEATS);
+        grow(plan, copying, sharing, SHARED_REPEATS, UNIT_BYTES);
+    for (int i = 0; tile->is_staged && i < plan->loop_count; i++)
+        if (plan->loops[i].in == 0)
+            grow(plan, copying, i, plan->loops[i].extent, STAGED_UNIT_BYTES);
     for (int i = 0; i < plan->loop_count; i++)
         if (plan->loops[i].in != 0)
             grow(plan, copying, i,
-                 SOURCE_RUN_BYTES / tile->element_bytes / llabs(plan->loops[i].in));
+                 SOURCE_RUN_BYTES / tile->element_bytes / llabs(plan->loops[i].in), UNIT_BYTES);
     for (int i = 0; i < plan->loop_count; i++)
-        grow(plan, copying, i, wanted_block(plan, copying, i));
+        grow(plan, copying, i, wanted_block(plan, copying, i), UNIT_BYTES);
 
     copying->units = 1;
     for (int i = 0; i < plan->loop_count; i++) {
@@ -129,6 +139,9 @@ static void order_sweeps(const rj_plan *plan, rj_copying *copying) {
         if (tile->transposes && tile->extents[i] > 1)
             move_innermost(copying, i);
     }
+    for (int i = plan->loop_count - 1; tile->is_staged && i >= 0; i--)
+        if (plan->loops[i].in == 0)
+            move_innermost(copying, i);
     move_innermost(copying, sharing_loop(plan, tile));
     while (copying->hoisted < copying->sweep_count &&
            plan->loops[copying->sweeps[copying->hoisted]].in == 0)
@@ -143,7 +156,7 @@ static rj_copy_skew choose_skew(const rj_plan *plan, const rj_copying *copying) 
     int loop = 0;
     while (loop < plan->loop_count && plan->loops[loop].extent == tile->extents[loop])
         loop++;
-    if (loop == plan->loop_count)
+    if (loop == plan->loop_count || tile->is_staged)
         return (rj_copy_skew){0};
     const int64_t out = plan->loops[loop].out;
     const int64_t even = out & -out;
@@ -172,6 +185,17 @@ static bool should_stream(const rj_plan *plan, const rj_tuning *tuning, const rj
                UNIT_BYTES / 4;
 }
 
+static void choose_prefetches(const rj_plan *plan, rj_copying *copying) {
+    const rj_copy_tile *tile = &copying->tile;
+    int64_t source_bytes = tile->element_bytes;
+    for (int i = 0; i < plan->loop_count; i++)
+        source_bytes *= plan->loops[i].in ? plan->loops[i].extent : 1;
+    const bool pays = plan->outputs * tile->element_bytes >=
+                      (tile->is_staged ? STAGED_PREFETCHED_BYTES : PREFETCHED_BYTES);
+    copying->prefetches_output = pays && !copying->streams;
+    copying->prefetches_source = copying->prefetches_output && source_bytes > RJ_CACHED_BYTES;
+}
+
 static double estimate_cycles(const rj_plan *plan, const rj_tuning *tuning,
                               const rj_copying *copying) {
     const rj_copy_tile *tile = &copying->tile;
@@ -180,26 +204,44 @@ static double estimate_cycles(const rj_plan *plan, const rj_tuning *tuning,
                                         (double)tile->element_bytes / RJ_BYTES_PER_CYCLE);
 }
 
+void rj_copying_make_stage(const rj_plan *plan, const rj_tuning *tuning, rj_copying *copying) {
+    *copying = (rj_copying){.tile = rj_copy_tile_choose(plan, tuning), .units = 1};
+    for (int i = 0; i < plan->loop_count; i++)
+        copying->cuts[i] = (rj_copy_cut){plan->loops[i].extent, 1};
+    order_sweeps(plan, copying);
+    copying->skew = choose_skew(plan, copying);
+    copying->cycles = estimate_cycles(plan, tuning, copying);
+}
+
 void rj_copying_make(const rj_plan *plan, const rj_tuning *tuning, rj_copying *copying) {
-    *copying = (rj_copying){.tile = rj_copy_tile_choose(plan, tuning)};
+    const rj_copy_tile direct = rj_copy_tile_choose(plan, tuning);
+    *copying = (rj_copying){.tile = rj_copy_stage_tile(plan, tuning, &direct)};
     cut_loops(plan, copying);
     order_digits(plan, copying);
     order_sweeps(plan, copying);
     copying->skew = choose_skew(plan, copying);
     copying->streams = should_stream(plan, tuning, copying);
+    choose_prefetches(plan, copying);
     copying->cycles = estimate_cycles(plan, tuning, copying);
 }
 
 void rj_copying_print(const rj_copying *copying, FILE *out) {
     const rj_copy_tile *tile = &copying->tile;
-    fprintf(out, "%-10selements %d, stores %d, lanes %d%s%s\n", "tile", tile->elements,
-            tile->store_count, tile->width, tile->transposes ? ", transposed" : "",
-            copying->streams ? ", streamed" : "");
+    if (tile->is_staged)
+        fprintf(out, "%-10selements %d, staged in %d bytes%s\n", "tile", tile->elements,
+                tile->staging.buffer_bytes, tile->staging.fetches ? ", fetched first" : "");
+    else
+        fprintf(out, "%-10selements %d, stores %d, lanes %d%s%s\n", "tile", tile->elements,
+                tile->store_count, tile->width, tile->transposes ? ", transposed" : "",
+                copying->streams ? ", streamed" : "");
+    if (copying->prefetches_output)
+        fprintf(out, "%-10sthe next unit's %s\n", "prefetch",
+                copying->prefetches_source ? "source and output" : "output");
+    const char *held = tile->is_staged ? ", from the buffer" : ", from registers";
     for (int i = 0; i < copying->sweep_count; i++) {
         const int loop = copying->sweeps[i];
         fprintf(out, "%-10sloop %d: %" PRId64 " steps, %d at a time%s%s\n", "sweep", loop,
-                copying->cuts[loop].block, tile->extents[loop],
-                i < copying->hoisted ? ", from registers" : "",
+                copying->cuts[loop].block, tile->extents[loop], i < copying->hoisted ? held : "",
                 copying->skew.period && loop == copying->skew.loop ? ", aligned at run time" : "");
     }
     for (int i = 0; i < copying->digit_count; i++)

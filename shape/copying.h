@@ -3,7 +3,7 @@
 #ifndef RJ_SHAPE_COPYING_H
 #define RJ_SHAPE_COPYING_H
 
-#include "shape/copy_tile.h"
+#include "shape/copy_stage.h"
 
 #include <stdio.h>
 
@@ -41,10 +41,15 @@ typedef struct {
     int hoisted;              /* so many sweeps only repeat, and the loads stand outside them */
     rj_copy_skew skew;
     bool streams; /* the skewed tiles bypass the cache */
+    /* Each tile prefetches what its counterpart in the next unit will touch. */
+    bool prefetches_source;
+    bool prefetches_output;
 } rj_copying;
 
 /* The plan has at least one output. */
 void rj_copying_make(const rj_plan *plan, const rj_tuning *tuning, rj_copying *copying);
+/* The schedule of a plan from rj_copy_stage_plan. */
+void rj_copying_make_stage(const rj_plan *plan, const rj_tuning *tuning, rj_copying *copying);
 void rj_copying_print(const rj_copying *copying, FILE *out);
 
 #endif

@@ -4,6 +4,8 @@
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
 
+#include <string.h>
+
 enum { SIDE_ELEMENTS = 300 };
 
 /* A small shape, the multiples that grow it, and the large shape that they give. */
@@ -76,6 +78,73 @@ static void large_tiles(void **state) {
     sweep("large-copies", 18, 180, large_copy_case);
 }
 
+/* Copies whose schedule has a certain trait, on every target. */
+static bool trait_case(sweep_case *c) {
+    static const struct {
+        rj_dtype dtype;
+        rj_list shape, strides, multiples;
+        const char *trait;
+    } cases[] = {
+        {RJ_I8, RJ_DIMS(25, 2046), RJ_DIMS(1, 25), RJ_DIMS(3, 1), "staged"},
+        {RJ_F16, RJ_DIMS(301, 197), RJ_DIMS(-1, 2048), RJ_DIMS(1, 3), "fetched first"},
+        {RJ_F64, RJ_DIMS(401, 403), RJ_DIMS(1, 401), RJ_DIMS(1, 4), "source and output"},
+        {RJ_F64, RJ_DIMS(50001), {0}, RJ_DIMS(43), "unit's output"},
+#ifdef __x86_64__
+        {RJ_F64, RJ_DIMS(300007), {0}, RJ_DIMS(14), "streamed"},
+#endif
+    };
+    int64_t digits = c->index;
+    const char *cpu = test_targets[take_digit(&digits, TARGET_COUNT)];
+    digits %= COUNT_OF(cases);
+    test_request request = request_of(cases[digits].dtype);
+    request.options.cpu = cpu;
+    request.input.shape = cases[digits].shape;
+    request.input.strides = cases[digits].strides;
+    request.op = RJ_OP(.kind = RJ_TILE, .multiples = cases[digits].multiples);
+    char *plan;
+    assert_int_equal(
+        rj_dump(&request.op, &request.input, 1, &request.options, RJ_STAGE_PLAN, &plan, NULL),
+        RJ_OK);
+    const bool has_trait = strstr(plan, cases[digits].trait);
+    rj_free(plan);
+    return sweep_try(c, &request, "copy") &&
+           (has_trait || trial_fail(&c->trial, "the schedule lacks \"%s\"", cases[digits].trait));
+}
+
+static void staged_prefetched_and_streamed(void **state) {
+    (void)state;
+    sweep("copy-traits", 5 * TARGET_COUNT, 5 * TARGET_COUNT, trait_case);
+}
+
+/* A dense source with its axes in any order, which is mostly staged. */
+static bool permuted_case(sweep_case *c) {
+    static const int64_t extents[] = {2, 3, 5, 8, 13, 32, 49, 130};
+    enum { MOST_AXES = 6, ELEMENTS = 5000 };
+    test_request request = request_of(draw_dtype(&c->rng));
+    rj_tensor *input = &request.input;
+    input->shape = input->strides = (rj_list)RJ_EMPTY;
+    request.op = RJ_OP(.kind = RJ_TILE, .multiples = RJ_EMPTY);
+    for (int64_t count = 1; count < ELEMENTS && input->shape.count < MOST_AXES;) {
+        list_append(&input->shape, RANDOM_PICK(&c->rng, extents));
+        list_append(&input->strides, 0);
+        list_append(&request.op.multiples, random_one_in(&c->rng, 4) ? 3 : 1);
+        count *= list_from_end(&input->shape, 1);
+    }
+    int order[MOST_AXES];
+    random_order(&c->rng, (int)input->shape.count, order);
+    for (int64_t i = 0, stride = 1; i < input->shape.count; stride *= input->shape.at[order[i++]])
+        input->strides.at[order[i]] = random_one_in(&c->rng, 6) ? -stride : stride;
+    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
+    if (random_one_in(&c->rng, 3))
+        draw_out_strides(&c->rng, &request);
+    return sweep_try(c, &request, "copy");
+}
+
+static void permuted_sources(void **state) {
+    (void)state;
+    sweep("permuted-copies", 60, 600, permuted_case);
+}
+
 static bool gradient_case(sweep_case *c) {
     int64_t digits = c->index;
     test_request request = request_of(take_digit(&digits, DTYPE_COUNT) + 1);
@@ -102,6 +171,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tile_and_broadcast),
         cmocka_unit_test(large_tiles),
+        cmocka_unit_test(staged_prefetched_and_streamed),
+        cmocka_unit_test(permuted_sources),
         cmocka_unit_test(gradients),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
