@@ -44,11 +44,14 @@ static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sampl
     ir_value x = rj_reals(s, sample.elements, s->method->exp_bits);
     ir_value zero = ir_like(x, 0);
     ir_value depth = ir_max(b, ir_sub(b, x, aim.at[PEAK]), ir_like(x, lane_range(s)->floor));
-    ir_value term = ir_select(b, ir_less(b, x, aim.at[PEAK]),
-                              ir_exp_scaled(b, depth, lane_range(s)->bias), zero);
+    ir_value is_below = ir_less(b, x, aim.at[PEAK]);
+    ir_value term = ir_select(b, is_below, ir_exp_scaled(b, depth, lane_range(s)->bias), zero);
     ir_value addend = ir_sub(b, ir_named(term, "term"), sums.at[EXCESS]);
     ir_value terms = ir_add(b, sums.at[TERMS], addend);
-    ir_value tie = ir_select(b, ir_equal(b, x, aim.at[PEAK]), ir_like(x, 1), zero);
+    /* A NaN that is not skipped is the peak, and then the count does not matter. */
+    ir_value one = ir_like(x, 1);
+    ir_value tie = s->method->skips ? ir_select(b, ir_equal(b, x, aim.at[PEAK]), one, zero)
+                                    : ir_select(b, is_below, zero, one);
     return (rj_fields){{[TERMS] = terms,
                         [EXCESS] = ir_sub(b, ir_sub(b, terms, sums.at[TERMS]), addend),
                         [TIES] = ir_add(b, sums.at[TIES], tie)}};
