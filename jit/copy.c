@@ -17,6 +17,7 @@ typedef struct {
     const rj_plan *plan;
     const rj_copying *copying;
     const rj_copy_tile *tile;
+    bool is_stage;                  /* of a staged tile */
     ir_value lengths[RJ_MAX_LOOPS]; /* of the unit's block of each loop */
     cursor lead; /* bytes from this unit to the next; NULL on a side that is not prefetched */
     ir_value vectors[RJ_MAX_STORES];
@@ -76,6 +77,15 @@ static void transpose(ir_builder *b, ir_value *vectors, int side) {
     }
 }
 
+/* ir_gather promises LLVM that its memory never changes, which is untrue of a buffer. */
+static void forget_invariance(ir_builder *b) {
+    static const char name[] = "invariant.load";
+    const unsigned kind = LLVMGetMDKindIDInContext(b->context, name, sizeof name - 1);
+    for (ir_value at = LLVMGetFirstInstruction(LLVMGetInsertBlock(b->builder)); at;
+         at = LLVMGetNextInstruction(at))
+        LLVMSetMetadata(at, kind, NULL);
+}
+
 static void load_tile(copier *c, ir_value in) {
     const rj_copy_tile *tile = c->tile;
     ir_type lane = ir_int_type(c->b, 8 * tile->element_bytes);
@@ -87,6 +97,8 @@ static void load_tile(copier *c, ir_value in) {
         const int same = tile->stores[i].vector;
         c->vectors[i] = same < i ? c->vectors[same] : ir_gather(c->b, lane, in, &gather);
     }
+    if (c->is_stage)
+        forget_invariance(c->b);
     if (tile->transposes)
         transpose(c->b, c->vectors, tile->store_count);
 }
@@ -134,7 +146,7 @@ static void run_stage(const copier *c, rj_copy_stage stage, cursor at, cursor le
     const rj_plan plan = rj_copy_stage_plan(c->plan, c->tile, stage);
     rj_copying copying;
     rj_copying_make_stage(&plan, c->b->tuning, &copying);
-    copier inner = {c->b, &plan, &copying, &copying.tile, .lead = lead};
+    copier inner = {c->b, &plan, &copying, &copying.tile, .is_stage = true, .lead = lead};
     for (int i = 0; i < plan.loop_count; i++)
         inner.lengths[i] = ir_index(c->b, plan.loops[i].extent);
     sweep(&inner, at, copying.sweep_count);

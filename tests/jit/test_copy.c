@@ -86,6 +86,8 @@ static bool trait_case(sweep_case *c) {
         const char *trait;
     } cases[] = {
         {RJ_I8, RJ_DIMS(25, 2046), RJ_DIMS(1, 25), RJ_DIMS(3, 1), "staged"},
+        /* A buffer so small that its loads have constant addresses. */
+        {RJ_F32, RJ_DIMS(74, 16, 4), RJ_DIMS(64, 1, 16), RJ_DIMS(1, 13, 4), "elements"},
         {RJ_F16, RJ_DIMS(301, 197), RJ_DIMS(-1, 2048), RJ_DIMS(1, 3), "fetched first"},
         {RJ_F64, RJ_DIMS(401, 403), RJ_DIMS(1, 401), RJ_DIMS(1, 4), "source and output"},
         {RJ_F64, RJ_DIMS(50001), {0}, RJ_DIMS(43), "unit's output"},
@@ -113,7 +115,7 @@ static bool trait_case(sweep_case *c) {
 
 static void staged_prefetched_and_streamed(void **state) {
     (void)state;
-    sweep("copy-traits", 5 * TARGET_COUNT, 5 * TARGET_COUNT, trait_case);
+    sweep("copy-traits", 6 * TARGET_COUNT, 6 * TARGET_COUNT, trait_case);
 }
 
 /* A dense source with its axes in any order, which is mostly staged. */
