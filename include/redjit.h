@@ -52,6 +52,7 @@ typedef struct rj_options {
      * instructions that the host lacks. */
     const char *cpu;
     rj_list out_strides; /* in elements, for every output; unset: dense in C order */
+    const char *symbol;  /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
 } rj_options;
 
 #define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)
@@ -106,6 +107,47 @@ RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *input
                                size_t input_count, void *const *outputs, size_t output_count,
                                const rj_run_options *options);
 
+/* Accumulators */
+
+/* Reduces an array that arrives in batches. One thread at a time may change it; any number may
+ * read it. A call that fails leaves it as it was. */
+typedef struct rj_accumulator rj_accumulator;
+
+/* `inputs` describes the whole array, whose reduced extents may be RJ_UNKNOWN; its strides are not
+ * used. `options` may be NULL. The caller destroys the accumulator, which may outlive `context`. */
+RJ_API rj_status rj_accumulator_create(rj_context *context, const rj_op *op,
+                                       const rj_tensor *inputs, size_t input_count,
+                                       const rj_options *options, rj_accumulator **accumulator);
+/* Takes NULL. */
+RJ_API void rj_accumulator_destroy(rj_accumulator *accumulator);
+
+/* Adds a batch, which has the array's type and kept extents. `offset` has the batch's start along
+ * each reduced axis, in rising order of axis, and matters only to indices. If it is NULL or unset,
+ * the batch follows all before it along the first reduced axis. `options` may be NULL. */
+RJ_API rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
+                                       const void *const *data, size_t input_count,
+                                       const rj_list *offset, const rj_run_options *options);
+/* Adds all that `other` has seen. If neither has been given an offset, that follows the
+ * accumulator's own batches. */
+RJ_API rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other);
+
+/* The elements that each output has seen, NaN included; 0 for NULL. */
+RJ_API int64_t rj_accumulator_count(const rj_accumulator *accumulator);
+/* The op and the whole array's description. They live as long as the accumulator. */
+RJ_API const rj_op *rj_accumulator_op(const rj_accumulator *accumulator);
+RJ_API const rj_tensor *rj_accumulator_input(const rj_accumulator *accumulator, size_t index);
+/* The types and the shape of the results. */
+RJ_API rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference);
+/* Writes the results so far, dense in C order. */
+RJ_API rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,
+                                     size_t output_count);
+
+/* The state as bytes, which any later release reads on any CPU. Free `*data` with rj_free. */
+RJ_API rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, size_t *size);
+/* Makes an accumulator from a saved state. `options` may be NULL. */
+RJ_API rj_status rj_accumulator_load(rj_context *context, const void *data, size_t size,
+                                     const rj_options *options, rj_accumulator **accumulator);
+
 /* Looking inside */
 
 typedef enum rj_stage {
@@ -114,7 +156,8 @@ typedef enum rj_stage {
     RJ_STAGE_OPTIMIZED_IR = 2,
     RJ_STAGE_ASSEMBLY = 3,
     RJ_STAGE_OBJECT = 4, /* a relocatable ELF object */
-    RJ_STAGE_DOT = 5     /* the op and its loop nest, for Graphviz */
+    RJ_STAGE_DOT = 5,    /* the op and its loop nest, for Graphviz */
+    RJ_STAGE_HEADER = 6  /* a C header for the object */
 } rj_stage;
 
 /* One stage of a compile, for any known CPU. `*data` ends with a 0 byte that `*size` leaves out;
