@@ -35,6 +35,8 @@ static rj_entries emit_entries(ir_builder *b, const rj_schedule *schedule, const
     }
     if (schedule->plan->recipe.work == RJ_WORK_COPY)
         return rj_emit_copy(b, schedule, name);
+    if (rj_is_elementwise(&schedule->plan->recipe))
+        return rj_emit_elementwise(b, schedule, name);
     return rj_emit_reduction(b, schedule, name);
 }
 

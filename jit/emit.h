@@ -17,8 +17,9 @@ typedef struct {
     int64_t state_cells;
 } rj_entries;
 
-/* Both take a schedule with at least one unit. */
+/* All take a schedule with at least one unit. */
 rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const char *name);
+rj_entries rj_emit_elementwise(ir_builder *b, const rj_schedule *schedule, const char *name);
 rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name);
 
 #endif

@@ -5,9 +5,14 @@
 
 void rj_name_kernel(const rj_schedule *schedule, const rj_target *target, char name[RJ_NAME_SIZE]) {
     const rj_recipe *recipe = &schedule->plan->recipe;
+    static const char *const roles[] = {[RJ_ROLE_WHOLE] = "",
+                                        [RJ_ROLE_BATCH] = "_batch",
+                                        [RJ_ROLE_MERGE] = "merge",
+                                        [RJ_ROLE_FINISH] = "finish"};
     char tail[RJ_NAME_SIZE / 2];
-    (void)snprintf(tail, sizeof tail, "_%s_%s_%016" PRIx64, rj_dtype_name(recipe->dtype),
-                   rj_forms[schedule->form].name, rj_plan_hash(schedule->plan, target->seed));
+    (void)snprintf(tail, sizeof tail, "_%s_%s%s_%016" PRIx64, rj_dtype_name(recipe->dtype),
+                   rj_is_elementwise(recipe) ? "" : rj_forms[schedule->form].name,
+                   roles[recipe->role], rj_plan_hash(schedule->plan, target->seed));
     for (char *space; (space = strchr(tail, ' '));)
         *space = '_';
 

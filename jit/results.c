@@ -7,35 +7,68 @@
 
 rj_outputs rj_load_outputs(const rj_site *site, ir_value array) {
     rj_outputs outputs;
-    for (int i = 0; i < site->plan->recipe.output_count; i++)
+    for (int i = 0; i < rj_output_count(&site->plan->recipe); i++)
         outputs.at[i] = ir_load_pointer(site->b, array, i, "output");
     return outputs;
+}
+
+/* Where the lanes of a group's cells go, by rising offset. */
+typedef struct {
+    rj_spread cells;
+    int slots[RJ_MAX_LANES];
+    int64_t offsets[RJ_MAX_LANES];
+    ir_value out;
+} scattering;
+
+static void scatter(ir_builder *b, const scattering *to, const ir_value *vectors, ir_value array,
+                    int bytes) {
+    ir_scatter(b, vectors, to->slots, to->offsets, to->cells.lanes,
+               ir_offset(b, array, to->out, bytes));
+}
+
+static void store_finished(const rj_site *site, const scattering *to, const rj_bundle *states,
+                           const rj_outputs *outputs) {
+    ir_builder *b = site->b;
+    const rj_recipe *recipe = &site->plan->recipe;
+    for (int i = 0; i < recipe->output_count; i++) {
+        ir_value results[RJ_MAX_CHAINS];
+        for (int cell = 0; cell < to->cells.vectors; cell++)
+            results[cell] = rj_finish(b, site->nest, i, &states[cell],
+                                      ir_index(b, site->plan->count), to->cells.width);
+        scatter(b, to, results, outputs->at[i], rj_dtypes[recipe->out_dtypes[i]].bytes);
+    }
+}
+
+static void store_unfinished(const rj_site *site, const scattering *to, const rj_bundle *states,
+                             ir_value arrays) {
+    rj_state_layout layout;
+    rj_state_layout_make(site->plan, &layout);
+    for (int i = 0; i < layout.count; i++) {
+        const rj_state_array *array = &layout.arrays[i];
+        ir_value fields[RJ_MAX_CHAINS];
+        for (int cell = 0; cell < to->cells.vectors; cell++)
+            fields[cell] = states[cell].of[array->tally].at[array->field];
+        scatter(site->b, to, fields, ir_offset_by(site->b, arrays, array->start), array->bytes);
+    }
 }
 
 /* Stores the first `cells.lanes` of the tile's outputs. */
 static void store_cells(const rj_site *site, rj_spread cells, const rj_bundle *states,
                         const rj_outputs *outputs, ir_value out) {
-    ir_builder *b = site->b;
-    const rj_recipe *recipe = &site->plan->recipe;
-    int slots[RJ_MAX_LANES];
-    int64_t offsets[RJ_MAX_LANES];
+    scattering to = {.cells = cells, .out = out};
     for (int lane = 0; lane < cells.lanes; lane++) {
         int at = lane;
-        for (; at > 0 && offsets[at - 1] > site->kept.at[lane].out; at--) {
-            offsets[at] = offsets[at - 1];
-            slots[at] = slots[at - 1];
+        for (; at > 0 && to.offsets[at - 1] > site->kept.at[lane].out; at--) {
+            to.offsets[at] = to.offsets[at - 1];
+            to.slots[at] = to.slots[at - 1];
         }
-        offsets[at] = site->kept.at[lane].out;
-        slots[at] = rj_slot_of(cells, lane);
+        to.offsets[at] = site->kept.at[lane].out;
+        to.slots[at] = rj_slot_of(cells, lane);
     }
-    for (int i = 0; i < recipe->output_count; i++) {
-        ir_value results[RJ_MAX_CHAINS];
-        for (int cell = 0; cell < cells.vectors; cell++)
-            results[cell] = rj_finish(b, site->nest, i, &states[cell],
-                                      ir_index(b, site->plan->count), cells.width);
-        ir_scatter(b, results, slots, offsets, cells.lanes,
-                   ir_offset(b, outputs->at[i], out, rj_dtypes[recipe->out_dtypes[i]].bytes));
-    }
+    if (site->plan->recipe.role == RJ_ROLE_BATCH)
+        store_unfinished(site, &to, states, outputs->at[0]);
+    else
+        store_finished(site, &to, states, outputs);
 }
 
 void rj_store_results(const rj_site *site, const rj_cells *states, const rj_outputs *outputs,

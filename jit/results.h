@@ -1,4 +1,5 @@
-/* Finishes states, and stores the results. `out` is an i64: the group's offset in each output. */
+/* Finishes states and stores the results; a batch's kernel stores the states themselves. `out` is
+ * an i64: the group's offset in each output. */
 #ifndef RJ_JIT_RESULTS_H
 #define RJ_JIT_RESULTS_H
 

@@ -8,8 +8,7 @@
 #include "jit/ir.h"
 #include "shape/dtype.h"
 #include "shape/nest.h"
-
-enum { RJ_MAX_FIELDS = 6 };
+#include "shape/states.h"
 
 /* Vectors of one width. A field that the schedule has no use for is NULL. */
 typedef struct {
@@ -62,6 +61,8 @@ typedef struct {
     /* (*) If NULL, the totals are the state. */
     rj_fields (*flush)(const rj_scope *s, const rj_block *block);
     rj_fields (*merge)(const rj_scope *s, rj_fields x, rj_fields y);
+    /* (*) The state of the same elements, had their flat indices been higher by an i64. */
+    rj_fields (*move)(const rj_scope *s, rj_fields state, ir_value offset);
 } rj_tally_builder;
 
 extern const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END];

@@ -1,4 +1,6 @@
 /* Shares a cache among threads: one lock for a hit, and one compile for a key. */
+#include "runtime/context.h"
+
 #include "runtime/cache.h"
 #include "runtime/fork.h"
 #include "shape/error.h"
@@ -8,6 +10,7 @@
 enum { DEFAULT_MAX_KERNELS = 4096, DEFAULT_MAX_BYTES = 64 << 20 };
 
 struct rj_context {
+    atomic_size_t references; /* the caller's, and one for each accumulator */
     rj_lock lock;
     pthread_cond_t settled; /* some compile has ended */
     rj_cache cache;
@@ -41,6 +44,7 @@ rj_status rj_context_create(const rj_context_options *options, rj_context **cont
     rj_context *made = calloc(1, sizeof *made);
     if (!made)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for a context");
+    atomic_init(&made->references, 1);
     const rj_status status = furnish(made, options);
     if (status == RJ_OK)
         *context = made;
@@ -49,8 +53,13 @@ rj_status rj_context_create(const rj_context_options *options, rj_context **cont
     return status;
 }
 
+rj_context *rj_context_retain(rj_context *context) {
+    atomic_fetch_add_explicit(&context->references, 1, memory_order_relaxed);
+    return context;
+}
+
 void rj_context_destroy(rj_context *context) {
-    if (!context)
+    if (!context || atomic_fetch_sub(&context->references, 1) > 1)
         return;
     rj_lock_destroy(&context->lock);
     pthread_cond_destroy(&context->settled);
@@ -121,6 +130,11 @@ static rj_status compile_or_wait(rj_context *context, const rj_key *key, rj_kern
     return status;
 }
 
+rj_status rj_context_get(rj_context *context, const rj_key *key, rj_kernel **kernel) {
+    *kernel = take_if_ready(context, key);
+    return *kernel ? RJ_OK : compile_or_wait(context, key, kernel);
+}
+
 rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inputs,
                      size_t input_count, const rj_options *options, rj_kernel **kernel) {
     if (!kernel)
@@ -131,6 +145,5 @@ rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inpu
 
     rj_key key;
     RJ_TRY(rj_key_make(op, inputs, input_count, options, &key));
-    *kernel = take_if_ready(context, &key);
-    return *kernel ? RJ_OK : compile_or_wait(context, &key, kernel);
+    return rj_context_get(context, &key, kernel);
 }

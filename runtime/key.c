@@ -9,7 +9,13 @@ rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_cou
         RJ_TRY(rj_check_size("options", options->size, sizeof *options));
     const rj_list *out_strides = options ? &options->out_strides : NULL;
     RJ_TRY(rj_plan_make(op, inputs, input_count, out_strides, &key->plan));
-    RJ_TRY(rj_jit_target(options ? options->cpu : NULL, &key->target));
-    key->hash = rj_plan_hash(&key->plan, key->target->seed);
+    const rj_target *target;
+    RJ_TRY(rj_jit_target(options ? options->cpu : NULL, &target));
+    rj_key_set_target(key, target);
     return RJ_OK;
+}
+
+void rj_key_set_target(rj_key *key, const rj_target *target) {
+    key->target = target;
+    key->hash = rj_plan_hash(&key->plan, target->seed);
 }

@@ -15,5 +15,7 @@ typedef struct {
 /* `options` may be NULL. */
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key);
+/* Completes a key that has its plan. */
+void rj_key_set_target(rj_key *key, const rj_target *target);
 
 #endif

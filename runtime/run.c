@@ -111,7 +111,7 @@ static rj_status check_operands(const rj_kernel *kernel, const void *const *inpu
                                 size_t input_count, void *const *outputs, size_t output_count) {
     const rj_recipe *recipe = rj_kernel_recipe(kernel);
     RJ_TRY(check_list("input", inputs, input_count, 1));
-    RJ_TRY(check_list("output", outputs, output_count, recipe->output_count));
+    RJ_TRY(check_list("output", outputs, output_count, (size_t)rj_output_count(recipe)));
     if (kernel->reads_input)
         RJ_TRY(check_pointer("inputs", 0, inputs[0], recipe->dtype));
     for (size_t i = 0; kernel->writes_outputs && i < output_count; i++)

@@ -104,8 +104,10 @@ static void size_integer_sums(rj_method *method) {
     product->lane_bits = (int)rj_max(product->needed_bits, 16);
 }
 
-void rj_method_make(const rj_recipe *recipe, int64_t max_count, rj_method *method) {
+void rj_method_make(const rj_plan *plan, rj_method *method) {
     enum { MAX_STEPS = 4096 };
+    const rj_recipe *recipe = &plan->recipe;
+    const int64_t max_count = recipe->role == RJ_ROLE_WHOLE ? plan->count : RJ_MAX_ELEMENTS;
     *method = (rj_method){.recipe = recipe,
                           .precision = &precisions[HALF],
                           .max_count = max_count,

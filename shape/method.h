@@ -45,8 +45,9 @@ typedef struct {
     rj_integer_sum integers[RJ_TALLY_END]; /* of the integer tallies */
 } rj_method;
 
-/* For slices of at most `max_count` elements. The method points to `recipe`. */
-void rj_method_make(const rj_recipe *recipe, int64_t max_count, rj_method *method);
+/* For the plan's slices; in an accumulator's kernels, for the longest that there can be, so that
+ * all agree on the states. The method points into `plan`. */
+void rj_method_make(const rj_plan *plan, rj_method *method);
 
 static inline bool rj_keeps(const rj_method *method, rj_tally tally) {
     return method->tallies >> tally & 1;

@@ -5,6 +5,7 @@
 #include "shape/dtype.h"
 #include "shape/lookahead.h"
 #include "shape/search.h"
+#include "shape/states.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -97,7 +98,7 @@ static double max_cancellation(const rj_nest *nest) {
            (double)(nest->block_steps + OTHER_ROUNDINGS);
 }
 
-static void plan_looks(rj_nest *nest) {
+static void plan_looks(const rj_plan *plan, rj_nest *nest) {
     enum { WORTH_HURRYING = 128, WORTH_MORE_CODE = 20000 };
     const rj_method *method = &nest->method;
     /* A shift that is one of n values leaves squares of at most n + 1 times their spread. */
@@ -107,13 +108,14 @@ static void plan_looks(rj_nest *nest) {
      * more of a step. */
     nest->hurries = has_moments && rj_dtypes[method->recipe->dtype].is_float &&
                     method->recipe->dtype != RJ_F64 && method->precision->spares_digits &&
-                    method->max_count >= WORTH_HURRYING && nest->cycles > WORTH_MORE_CODE;
+                    plan->count >= WORTH_HURRYING && nest->cycles > WORTH_MORE_CODE;
     nest->max_cancellation = max_cancellation(nest);
     nest->recentres =
         has_moments && (nest->hurries || method->skips || count + 1 > nest->max_cancellation);
     nest->looks = count == 0 ? 1 : 1 + method->scales + 2 * nest->recentres;
-    nest->compensates = nest->blocks > method->precision->max_plain_merges;
-    nest->state_bits = nest->blocks == 1 ? method->precision->real_bits : 64;
+    const bool merges_later = plan->recipe.role == RJ_ROLE_BATCH;
+    nest->compensates = merges_later || nest->blocks > method->precision->max_plain_merges;
+    nest->state_bits = nest->blocks == 1 && !merges_later ? method->precision->real_bits : 64;
 }
 
 static void plan_positions(const rj_plan *plan, rj_nest *nest) {
@@ -142,7 +144,7 @@ static void plan_positions(const rj_plan *plan, rj_nest *nest) {
 
 void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
     *nest = (rj_nest){0};
-    rj_method_make(&plan->recipe, plan->count, &nest->method);
+    rj_method_make(plan, &nest->method);
     nest->effort = rj_effort_of(&nest->method);
     rj_search_tile(plan, tuning, nest);
     const double memory_cycles = input_bytes(plan) / RJ_BYTES_PER_CYCLE;
@@ -153,6 +155,13 @@ void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
         nest->lookahead = rj_plan_lookahead(plan, nest, is_light);
     nest->merges_seldom = is_seldom(plan, nest, &nest->effort.merge, nest->blocks);
     nest->finishes_seldom = is_seldom(plan, nest, &nest->effort.finish, 1);
-    plan_looks(nest);
+    plan_looks(plan, nest);
     plan_positions(plan, nest);
+}
+
+void rj_nest_make_elementwise(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
+    const int64_t lanes = rj_min(tuning->vector_bytes / (int)sizeof(double), RJ_STATE_LANES);
+    const int width = (int)rj_floor_pow2(rj_min(plan->outputs, lanes));
+    *nest = (rj_nest){.cells = rj_spread_over(width, width), .compensates = true, .state_bits = 64};
+    rj_method_make(plan, &nest->method);
 }

@@ -66,6 +66,8 @@ typedef struct {
 } rj_nest;
 
 void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest);
+/* A merge or a finish has no loops but one over its outputs, `cells.width` at a time. */
+void rj_nest_make_elementwise(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest);
 
 /* A reduced loop takes its whole steps and then, if lanes are left over, a tail: a step that
  * overlaps the one before it, with the repeated lanes masked. A kept loop's last group overlaps

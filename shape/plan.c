@@ -102,18 +102,19 @@ static int64_t next_stride(stride_walk *walk) {
     return stride;
 }
 
-static bool wants_index(const rj_recipe *recipe) {
+bool rj_wants_index(const rj_recipe *recipe) {
     for (int i = 0; i < recipe->output_count; i++)
         if (rj_stat_rows[recipe->stats[i]].result == RJ_RESULT_INDEX)
             return true;
     return false;
 }
 
-static void insert_axes(const rj_request *request, const rj_list *out_strides, rj_plan *plan) {
+static void insert_axes(const rj_request *request, const rj_list *out_strides,
+                        const int64_t *index_strides, rj_plan *plan) {
     stride_walk input = walk_strides(&request->input->shape, &request->input->strides);
     stride_walk output = walk_strides(&request->shape, out_strides);
     const bool reads = request->count > 0;
-    int64_t index = wants_index(&plan->recipe) ? 1 : 0;
+    int64_t index = rj_wants_index(&plan->recipe) ? 1 : 0;
     for (int a = request->rank - 1; a >= 0; a--) {
         const rj_axis axis = request->axes[a];
         const int64_t in = reads ? next_stride(&input) : 0;
@@ -121,6 +122,8 @@ static void insert_axes(const rj_request *request, const rj_list *out_strides, r
         if (axis.kept > 1)
             insert_loop(plan, (rj_loop){axis.kept, in, out, 0});
         if (axis.repeats > 1 && reads) {
+            if (index_strides)
+                index = index_strides[a];
             insert_loop(plan, plan->recipe.work == RJ_WORK_COPY
                                   ? (rj_loop){axis.repeats, 0, out * axis.kept, 0}
                                   : (rj_loop){axis.repeats, in * axis.kept, 0, index});
@@ -147,8 +150,8 @@ static rj_status check_out_strides(const rj_request *request, const rj_list *str
     return request->outputs > 0 ? rj_check_disjoint(name, strides, &request->shape) : RJ_OK;
 }
 
-rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                       const rj_list *out_strides, rj_plan *plan) {
+static rj_status make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                      const rj_list *out_strides, const int64_t *index_strides, rj_plan *plan) {
     rj_request request;
     RJ_TRY(rj_request_make(op, inputs, input_count, &request));
     if (request.in_elements == RJ_UNKNOWN)
@@ -166,10 +169,20 @@ rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_co
     plan->in_start = plan->out_start = plan->index_start = 0;
     plan->loop_count = 0;
     if (request.outputs > 0) {
-        insert_axes(&request, out_strides, plan);
+        insert_axes(&request, out_strides, index_strides, plan);
         merge_loops(plan);
     }
     return RJ_OK;
+}
+
+rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                       const rj_list *out_strides, rj_plan *plan) {
+    return make(op, inputs, input_count, out_strides, NULL, plan);
+}
+
+rj_status rj_plan_make_part(const rj_op *op, const rj_tensor *part, const int64_t *index_strides,
+                            rj_plan *plan) {
+    return make(op, part, 1, NULL, index_strides, plan);
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {

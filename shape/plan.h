@@ -18,6 +18,18 @@ typedef struct {
 
 typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY } rj_work;
 
+/* An ordinary kernel does the whole of its work. An accumulator's kernels each do a part of a
+ * reduction, and pass on the states of shape/states.h. */
+typedef enum {
+    RJ_ROLE_WHOLE,
+    RJ_ROLE_BATCH, /* from an input to states, its one output */
+    RJ_ROLE_MERGE, /* merges states into its one output, or replaces that if the count is 0 */
+    RJ_ROLE_FINISH /* from states to results */
+} rj_role;
+
+/* The inputs of the last two. The numbers are int64_t, and only a merge has the offset. */
+enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
+
 /* What happens to each slice. It has no padding, and what does not apply is 0, so that recipes
  * compare and hash as bytes. */
 typedef struct {
@@ -28,7 +40,7 @@ typedef struct {
     uint8_t last_index;          /* never set without argmin or argmax */
     uint8_t zero_without_spread; /* var is 0 once the correction reaches the count */
     uint8_t quantized;
-    uint8_t unused;
+    uint8_t role; /* rj_role */
     int32_t in_zero_point;
     int32_t out_zero_point;
     double in_scale;
@@ -55,6 +67,21 @@ typedef struct {
 /* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. */
 rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                        const rj_list *out_strides, rj_plan *plan);
+/* The same for a part of a larger array, whose flat index has these strides along the axes. */
+rj_status rj_plan_make_part(const rj_op *op, const rj_tensor *part, const int64_t *index_strides,
+                            rj_plan *plan);
+
+bool rj_wants_index(const rj_recipe *recipe);
+
+/* The arrays that the kernel writes. */
+static inline int rj_output_count(const rj_recipe *recipe) {
+    return recipe->role == RJ_ROLE_BATCH || recipe->role == RJ_ROLE_MERGE ? 1
+                                                                          : recipe->output_count;
+}
+
+static inline bool rj_is_elementwise(const rj_recipe *recipe) {
+    return recipe->role == RJ_ROLE_MERGE || recipe->role == RJ_ROLE_FINISH;
+}
 
 static inline size_t rj_plan_size(const rj_plan *plan) {
     return offsetof(rj_plan, loops) + (size_t)plan->loop_count * sizeof(rj_loop);

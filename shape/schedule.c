@@ -36,7 +36,7 @@ static rj_form form_of(const rj_plan *plan, const rj_tuning *tuning) {
 static bool mostly_widens(const rj_plan *plan) {
     enum { FEW_ELEMENTS = 8 };
     rj_method method;
-    rj_method_make(&plan->recipe, plan->count, &method);
+    rj_method_make(plan, &method);
     return plan->recipe.dtype == RJ_F32 && plan->count > FEW_ELEMENTS && plan->loops[0].in == 1 &&
            (method.tallies & ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT | 1U << RJ_TALLY_COUNT)) ==
                0;
@@ -46,6 +46,11 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
     *schedule = (rj_schedule){plan, tuning, form_of(plan, tuning), .chunks = 1, .max_threads = 1};
     if (plan->outputs == 0)
         return;
+    if (rj_is_elementwise(&plan->recipe)) {
+        rj_nest_make_elementwise(plan, tuning, &schedule->nest);
+        schedule->units = 1;
+        return;
+    }
     double cycles;
     if (schedule->form == RJ_FORM_COPY) {
         rj_copying_make(plan, tuning, &schedule->copying);

@@ -93,7 +93,8 @@ static rj_fields flush(const rj_scope *s, const rj_block *block) {
     ir_value low = ir_resize(b, totals.at[LOW], (int)rj_min(sum->state_bits, 64), sum->is_signed);
     if (sum->state_bits <= 64)
         return (rj_fields){{[LOW] = low}};
-    ir_value upper = totals.at[UPPER_HALVES];
+    /* Narrower lanes stay split only in a block of one element, which cannot carry. */
+    ir_value upper = sum->lane_bits == 64 ? totals.at[UPPER_HALVES] : NULL;
     ir_value high = upper            ? ir_add(b, ir_shift_right(b, upper, 32, sum->is_signed),
                                               carry(b, low, ir_shift_left(b, upper, 32)))
                     : sum->is_signed ? ir_shift_right(b, low, 63, true)

@@ -70,17 +70,25 @@ static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
     return choose(s, x, y, RJ_ORDER_MIXED);
 }
 
-static rj_fields flush(const rj_scope *s, const rj_block *block) {
+static rj_fields move(const rj_scope *s, rj_fields state, ir_value offset) {
     const int bits = s->method->max_count <= INT32_MAX ? 32 : 64;
-    rj_fields state = block->totals->of[s->tally];
-    ir_value first = ir_resize(s->b, flip(s, block->index), bits, true);
+    ir_value first = ir_resize(s->b, flip(s, offset), bits, true);
     state.at[RANK] =
         ir_add(s->b, ir_resize(s->b, state.at[RANK], bits, true), ir_splat(s->b, first, s->width));
     return state;
 }
 
-const rj_tally_builder rj_winner_builder = {
-    .begin = begin, .step = step, .close = close, .fold = merge, .flush = flush, .merge = merge};
+static rj_fields flush(const rj_scope *s, const rj_block *block) {
+    return move(s, block->totals->of[s->tally], block->index);
+}
+
+const rj_tally_builder rj_winner_builder = {.begin = begin,
+                                            .step = step,
+                                            .close = close,
+                                            .fold = merge,
+                                            .flush = flush,
+                                            .merge = merge,
+                                            .move = move};
 
 ir_value rj_winner_index(const rj_scope *s, rj_fields state) {
     ir_value index = flip(s, state.at[RANK]);

@@ -1,0 +1,149 @@
+/* A batch's kernel writes states, and a second kernel merges them into the accumulator's. Nothing
+ * can fail once that merge begins, so a failed call changes nothing. */
+#include "runtime/accumulator.h"
+
+#include "runtime/context.h"
+#include "runtime/kernel.h"
+#include "shape/error.h"
+#include "shape/list.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static rj_status furnish(rj_accumulator *accumulator, const rj_op *op, const rj_tensor *inputs,
+                         size_t input_count, const rj_options *options) {
+    if (options) {
+        RJ_TRY(rj_check_size("options", options->size, sizeof *options));
+        RJ_TRY(rj_list_check("out_strides", &options->out_strides));
+        if (options->out_strides.set)
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "out_strides is %s, but an accumulator's results are dense",
+                           rj_list_show(&options->out_strides).text);
+    }
+    RJ_TRY(rj_stream_make(op, inputs, input_count, &accumulator->stream));
+    return rj_jit_target(options ? options->cpu : NULL, &accumulator->target);
+}
+
+rj_status rj_accumulator_create(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                                size_t input_count, const rj_options *options,
+                                rj_accumulator **accumulator) {
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    *accumulator = NULL;
+    if (!context)
+        return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
+    rj_accumulator *made = calloc(1, sizeof *made);
+    if (!made)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for an accumulator");
+    made->context = rj_context_retain(context);
+    const rj_status status = furnish(made, op, inputs, input_count, options);
+    if (status == RJ_OK)
+        *accumulator = made;
+    else
+        rj_accumulator_destroy(made);
+    return status;
+}
+
+void rj_accumulator_destroy(rj_accumulator *accumulator) {
+    if (!accumulator)
+        return;
+    rj_context_destroy(accumulator->context);
+    free(accumulator->states);
+    free(accumulator->batch_states);
+    free(accumulator);
+}
+
+rj_status rj_reserve_states(const rj_state_layout *layout, unsigned char **states) {
+    if (!*states)
+        *states = calloc((size_t)layout->bytes + 1, 1);
+    if (!*states)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for %" PRId64 " bytes of states", layout->bytes);
+    return RJ_OK;
+}
+
+/* Of a key, only the plan is filled in. */
+static rj_status run(const rj_accumulator *accumulator, rj_key *key, const void *const *inputs,
+                     void *const *outputs, size_t output_count, const rj_run_options *options) {
+    rj_kernel *kernel = NULL;
+    rj_key_set_target(key, accumulator->target);
+    RJ_TRY(rj_context_get(accumulator->context, key, &kernel));
+    const rj_status status = rj_kernel_run(kernel, inputs, 1, outputs, output_count, options);
+    rj_kernel_release(kernel);
+    return status;
+}
+
+static rj_status run_into_states(const rj_accumulator *accumulator, rj_key *key,
+                                 const void *const *inputs, unsigned char **states,
+                                 const rj_run_options *options) {
+    RJ_TRY(rj_reserve_states(&accumulator->stream.layout, states));
+    return run(accumulator, key, inputs, (void *[]){*states}, 1, options);
+}
+
+static rj_status absorb(rj_accumulator *accumulator, const unsigned char *later,
+                        const rj_advance *advance) {
+    const void *inputs[] = {[RJ_INPUT_STATES] = later,
+                            [RJ_INPUT_COUNT] = &accumulator->stream.seen.count,
+                            [RJ_INPUT_INDEX_OFFSET] = &advance->index_offset};
+    rj_key key;
+    rj_stream_plan_merge(&accumulator->stream, &key.plan);
+    RJ_TRY(run_into_states(accumulator, &key, inputs, &accumulator->states, NULL));
+    accumulator->stream.seen = advance->next;
+    return RJ_OK;
+}
+
+rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
+                                const void *const *data, size_t input_count, const rj_list *offset,
+                                const rj_run_options *options) {
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    if (!batches || !data)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", batches ? "data" : "batches");
+    if (input_count != 1)
+        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an update takes 1", input_count);
+    rj_advance advance;
+    rj_key key;
+    RJ_TRY(rj_stream_take_batch(&accumulator->stream, batches, offset, &advance, &key.plan));
+    if (advance.next.count == accumulator->stream.seen.count)
+        return RJ_OK;
+    RJ_TRY(run_into_states(accumulator, &key, data, &accumulator->batch_states, options));
+    return absorb(accumulator, accumulator->batch_states, &advance);
+}
+
+rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other) {
+    if (!accumulator || !other)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "other" : "accumulator");
+    rj_advance advance;
+    RJ_TRY(rj_stream_take_stream(&accumulator->stream, &other->stream, &advance));
+    return other->stream.seen.count > 0 ? absorb(accumulator, other->states, &advance) : RJ_OK;
+}
+
+int64_t rj_accumulator_count(const rj_accumulator *accumulator) {
+    return accumulator ? accumulator->stream.seen.count : 0;
+}
+
+const rj_op *rj_accumulator_op(const rj_accumulator *accumulator) {
+    return accumulator ? &accumulator->stream.op : NULL;
+}
+
+const rj_tensor *rj_accumulator_input(const rj_accumulator *accumulator, size_t index) {
+    return accumulator && index == 0 ? &accumulator->stream.seen.array : NULL;
+}
+
+rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    RJ_TRY(rj_infer(&accumulator->stream.op, &accumulator->stream.seen.array, 1, inference));
+    inference->deferred = false;
+    return RJ_OK;
+}
+
+rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,
+                              size_t output_count) {
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    const void *inputs[] = {[RJ_INPUT_STATES] = accumulator->states,
+                            [RJ_INPUT_COUNT] = &accumulator->stream.seen.count};
+    rj_key key;
+    RJ_TRY(rj_stream_plan_read(&accumulator->stream, &key.plan));
+    return run(accumulator, &key, inputs, outputs, output_count, NULL);
+}

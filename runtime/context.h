@@ -1,0 +1,11 @@
+#ifndef RJ_RUNTIME_CONTEXT_H
+#define RJ_RUNTIME_CONTEXT_H
+
+#include "runtime/key.h"
+
+/* Adds a reference, which needs an rj_context_destroy of its own. Returns `context`. */
+rj_context *rj_context_retain(rj_context *context);
+/* Finds the key's kernel in the cache, or compiles it. The caller releases it. */
+rj_status rj_context_get(rj_context *context, const rj_key *key, rj_kernel **kernel);
+
+#endif
