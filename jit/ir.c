@@ -135,15 +135,26 @@ ir_value ir_mul_add(ir_builder *b, ir_value x, ir_value y, ir_value z) {
     return ir_add(b, ir_mul(b, x, y), z);
 }
 
+/* On AArch64, LLVM turns a comparison and a select of the same values into fminnm or fmaxnm, which
+ * give NaN for a signalling NaN. Freezing costs no instruction, and hides that they are the same.
+ */
+static ir_value pick_real(ir_builder *b, ir_value takes_x, ir_value x, ir_value y) {
+    if (b->tuning->arch == RJ_ARCH_ARM) {
+        x = LLVMIsConstant(x) ? x : LLVMBuildFreeze(b->builder, x, "");
+        y = LLVMIsConstant(y) ? y : LLVMBuildFreeze(b->builder, y, "");
+    }
+    return ir_select(b, takes_x, x, y);
+}
+
 ir_value ir_min(ir_builder *b, ir_value x, ir_value y) {
     if (ir_is_float(x))
-        return ir_select(b, ir_less(b, x, y), x, y);
+        return pick_real(b, ir_less(b, x, y), x, y);
     return ir_intrinsic(b, "llvm.smin", (ir_value[]){x, y}, 2);
 }
 
 ir_value ir_max(ir_builder *b, ir_value x, ir_value y) {
     if (ir_is_float(x))
-        return ir_select(b, ir_greater(b, x, y), x, y);
+        return pick_real(b, ir_greater(b, x, y), x, y);
     return ir_intrinsic(b, "llvm.smax", (ir_value[]){x, y}, 2);
 }
 
