@@ -1,10 +1,12 @@
 /* The whole compile. A dump is a compile that stops early. */
 #include "jit/emit.h"
 #include "jit/flow.h"
+#include "jit/header.h"
 #include "jit/host.h"
 #include "jit/linker.h"
 #include "jit/module.h"
 #include "jit/name.h"
+#include "jit/symbol.h"
 #include "shape/error.h"
 
 #include <inttypes.h>
@@ -18,6 +20,8 @@ typedef struct {
     const rj_plan *plan;
     const rj_target *target;
     rj_purpose purpose;
+    const rj_origin *origin; /* of a dump */
+    const char *symbol;      /* the user's name for the function, or NULL */
     rj_schedule schedule;
     char name[RJ_NAME_SIZE];
     rj_module module;
@@ -63,6 +67,8 @@ static void emit(compilation *c) {
  */
 static void export_entries(compilation *c) {
     LLVMSetLinkage(c->entries[FUNCTION], LLVMExternalLinkage);
+    if (c->symbol)
+        rj_module_rename(&c->module, c->entries[FUNCTION], c->symbol);
     if (c->purpose == RJ_TO_DUMP)
         return;
     for (int i = 0; i < ENTRY_COUNT; i++) {
@@ -76,7 +82,7 @@ static void export_entries(compilation *c) {
 static rj_status compile_to(compilation *c, rj_stage stage) {
     rj_schedule_make(c->plan, c->target->tuning, &c->schedule);
     rj_name_kernel(&c->schedule, c->target, c->name);
-    if (stage == RJ_STAGE_PLAN)
+    if (stage == RJ_STAGE_PLAN || stage == RJ_STAGE_HEADER)
         return RJ_OK;
 
     RJ_TRY(rj_module_begin(&c->module, c->name, c->target, c->purpose));
@@ -134,7 +140,9 @@ rj_status rj_jit_compile(rj_linker *linker, const rj_plan *plan, const rj_target
 
 /* Dumps */
 
-static void print_stage(const compilation *c, rj_stage stage, FILE *out) {
+static rj_status print_stage(const compilation *c, rj_stage stage, FILE *out) {
+    if (stage == RJ_STAGE_HEADER)
+        return rj_header_print(c->origin, c->symbol ? c->symbol : c->name, c->target, out);
     if (stage == RJ_STAGE_PLAN) {
         fprintf(out, "kernel    %s\n", c->name);
         fprintf(out, "cpu       %s (%s)\n", c->target->name, c->target->tuning->name);
@@ -146,25 +154,32 @@ static void print_stage(const compilation *c, rj_stage stage, FILE *out) {
         fputs(text, out);
         LLVMDisposeMessage(text);
     }
+    return RJ_OK;
 }
 
 static rj_status copy_stage(const compilation *c, rj_stage stage, char **data, size_t *size) {
+    rj_status status = RJ_OK;
     FILE *out = open_memstream(data, size);
     if (out) {
-        print_stage(c, stage, out);
-        const bool is_whole = !ferror(out);
+        status = print_stage(c, stage, out);
+        const bool is_whole = status == RJ_OK && !ferror(out);
         if (fclose(out) == 0 && is_whole && *data)
             return RJ_OK;
         free(*data);
     }
     *data = NULL;
     *size = 0;
+    RJ_TRY(status);
     return rj_fail(RJ_ERROR_MEMORY, "no memory for the dump of %s", c->name);
 }
 
-rj_status rj_jit_dump(const rj_plan *plan, const rj_target *target, rj_stage stage, char **data,
-                      size_t *size) {
-    compilation c = {.plan = plan, .target = target, .purpose = RJ_TO_DUMP};
+rj_status rj_jit_dump(const rj_origin *origin, const rj_plan *plan, const rj_target *target,
+                      rj_stage stage, char **data, size_t *size) {
+    const char *symbol = origin->options->symbol;
+    if (symbol)
+        RJ_TRY(rj_symbol_check(symbol));
+    compilation c = {
+        .plan = plan, .target = target, .purpose = RJ_TO_DUMP, .origin = origin, .symbol = symbol};
     rj_status status = compile_to(&c, stage);
     if (status == RJ_OK) {
         status = copy_stage(&c, stage, data, size);

@@ -47,8 +47,16 @@ rj_status rj_jit_compile(rj_linker *linker, const rj_plan *plan, const rj_target
                          rj_code *code);
 void rj_jit_free(rj_linker *linker, rj_code *code);
 
+/* What a plan was made from, which a header states. No pointer is NULL. */
+typedef struct {
+    const rj_op *op;
+    const rj_tensor *inputs;
+    size_t input_count;
+    const rj_options *options;
+} rj_origin;
+
 /* `*data` comes from malloc, and ends with a 0 byte that `*size` leaves out. */
-rj_status rj_jit_dump(const rj_plan *plan, const rj_target *target, rj_stage stage, char **data,
-                      size_t *size);
+rj_status rj_jit_dump(const rj_origin *origin, const rj_plan *plan, const rj_target *target,
+                      rj_stage stage, char **data, size_t *size);
 
 #endif

@@ -45,6 +45,15 @@ void rj_module_end(rj_module *module) {
     rj_machine_return(&module->machine);
 }
 
+void rj_module_rename(rj_module *module, ir_value function, const char *name) {
+    ir_value holder = LLVMGetNamedFunction(module->ir.module, name);
+    if (!holder)
+        holder = LLVMGetNamedGlobal(module->ir.module, name);
+    if (holder)
+        LLVMSetValueName2(holder, "", 0);
+    LLVMSetValueName2(function, name, strlen(name));
+}
+
 static void set_attribute(rj_module *module, ir_value function, const char *key,
                           const char *value) {
     LLVMAddAttributeAtIndex(

@@ -18,6 +18,8 @@ rj_status rj_module_begin(rj_module *module, const char *name, const rj_target *
 /* Takes a zeroed module too. */
 void rj_module_end(rj_module *module);
 
+/* Gives a function exactly this name, even if something else in the module had it. */
+void rj_module_rename(rj_module *module, ir_value function, const char *name);
 /* Tells every function of the CPU and its vector width. */
 void rj_module_set_attributes(rj_module *module);
 rj_status rj_module_verify(rj_module *module);

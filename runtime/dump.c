@@ -15,8 +15,10 @@ rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
     *data = NULL;
-    if ((unsigned)stage > RJ_STAGE_DOT)
+    if ((unsigned)stage > RJ_STAGE_HEADER)
         return rj_fail(RJ_ERROR_ARGUMENT, "stage is %d, which is no rj_stage", (int)stage);
+    const rj_options defaults = RJ_OPTIONS(.cpu = NULL);
+    const rj_origin origin = {op, inputs, input_count, options ? options : &defaults};
 
     rj_key key;
     rj_gate_enter();
@@ -26,7 +28,7 @@ rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
         rj_schedule_make(&key.plan, key.target->tuning, &schedule);
         status = rj_dot_draw(op, inputs, input_count, &schedule, data, size);
     } else if (status == RJ_OK) {
-        status = rj_jit_dump(&key.plan, key.target, stage, data, size);
+        status = rj_jit_dump(&origin, &key.plan, key.target, stage, data, size);
     }
     rj_gate_leave();
     return status;

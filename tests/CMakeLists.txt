@@ -17,3 +17,4 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 add_subdirectory(examples)
+add_subdirectory(export)

@@ -32,12 +32,19 @@ function(redjit_add_public_library target)
   install(FILES ${PROJECT_BINARY_DIR}/${target}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-# The headers and the CMake package. LLVM is private, so the exported targets are all it takes.
+# The headers and the CMake package. LLVM is private, so the package looks for no dependency.
 function(redjit_install_package)
   set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/redjit)
   install(DIRECTORY include/ TYPE INCLUDE)
   install(FILES LICENSE TYPE DOC)
-  install(EXPORT redjit NAMESPACE redjit:: FILE redjitConfig.cmake DESTINATION ${destination})
+  install(EXPORT redjit NAMESPACE redjit:: FILE redjitTargets.cmake DESTINATION ${destination})
+  configure_package_config_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/redjitConfig.cmake.in
+                                redjitConfig.cmake INSTALL_DESTINATION ${destination}
+                                PATH_VARS CMAKE_INSTALL_BINDIR
+                                NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
   write_basic_package_version_file(redjitConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-  install(FILES ${PROJECT_BINARY_DIR}/redjitConfigVersion.cmake DESTINATION ${destination})
+  install(FILES ${PROJECT_BINARY_DIR}/redjitConfig.cmake
+                ${PROJECT_BINARY_DIR}/redjitConfigVersion.cmake
+                ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/redjitKernel.cmake
+          DESTINATION ${destination})
 endfunction()

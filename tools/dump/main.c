@@ -8,18 +8,16 @@
 typedef struct {
     request_flags typed;
     const char *cpu;
+    const char *symbol;
     int stage;
     const char *path;
 } settings;
 
 static const char *const stage_names[] = {
-    [RJ_STAGE_PLAN] = "plan",
-    [RJ_STAGE_IR] = "ir",
-    [RJ_STAGE_OPTIMIZED_IR] = "opt",
-    [RJ_STAGE_ASSEMBLY] = "asm",
-    [RJ_STAGE_OBJECT] = "obj",
-    [RJ_STAGE_DOT] = "dot",
-    NULL,
+    [RJ_STAGE_PLAN] = "plan",        [RJ_STAGE_IR] = "ir",
+    [RJ_STAGE_OPTIMIZED_IR] = "opt", [RJ_STAGE_ASSEMBLY] = "asm",
+    [RJ_STAGE_OBJECT] = "obj",       [RJ_STAGE_DOT] = "dot",
+    [RJ_STAGE_HEADER] = "header",    NULL,
 };
 
 static bool write_dump(const settings *chosen, const char *data, size_t size, problem *why) {
@@ -43,7 +41,7 @@ static bool dump(const command_line *line, void *user, problem *why) {
 
     char *data;
     size_t size;
-    const rj_options options = RJ_OPTIONS(.cpu = chosen->cpu);
+    const rj_options options = RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol);
     TRY(succeeded(rj_dump(&asked.op, &asked.input, 1, &options, chosen->stage, &data, &size), why));
     const bool ok = write_dump(chosen, data, size, why);
     rj_free(data);
@@ -54,9 +52,11 @@ static const tool jit_dump = {
     .name = "jit-dump",
     .usage = "Usage: jit-dump OP --shape LIST [FLAGS]\n"
              "Shows one stage of the compile of a reduction or a tile.\n",
-    .examples = "  jit-dump var_mean --shape 32x64x56x56 --axes 0,2,3\n"
-                "  jit-dump argmax --shape 8x1000 --dtype bf16 --axis -1 --cpu haswell --emit asm\n"
-                "  jit-dump tile --shape 4x5 --multiples 3,3 --emit ir\n",
+    .examples =
+        "  jit-dump var_mean --shape 32x64x56x56 --axes 0,2,3\n"
+        "  jit-dump argmax --shape 8x1000 --dtype bf16 --axis -1 --cpu haswell --emit asm\n"
+        "  jit-dump tile --shape 4x5 --multiples 3,3 --emit ir\n"
+        "  jit-dump mean --shape 49x8 --axis 0 --cpu neoverse-n1 --symbol pool --emit obj -o pool.o\n",
     .work = dump,
 };
 
@@ -64,7 +64,9 @@ int main(int argc, char **argv) {
     settings chosen = {.stage = RJ_STAGE_PLAN};
     const flag flags[] = {
         {"emit", FLAG_CHOICE, &chosen.stage, "STAGE",
-         "plan (the default), ir, opt, asm, obj or dot", .choices = stage_names},
+         "plan (the default), ir, opt, asm, obj, header or dot", .choices = stage_names},
+        {"symbol", FLAG_TEXT, &chosen.symbol, "NAME",
+         .help = "the function's name, a C identifier"},
         {"output", FLAG_TEXT, &chosen.path, "FILE", "write to FILE", .letter = 'o'},
     };
     command_line line = {0};

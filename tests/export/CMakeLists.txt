@@ -1,0 +1,19 @@
+# These link exported kernels, so they need more than the programs of ../CMakeLists.txt.
+add_library(export_support STATIC library.c requests.c)
+target_link_libraries(export_support PUBLIC redjit_test_support)
+
+add_executable(export_host host.c)
+target_link_libraries(export_host PRIVATE export_support ${CMAKE_DL_LIBS})
+add_test(NAME export_host COMMAND export_host)
+
+set(runner ${CMAKE_CURRENT_BINARY_DIR}/arm_runner)
+add_custom_command(
+  OUTPUT ${runner}
+  COMMAND aarch64-linux-gnu-gcc -std=c11 -O2 -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}
+          -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/runner.c -o ${runner}
+  DEPENDS runner.c job.h
+  VERBATIM)
+add_executable(export_arm arm.c emulator.c ${runner})
+target_compile_definitions(export_arm PRIVATE ARM_RUNNER="${runner}")
+target_link_libraries(export_arm PRIVATE export_support)
+add_test(NAME export_arm COMMAND export_arm)
