@@ -2,6 +2,7 @@
 
 import importlib
 import multiprocessing
+import pickle
 import sys
 from pathlib import Path
 
@@ -16,6 +17,12 @@ def use_redjit(redjit, axes):
     var, mean = redjit.var_mean(IMAGES, axis=axes)
     np.testing.assert_array_max_ulp(var, IMAGES.var(axes, np.float64).astype(np.float32), 1)
     np.testing.assert_array_max_ulp(mean, IMAGES.mean(axes, np.float64).astype(np.float32), 1)
+
+    accumulator = redjit.Accumulator("max", axes)
+    for batch in np.array_split(IMAGES, 3, axes[0]):
+        accumulator.update(batch)
+        accumulator = pickle.loads(pickle.dumps(accumulator))
+    np.testing.assert_array_equal(accumulator.result()[0], IMAGES.max(axes))
 
 
 def use_torch(torch, axes):

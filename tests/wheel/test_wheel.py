@@ -71,6 +71,12 @@ def test_it_holds_the_typed_package_and_nothing_else(unpacked):
     assert (unpacked / "redjit" / "py.typed").exists()
 
 
+def test_it_carries_the_licence_of_llvm(unpacked):
+    notice = "".join(path.read_text() for path in (unpacked / "redjit/licenses/llvm").iterdir())
+    assert "LLVM Exceptions" in notice
+    assert "TERMS AND CONDITIONS FOR USE" in notice
+
+
 def test_it_needs_only_system_libraries(extension):
     dynamic = run("readelf", "--dynamic", extension)
     needed = set(re.findall(r"\(NEEDED\).*\[(lib.*)\.so", dynamic))
@@ -88,6 +94,11 @@ def test_it_exports_only_its_entry_and_is_stripped(extension):
 def test_it_runs_in_a_fresh_environment(wheel, numpy, tmp_path):
     python = install(tmp_path, wheel, f"numpy=={numpy}.*")
     assert f"ran with NumPy {numpy}." in run(python, MAIN_JOB, "redjit")
+
+
+def test_its_dask_extra_runs_on_worker_processes(wheel, tmp_path):
+    python = install(tmp_path, f"{wheel}[dask]")
+    assert "ran with Dask" in run(python, MAIN_JOB.with_name("dask_job.py"))
 
 
 @full

@@ -25,3 +25,14 @@ add_dependencies(redjit_python redjit_python_modules)
 
 install(TARGETS redjit_python DESTINATION redjit COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${modules} DESTINATION redjit COMPONENT python EXCLUDE_FROM_ALL)
+
+# A copy of LLVM has to carry its notice. Debian's refers to the Apache licence in a second file.
+if(REDJIT_STATIC_LLVM)
+  redjit_ask_llvm(llvm_version --version)
+  string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
+  set(REDJIT_LLVM_LICENSES
+      /usr/share/doc/llvm-${llvm_major}-dev/copyright /usr/share/common-licenses/Apache-2.0
+      CACHE STRING "The files with LLVM's licence notice, for the wheel")
+  install(FILES ${REDJIT_LLVM_LICENSES} DESTINATION redjit/licenses/llvm
+          COMPONENT python EXCLUDE_FROM_ALL)
+endif()

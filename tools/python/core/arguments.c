@@ -22,6 +22,8 @@ static const char *const names[ARG_COUNT] = {
     [ARG_INITIAL] = "initial",
     [ARG_WHERE] = "where",
     [ARG_MEAN] = "mean",
+    [ARG_SHAPE] = "shape",
+    [ARG_OFFSET] = "offset",
 };
 
 static PyObject *interned[ARG_COUNT];

@@ -25,8 +25,15 @@ typedef enum {
     ARG_INITIAL,
     ARG_WHERE,
     ARG_MEAN,
+    ARG_SHAPE,
+    ARG_OFFSET,
     ARG_COUNT
 } parameter;
+
+/* The parameters that state a reduction, in the order of reduce. */
+#define REQUEST_PARAMETERS                                                                   \
+    ARG_STATS, ARG_AXIS, ARG_KEEPDIMS, ARG_CORRECTION, ARG_DTYPE, ARG_SKIP_NAN, ARG_DIALECT, \
+        ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX
 
 typedef struct {
     int required;   /* the first so many */

@@ -6,6 +6,10 @@
 #include <numpy/arrayscalars.h>
 
 static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
+    if (which == ARG_SHAPE && value == Py_None) {
+        *integer = RJ_UNKNOWN;
+        return true;
+    }
     if (!PyLong_CheckExact(value) &&
         (!PyIndex_Check(value) || (which == ARG_AXIS && PyBool_Check(value))))
         return fail(PyExc_TypeError, "%s has %R where an integer is needed", parameter_name(which),
@@ -48,6 +52,10 @@ static bool read_list(PyObject *value, parameter which, axes_rule rule, rj_list 
     const bool ok = tuple && read_tuple(tuple, which, list);
     Py_XDECREF(tuple);
     return ok;
+}
+
+bool attributes_read_list(PyObject *value, parameter which, rj_list *list) {
+    return value == Py_None || read_list(value, which, AXES_ITERABLE, list);
 }
 
 static bool read_truth(const arguments *bound, parameter which, bool *truth) {

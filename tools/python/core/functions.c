@@ -85,8 +85,7 @@ static const family TILE = {
     {2, 2, {ARG_CAPITAL_A, ARG_REPS, ARG_OUT, ARG_DIALECT}}, AXES_ITERABLE, act_plainly};
 #define TILE_TEXT "A, reps, *, out=None, dialect=None"
 
-#define REQUEST ARG_X, ARG_STATS, ARG_AXIS, ARG_KEEPDIMS, ARG_CORRECTION, ARG_DTYPE, ARG_SKIP_NAN, \
-    ARG_DIALECT, ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX
+#define REQUEST ARG_X, REQUEST_PARAMETERS
 #define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, dtype=None, " \
     "skip_nan=False, dialect=None, noop_with_empty_axes=False, select_last_index=False"
 

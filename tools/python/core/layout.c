@@ -3,8 +3,8 @@
 #include "errors.h"
 
 /* Which axes are kept is the dialect's business, so ask: give one axis of a probe the extent 2,
- * and see where that turns up. An output axis with no long input axis gets stride 0. */
-static bool find_input_strides(const rj_op *op, const rj_tensor *input, int64_t *strides) {
+ * and see where that turns up. */
+bool layout_trace_axes(const rj_op *op, const rj_tensor *input, int *result_axes) {
     rj_tensor probe = RJ_TENSOR(.dtype = input->dtype, .shape = {true, input->shape.count, {0}});
     for (int a = 0; a < probe.shape.count; a++) {
         for (int b = 0; b < probe.shape.count; b++)
@@ -12,10 +12,22 @@ static bool find_input_strides(const rj_op *op, const rj_tensor *input, int64_t 
         rj_inference result = RJ_INFERENCE();
         if (!succeeded(rj_infer(op, &probe, 1, &result)))
             return false;
+        result_axes[a] = AXIS_REDUCED;
         for (int b = 0; b < result.shape.count; b++)
             if (result.shape.at[b] == 2)
-                strides[b] = llabs(input->strides.at[a]);
+                result_axes[a] = b;
     }
+    return true;
+}
+
+/* A result's axis that comes from no axis of the input keeps stride 0. */
+static bool find_input_strides(const rj_op *op, const rj_tensor *input, int64_t *strides) {
+    int result_axes[RJ_MAX_RANK];
+    if (!layout_trace_axes(op, input, result_axes))
+        return false;
+    for (int a = 0; a < input->shape.count; a++)
+        if (result_axes[a] != AXIS_REDUCED)
+            strides[result_axes[a]] = llabs(input->strides.at[a]);
     return true;
 }
 
@@ -35,29 +47,39 @@ static void sort_axes(int rank, const int64_t *strides, int *order) {
     }
 }
 
-bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout) {
-    rj_inference result = RJ_INFERENCE();
-    if (!succeeded(rj_infer(op, input, 1, &result)))
-        return false;
-    const int rank = result.shape.count;
-    int64_t input_strides[RJ_MAX_RANK] = {0};
-    if (op->kind == RJ_REDUCE && rank > 1 && !find_input_strides(op, input, input_strides))
-        return false;
+static void arrange(const rj_inference *result, const int64_t *input_strides,
+                    result_layout *layout) {
+    const int rank = result->shape.count;
     int order[RJ_MAX_RANK];
     sort_axes(rank, input_strides, order);
 
     *layout = (result_layout){
-        .count = result.output_count, .shape = result.shape, .strides = {true, rank, {0}}};
-    memcpy(layout->dtypes, result.dtypes, sizeof layout->dtypes);
+        .count = result->output_count, .shape = result->shape, .strides = {true, rank, {0}}};
+    memcpy(layout->dtypes, result->dtypes, sizeof layout->dtypes);
     uint64_t stride = 1; /* unsigned: the other extents of an empty result may overflow */
     for (int i = 0; i < rank; i++) {
         layout->strides.at[order[i]] = (int64_t)stride;
-        stride *= (uint64_t)result.shape.at[order[i]];
+        stride *= (uint64_t)result->shape.at[order[i]];
     }
     layout->elements = (int64_t)stride;
     if (layout->elements == 0)
         memset(layout->strides.at, 0, sizeof layout->strides.at);
+}
+
+bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout) {
+    rj_inference result = RJ_INFERENCE();
+    if (!succeeded(rj_infer(op, input, 1, &result)))
+        return false;
+    int64_t input_strides[RJ_MAX_RANK] = {0};
+    if (op->kind == RJ_REDUCE && result.shape.count > 1 &&
+        !find_input_strides(op, input, input_strides))
+        return false;
+    arrange(&result, input_strides, layout);
     return true;
+}
+
+void layout_in_c_order(const rj_inference *result, result_layout *layout) {
+    arrange(result, (int64_t[RJ_MAX_RANK]){0}, layout);
 }
 
 rj_options layout_options(const result_layout *layout) {

@@ -18,6 +18,10 @@ bool memo_init(void) {
     return context || succeeded(rj_context_create(NULL, &context));
 }
 
+rj_context *memo_context(void) {
+    return context;
+}
+
 static inline void add_word(memo_key *key, int64_t word) {
     key->words[key->size++] = word;
     key->hash = (key->hash ^ key->hash >> 32 ^ (uint64_t)word) * UINT64_C(0x9e3779b97f4a7c15);

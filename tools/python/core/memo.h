@@ -14,6 +14,8 @@ typedef struct {
 } prepared;
 
 bool memo_init(void);
+/* The one context of the process. */
+rj_context *memo_context(void);
 /* Compiles if need be, without the GIL. The caller releases the result. */
 prepared *memo_prepare(const rj_op *op, const rj_tensor *input);
 /* Takes NULL. */

@@ -5,7 +5,9 @@
 #include "errors.h"
 #include "functions.h"
 #include "kernel.h"
+#include "request.h"
 #include "run.h"
+#include "state.h"
 
 static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *value) {
     const Py_ssize_t threads = value == Py_None ? 0 : PyNumber_AsSsize_t(value, NULL);
@@ -52,8 +54,10 @@ PyMODINIT_FUNC PyInit__core(void) {
     if (!errors_init() || !dtypes_init() || !arguments_init() || !memo_init())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
-    if (module && (!functions_add(module) || PyModule_AddType(module, &kernel_type) < 0 ||
-                   PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
+    if (module &&
+        (!functions_add(module) || !request_functions_add(module) ||
+         PyModule_AddType(module, &state_type) < 0 || PyModule_AddType(module, &kernel_type) < 0 ||
+         PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
         Py_CLEAR(module);
     return module;
 }

@@ -5,6 +5,7 @@
 (array([1., 4.]), array([2., 4.]))
 """
 
+from redjit._accumulator import Accumulator
 from redjit._cache import CacheInfo, cache_info
 from redjit._core import (
     Kernel,
@@ -44,6 +45,7 @@ from redjit._core import (
 from redjit._errors import UnsupportedError
 
 __all__ = [
+    "Accumulator",
     "CacheInfo",
     "Kernel",
     "UnsupportedError",

@@ -1,0 +1,146 @@
+"""Reductions over an array that arrives in batches."""
+
+from __future__ import annotations
+
+import importlib
+import threading
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Self
+
+from redjit._core import State, request_text
+from redjit._foreign import adopt
+
+if TYPE_CHECKING:
+    from redjit._core import _DType, _Input, _Integers, _Shape, _Stats
+
+# The request, the stated shape, the saved state, and whether results are tensors.
+_Pickled = tuple[str, Any, bytes | None, bool]
+
+
+class Accumulator:
+    """Statistics of an array that arrives in batches, which may differ along the reduced axes.
+
+    The arguments are those of `reduce`. The first batch sets the type and the kept extents.
+    `shape` may state the whole array's extents, with None for those that are not known.
+
+    Any number of threads may share one. A call that raises leaves it as it was.
+
+    >>> accumulator = Accumulator(["mean", "argmax"], axis=0)
+    >>> accumulator.update([[1.0, 8.0], [2.0, 0.0]])
+    >>> accumulator.update([[6.0, 4.0]])
+    >>> accumulator.result()
+    (array([3., 4.]), array([2, 0]))
+    """
+
+    __module__ = "redjit"
+
+    def __init__(
+        self,
+        stats: _Stats,
+        axis: _Integers | None = None,
+        *,
+        keepdims: bool | None = None,
+        correction: float | None = None,
+        dtype: _DType = None,
+        skip_nan: bool = False,
+        dialect: str | None = None,
+        noop_with_empty_axes: bool = False,
+        select_last_index: bool = False,
+        shape: _Shape | None = None,
+    ) -> None:
+        request = request_text(
+            stats,
+            axis,
+            keepdims=keepdims,
+            correction=correction,
+            dtype=dtype,
+            skip_nan=skip_nan,
+            dialect=dialect,
+            noop_with_empty_axes=noop_with_empty_axes,
+            select_last_index=select_last_index,
+        )
+        self._set_up(request, tuple(shape) if isinstance(shape, Iterable) else shape, None, False)
+
+    def _set_up(
+        self, request: str, shape: _Shape | None, state: State | None, gives_tensors: bool
+    ) -> None:
+        self._request = request
+        self._shape = shape
+        self._state = state
+        self._gives_tensors = gives_tensors
+        self._lock = threading.Lock()
+
+    def _started(self) -> State:
+        if self._state is None:
+            raise ValueError("the accumulator has had no batch, so its type is not known")
+        return self._state
+
+    def update(self, batch: _Input, offset: _Integers | None = None) -> None:
+        """Adds a batch.
+
+        `offset` is its start along each reduced axis, and matters only to argmin and argmax. By
+        default a batch follows those before it along the first reduced axis.
+        """
+        array, is_tensor = adopt(batch)
+        with self._lock:
+            state = self._state or State.create(self._request, array, self._shape)
+            state.update(array, offset)
+            if self._state is None:
+                self._state, self._gives_tensors = state, is_tensor
+
+    def merge(self, other: Accumulator) -> None:
+        """Adds all that `other`, an accumulator of the same request, has seen.
+
+        If neither was given an offset, its batches follow this one's.
+        """
+        if not isinstance(other, Accumulator):
+            raise TypeError(f"other is a {type(other).__name__}, but must be an Accumulator")
+        with ExitStack() as held:
+            # One order for all, or a.merge(b) beside b.merge(a) would deadlock.
+            for lock in sorted({self._lock, other._lock}, key=id):
+                held.enter_context(lock)
+            if other._state is None:
+                return
+            state = self._state or State.create(self._request, other._state, self._shape)
+            state.merge(other._state)
+            if self._state is None:
+                self._state, self._gives_tensors = state, other._gives_tensors
+
+    def result(self) -> tuple[Any, ...]:
+        """What `reduce` gives for the batches so far: tensors, if the first batch was one."""
+        with self._lock:
+            if self._gives_tensors:
+                importlib.import_module("torch")  # a pickle may have come to a process without it
+            return self._started().read(self._gives_tensors)
+
+    @property
+    def count(self) -> int:
+        """The elements that each result has seen, NaN included."""
+        with self._lock:
+            return self._state.count if self._state else 0
+
+    def to_bytes(self) -> bytes:
+        """The request and the state, which any later release reads on any CPU."""
+        with self._lock:
+            return self._started().save()
+
+    @classmethod
+    def from_bytes(cls, data: bytes | bytearray | memoryview) -> Self:
+        """The accumulator that `to_bytes` saved. Damaged data raise ValueError."""
+        state = State.load(data if isinstance(data, bytes) else memoryview(data).tobytes())
+        accumulator = cls.__new__(cls)
+        accumulator._set_up(state.request, None, state, False)
+        return accumulator
+
+    def __getstate__(self) -> _Pickled:
+        with self._lock:
+            saved = self._state.save() if self._state else None
+            return self._request, self._shape, saved, self._gives_tensors
+
+    def __setstate__(self, pickled: _Pickled) -> None:
+        request, shape, saved, gives_tensors = pickled
+        self._set_up(request, shape, None if saved is None else State.load(saved), gives_tensors)
+
+    def __repr__(self) -> str:
+        return f"<redjit.Accumulator {self._request}, count {self.count}>"
