@@ -122,18 +122,20 @@ RJ_API rj_status rj_accumulator_create(rj_context *context, const rj_op *op,
 RJ_API void rj_accumulator_destroy(rj_accumulator *accumulator);
 
 /* Adds a batch, which has the array's type and kept extents. `offset` has the batch's start along
- * each reduced axis, in rising order of axis, and matters only to indices. If it is NULL or unset,
- * the batch follows all before it along the first reduced axis. `options` may be NULL. */
+ * each reduced axis, in rising order of axis. If it is NULL or unset, the batch follows all before
+ * it along the first reduced axis, and spans the others. It must lie inside the known extents.
+ * `input_count` is 1, and `options` may be NULL. */
 RJ_API rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
                                        const void *const *data, size_t input_count,
                                        const rj_list *offset, const rj_run_options *options);
-/* Adds all that `other` has seen. If neither has been given an offset, that follows the
- * accumulator's own batches. */
+/* Adds all that `other` has seen, which needs the same request and may be the accumulator itself.
+ * If neither has been given an offset, that follows the accumulator's own batches. */
 RJ_API rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other);
 
 /* The elements that each output has seen, NaN included; 0 for NULL. */
 RJ_API int64_t rj_accumulator_count(const rj_accumulator *accumulator);
-/* The op and the whole array's description. They live as long as the accumulator. */
+/* The op and the whole array's description. They live as long as the accumulator. Axes that a
+ * second input gave are in the op, so any `index` but 0 gives NULL. */
 RJ_API const rj_op *rj_accumulator_op(const rj_accumulator *accumulator);
 RJ_API const rj_tensor *rj_accumulator_input(const rj_accumulator *accumulator, size_t index);
 /* The types and the shape of the results. */
