@@ -77,15 +77,6 @@ static void transpose(ir_builder *b, ir_value *vectors, int side) {
     }
 }
 
-/* ir_gather promises LLVM that its memory never changes, which is untrue of a buffer. */
-static void forget_invariance(ir_builder *b) {
-    static const char name[] = "invariant.load";
-    const unsigned kind = LLVMGetMDKindIDInContext(b->context, name, sizeof name - 1);
-    for (ir_value at = LLVMGetFirstInstruction(LLVMGetInsertBlock(b->builder)); at;
-         at = LLVMGetNextInstruction(at))
-        LLVMSetMetadata(at, kind, NULL);
-}
-
 static void load_tile(copier *c, ir_value in) {
     const rj_copy_tile *tile = c->tile;
     ir_type lane = ir_int_type(c->b, 8 * tile->element_bytes);
@@ -95,10 +86,9 @@ static void load_tile(copier *c, ir_value in) {
         for (int j = 0; j < gather.width; j++)
             prefetch_once(c->b, &lines, gather.offsets[j] * tile->element_bytes);
         const int same = tile->stores[i].vector;
-        c->vectors[i] = same < i ? c->vectors[same] : ir_gather(c->b, lane, in, &gather);
+        c->vectors[i] =
+            same < i ? c->vectors[same] : ir_gather(c->b, lane, in, &gather, !c->is_stage);
     }
-    if (c->is_stage)
-        forget_invariance(c->b);
     if (tile->transposes)
         transpose(c->b, c->vectors, tile->store_count);
 }

@@ -25,7 +25,8 @@ typedef struct {
 ir_value rj_load_lanes(const rj_site *site, const rj_lanes *lanes, rj_spread spread, int vector,
                        ir_value input) {
     const rj_gather gather = rj_gather_vector(lanes, spread, vector, site->element_bytes);
-    return ir_gather(site->b, ir_element_type(site->b, site->plan->recipe.dtype), input, &gather);
+    return ir_gather(site->b, ir_element_type(site->b, site->plan->recipe.dtype), input, &gather,
+                     true);
 }
 
 static rj_fields get(ir_builder *b, rj_fields variables) {

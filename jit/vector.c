@@ -113,7 +113,6 @@ static ir_value join(ir_builder *b, const ir_value *parts, int count) {
     return shuffle(b, low, high, picks, 2 * ir_width(low));
 }
 
-/* No kernel writes its input, so equal loads may merge across stores and prefetches. */
 static void mark_invariant(ir_builder *b, ir_value load) {
     static const char kind[] = "invariant.load";
     LLVMSetMetadata(load, LLVMGetMDKindIDInContext(b->context, kind, sizeof kind - 1),
@@ -123,7 +122,7 @@ static void mark_invariant(ir_builder *b, ir_value load) {
 /* Loads `count` windows into one vector. A small window loads as one scalar, straight into its
  * place. */
 static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int bytes, int length,
-                             const int64_t *starts, int count) {
+                             const int64_t *starts, int count, bool is_input) {
     const bool small = length * bytes <= 8 && count > 1;
     ir_type window = !small        ? LLVMVectorType(lane, (unsigned)length)
                      : length == 1 ? lane
@@ -132,7 +131,8 @@ static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int byt
     for (int i = 0; i < count; i++) {
         parts[i] = ir_load(b, window, ir_offset_by(b, base, starts[i] * bytes));
         LLVMSetAlignment(parts[i], (unsigned)bytes);
-        mark_invariant(b, parts[i]);
+        if (is_input)
+            mark_invariant(b, parts[i]);
     }
     if (!small)
         return join(b, parts, count);
@@ -143,14 +143,15 @@ static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int byt
     return LLVMBuildBitCast(b->builder, joined, LLVMVectorType(lane, room * (unsigned)length), "");
 }
 
-ir_value ir_gather(ir_builder *b, ir_type lane, ir_value base, const rj_gather *gather) {
+ir_value ir_gather(ir_builder *b, ir_type lane, ir_value base, const rj_gather *gather,
+                   bool is_input) {
     const rj_windows windows = rj_choose_windows(gather, b->tuning);
     const int bytes = gather->element_bytes;
     const int per_register = b->tuning->vector_bytes / (windows.length * bytes);
     ir_value registers[RJ_MAX_WIDTH] = {0};
     for (int first = 0, i = 0; first < windows.count; first += per_register, i++) {
         ir_value loaded = load_windows(b, lane, base, bytes, windows.length, windows.starts + first,
-                                       (int)rj_min(per_register, windows.count - first));
+                                       (int)rj_min(per_register, windows.count - first), is_input);
         registers[i] = i == 0 ? loaded : with_width(b, loaded, ir_width(registers[0]));
     }
     return ir_pick(b, registers, windows.picks, gather->width);

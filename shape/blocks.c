@@ -11,7 +11,7 @@ enum {
     /* Short rows come in greater numbers, so that blocks merge less often. */
     NARROW_BLOCK_BYTES = 64 << 10,
     /* A run this long is a stream by itself. */
-    LONG_RUN_BYTES = 2048,
+    LONG_RUN_BYTES = 8 << 10,
     /* Keeps an index within a block to 16 bits. */
     NARROW_INDEX_COUNT = 1 << 15,
     UNROLLED_VECTORS = 8
@@ -32,8 +32,7 @@ int64_t rj_tile_count(const rj_plan *plan, const rj_tile *tile, bool reduced) {
     return count;
 }
 
-/* The steps of the reduced loops inside the strip's. */
-static int64_t run_steps(const rj_plan *plan, const rj_nest *nest) {
+int64_t rj_run_steps(const rj_plan *plan, const rj_nest *nest) {
     int64_t steps = 1;
     for (int i = 0; i < nest->strip_loop; i++)
         steps *= rj_tiles_along(plan, &nest->tile, i);
@@ -46,7 +45,7 @@ static int64_t tile_bytes(const rj_plan *plan, const rj_nest *nest) {
 
 bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest) {
     return rj_stepping_loop(plan, &nest->tile, nest->strip_loop) != RJ_NO_LOOP &&
-           run_steps(plan, nest) * tile_bytes(plan, nest) < LONG_RUN_BYTES;
+           rj_run_steps(plan, nest) * tile_bytes(plan, nest) < LONG_RUN_BYTES;
 }
 
 static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
@@ -59,10 +58,12 @@ static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
         const double input_bytes =
             (double)plan->outputs * (double)plan->count * rj_dtypes[plan->recipe.dtype].bytes;
         /* Half as many rows again are cheaper than a second block and a merge. */
-        const int64_t row_bytes = run_steps(plan, nest) * tile_bytes(plan, nest) *
+        const int64_t row_bytes = rj_run_steps(plan, nest) * tile_bytes(plan, nest) *
                                   rj_tiles_along(plan, &nest->tile, nest->strip_loop);
+        const int64_t rows = rj_min(
+            COLUMN_ROWS, RJ_BOX_BYTES / (4 * rj_run_steps(plan, nest) * tile_bytes(plan, nest)));
         const int64_t short_enough =
-            run_steps(plan, nest) * rj_max(COLUMN_ROWS, NARROW_BLOCK_BYTES / row_bytes);
+            rj_run_steps(plan, nest) * rj_max(rows, NARROW_BLOCK_BYTES / row_bytes);
         if (input_bytes > RJ_CACHED_BYTES &&
             2 * rj_tile_count(plan, &nest->tile, true) > 3 * short_enough)
             limit = rj_min(limit, short_enough);
@@ -108,4 +109,13 @@ void rj_nest_take_tile(const rj_plan *plan, const rj_tuning *tuning, const rj_ti
         if (!rj_is_reduced(&plan->loops[i]) && tile->lanes[i] < plan->loops[i].extent)
             nest->strip_loop = i;
     rj_nest_cut_blocks(plan, step_limit(plan, nest), nest);
+}
+
+/* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or more of
+ * a step. In short slices, equal neighbours would too often need a second look. */
+bool rj_may_hurry(const rj_method *method, int64_t count) {
+    enum { SHORTEST_SLICE = 32 };
+    const rj_dtype dtype = method->recipe->dtype;
+    return rj_keeps(method, RJ_TALLY_MOMENTS) && rj_dtypes[dtype].is_float && dtype != RJ_F64 &&
+           method->precision->spares_digits && count >= SHORTEST_SLICE;
 }

@@ -17,7 +17,13 @@ int rj_stepping_loop(const rj_plan *plan, const rj_tile *tile, int from);
 /* The product of the tiles along all kept loops, or along all reduced ones. */
 int64_t rj_tile_count(const rj_plan *plan, const rj_tile *tile, bool reduced);
 
+/* The steps of the reduced loops inside the strip's. There must be a strip. */
+int64_t rj_run_steps(const rj_plan *plan, const rj_nest *nest);
+
 /* Whether a group reads short runs that lie far apart, which the next group continues. */
 bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest);
+
+/* Whether a variance may first be tried with no shift. */
+bool rj_may_hurry(const rj_method *method, int64_t count);
 
 #endif

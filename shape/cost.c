@@ -57,7 +57,8 @@ static double stream_cost(const model *m, double step_time) {
         runs +=
             llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
     if (rj_walks_columns(m->plan, m->nest))
-        return RUN_CYCLES * m->tuning->ops_per_cycle * runs;
+        return RUN_CYCLES * m->tuning->ops_per_cycle * runs /
+               (double)rj_run_steps(m->plan, m->nest);
     const double memory =
         (double)m->lanes.count * m->element_bytes / RJ_BYTES_PER_CYCLE * m->tuning->ops_per_cycle;
     return fmax(runs - EASY_STREAMS, 0) +
@@ -152,5 +153,7 @@ rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning, const rj_nest *
     const bool has_tail = stepping != RJ_NO_LOOP && rj_tail_lanes(plan, &nest->tile, stepping) > 0;
     const double steps_emitted = nest->unrolls ? (double)nest->block_steps : 1 + has_tail;
     return (rj_cost){(double)rj_tile_count(plan, &nest->tile, false) * group,
-                     steps_emitted * step + block + merge + finish};
+                     (steps_emitted * step + block) *
+                             (rj_may_hurry(&nest->method, plan->count) ? 2 : 1) +
+                         merge + finish};
 }

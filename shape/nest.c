@@ -99,16 +99,12 @@ static double max_cancellation(const rj_nest *nest) {
 }
 
 static void plan_looks(const rj_plan *plan, rj_nest *nest) {
-    enum { WORTH_HURRYING = 128, WORTH_MORE_CODE = 20000 };
+    enum { WORTH_MORE_CODE = 5000 };
     const rj_method *method = &nest->method;
     /* A shift that is one of n values leaves squares of at most n + 1 times their spread. */
     const double count = (double)(nest->block_steps * nest->tile.reduced);
     const bool has_moments = rj_keeps(method, RJ_TALLY_MOMENTS);
-    /* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or
-     * more of a step. */
-    nest->hurries = has_moments && rj_dtypes[method->recipe->dtype].is_float &&
-                    method->recipe->dtype != RJ_F64 && method->precision->spares_digits &&
-                    plan->count >= WORTH_HURRYING && nest->cycles > WORTH_MORE_CODE;
+    nest->hurries = rj_may_hurry(method, plan->count) && nest->cycles > WORTH_MORE_CODE;
     nest->max_cancellation = max_cancellation(nest);
     nest->recentres =
         has_moments && (nest->hurries || method->skips || count + 1 > nest->max_cancellation);

@@ -48,12 +48,18 @@ static ir_value distance(const rj_scope *s, rj_fields aim, ir_value elements) {
     ir_builder *b = s->b;
     if (s->nest->unshifted)
         return rj_reals(s, rj_without_nan(s, elements), real_bits(s));
-    const rj_fields x = split(s, elements);
+    /* A mask register serves lanes of any width, so the sum's conversion can serve here too. */
+    const bool shares =
+        b->tuning->has_masks && rj_keeps(s->method, RJ_TALLY_SUM) && s->dtype != RJ_F64;
+    const rj_fields x = split(s, shares ? rj_without_nan(s, elements) : elements);
     ir_value d = aim.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], aim.at[SCALE], ir_neg(b, aim.at[SHIFT]))
                                : ir_sub(b, x.at[SHIFT], aim.at[SHIFT]);
     if (aim.at[OFFSET])
         d = ir_add(b, d, ir_sub(b, x.at[OFFSET], aim.at[OFFSET]));
-    return s->method->skips ? ir_select(b, ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0), d) : d;
+    if (!s->method->skips)
+        return d;
+    return ir_select(b, shares ? rj_is_nan(s, elements) : ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0),
+                     d);
 }
 
 static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {

@@ -7,6 +7,13 @@
  */
 enum { STEP_VECTORS = 4, CACHE_LINE = 64, PAGE = 4096 };
 
+/* Stores beyond the cache go faster if their lines are fetched ahead. One stream tries that. */
+static inline void fetch_for_stores(const char *at, size_t step_bytes) {
+    enum { AHEAD = 32 << 10 };
+    for (size_t line = 0; line < step_bytes; line += CACHE_LINE)
+        __builtin_prefetch(at + AHEAD + line, 0, 2);
+}
+
 typedef struct {
     size_t first; /* the first step's offset, which is aligned */
     size_t steps;
@@ -54,6 +61,8 @@ static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool
             const walk w = plan_walk(output, output_bytes, width, spread);                         \
             char *at = output + w.first;                                                           \
             for (size_t step = 0; step < w.steps; step++, at += w.advance) {                       \
+                if (!spread && output_bytes >= 8 << 20)                                            \
+                    fetch_for_stores(at, w.advance);                                               \
                 *(vector *)at = a;                                                                 \
                 *(vector *)(at + w.gap) = a;                                                       \
                 *(vector *)(at + 2 * w.gap) = a;                                                   \
