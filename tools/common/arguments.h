@@ -30,7 +30,7 @@ typedef struct {
     const char *const *choices;
 } flag;
 
-enum { MAX_FLAGS = 40, MAX_WORDS = 1024 };
+enum { MAX_FLAGS = 40, MAX_WORDS = 32768 };
 
 typedef struct {
     flag flags[MAX_FLAGS];

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool map_pages(size_t size, int protection, int flags, int file, mapping *map) {
@@ -14,22 +13,30 @@ static bool map_pages(size_t size, int protection, int flags, int file, mapping 
     return true;
 }
 
-static bool map_open_file(int file, mapping *map, problem *why) {
-    struct stat status;
-    if (fstat(file, &status) != 0)
+static bool check_regular(int file, struct stat *status, problem *why) {
+    if (fstat(file, status) != 0)
         return fail(why, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return fail(why, "it is a %s, not a file",
-                    S_ISDIR(status.st_mode) ? "folder" : "pipe or a device");
-    return map_pages(status.st_size, PROT_READ, MAP_PRIVATE, file, map) ||
-           fail(why, "%s", strerror(errno));
+    return S_ISREG(status->st_mode) ||
+           fail(why, "it is a %s, not a file",
+                S_ISDIR(status->st_mode) ? "folder" : "pipe or a device");
+}
+
+bool open_regular_file(const char *path, int *file, struct stat *status, problem *why) {
+    *file = open(path, O_RDONLY | O_NONBLOCK); /* a pipe would wait for a writer */
+    if (*file < 0)
+        return fail(why, "%s", strerror(errno));
+    if (check_regular(*file, status, why))
+        return true;
+    close(*file);
+    return false;
 }
 
 bool map_file(const char *path, mapping *map, problem *why) {
-    const int file = open(path, O_RDONLY | O_NONBLOCK); /* a pipe would wait for a writer */
-    if (file < 0)
-        return fail(why, "%s", strerror(errno));
-    const bool ok = map_open_file(file, map, why);
+    int file;
+    struct stat status;
+    TRY(open_regular_file(path, &file, &status, why));
+    const bool ok = map_pages(status.st_size, PROT_READ, MAP_PRIVATE, file, map) ||
+                    fail(why, "%s", strerror(errno));
     close(file);
     return ok;
 }

@@ -4,12 +4,15 @@
 
 #include "common/problem.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     char *data; /* page-aligned; NULL when there are no bytes */
     size_t size;
 } mapping;
 
-/* Read-only. The problem does not name the file. */
+/* Both are read-only, and their problem does not name the file. */
+bool open_regular_file(const char *path, int *file, struct stat *status, problem *why);
 bool map_file(const char *path, mapping *map, problem *why);
 /* Makes `map`, which is empty or from this call, hold at least `size` bytes and at least one. What
  * it held may be lost. */

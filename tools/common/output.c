@@ -1,12 +1,14 @@
 #include "common/output.h"
 
+#include "common/interrupt.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool cannot_write(const char *path, problem *why) {
+bool cannot_write(const char *path, problem *why) {
     return fail(why, "cannot write %.400s: %s", path ? path : "to standard output",
                 strerror(errno));
 }
@@ -20,7 +22,11 @@ static mode_t new_file_mode(void) {
 static bool open_draft(output *out, mode_t mode) {
     char *draft;
     TRY(asprintf(&draft, "%s.XXXXXX", out->path) >= 0);
+    hold_interrupts();
     const int file = mkstemp(draft);
+    if (file >= 0)
+        remove_on_interrupt(draft);
+    allow_interrupts();
     if (file < 0) {
         free(draft);
         return false;
@@ -53,27 +59,41 @@ bool output_flush(output *out, problem *why) {
     return (fflush(out->stream) == 0 && !ferror(out->stream)) || cannot_write(out->path, why);
 }
 
+static void forget_draft(output *out) {
+    keep_on_interrupt(out->draft);
+    free(out->draft);
+    out->draft = NULL;
+}
+
+static bool rename_drafts(output *outs, int count, problem *why) {
+    for (output *out = outs; out < outs + count; out++) {
+        if (out->draft && rename(out->draft, out->path) != 0)
+            return cannot_write(out->path, why);
+        forget_draft(out);
+    }
+    return true;
+}
+
 bool output_commit(output *outs, int count, problem *why) {
     for (output *out = outs; out < outs + count; out++) {
         TRY(output_flush(out, why));
         if (out->draft && fsync(fileno(out->stream)) != 0)
             return cannot_write(out->path, why);
     }
-    for (output *out = outs; out < outs + count; out++) {
-        if (out->draft && rename(out->draft, out->path) != 0)
-            return cannot_write(out->path, why);
-        free(out->draft);
-        out->draft = NULL;
-    }
-    return true;
+    hold_interrupts();
+    const bool ok = rename_drafts(outs, count, why);
+    allow_interrupts();
+    return ok;
 }
 
 void output_close(output *out) {
     if (out->stream && out->stream != stdout)
         fclose(out->stream);
+    hold_interrupts();
     if (out->draft)
         unlink(out->draft);
-    free(out->draft);
+    forget_draft(out);
+    allow_interrupts();
     free(out->path);
     *out = (output){0};
 }

@@ -21,4 +21,7 @@ bool output_commit(output *outs, int count, problem *why);
 /* Discards what was not committed. Takes an output of all zeros. */
 void output_close(output *out);
 
+/* Fails with the reason in errno. NULL stands for standard output. */
+bool cannot_write(const char *path, problem *why);
+
 #endif

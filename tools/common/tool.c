@@ -1,5 +1,6 @@
 #include "common/tool.h"
 
+#include "common/interrupt.h"
 #include "common/output.h"
 
 #include <signal.h>
@@ -27,6 +28,7 @@ int run_tool(const tool *self, command_line *line, void *settings, int argc, cha
     /* A closed pipe or a limit on file size then fails the write, which is reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    catch_interrupts();
 
     bool help = false;
     bool version = false;

@@ -1,7 +1,6 @@
 #include "run/npy.h"
 
 #include "common/element.h"
-#include "common/layout.h"
 #include "common/text.h"
 
 #include <inttypes.h>
@@ -13,7 +12,7 @@
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
     LENGTH_OFFSET = MAGIC_SIZE + 2,
-    MAX_HEADER = 10000, /* NumPy's own limit */
+    MAX_HEADER = NPY_MAX_START - LENGTH_OFFSET - 4, /* 10000, NumPy's own limit */
     DATA_ALIGNMENT = 64
 };
 
@@ -158,7 +157,7 @@ bool npy_parse(const char *file, size_t size, npy_header *header, problem *why) 
            require(size, header->data_offset + header->data_size, "data", why);
 }
 
-void npy_write(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data) {
+size_t npy_write_header(FILE *out, rj_dtype dtype, const rj_list *shape) {
     const size_t size = rj_dtype_size(dtype);
     char dict[DATA_ALIGNMENT + RJ_MAX_RANK * sizeof "9223372036854775807,"];
     int used = sprintf(dict, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
@@ -170,5 +169,5 @@ void npy_write(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data
     const int start = LENGTH_OFFSET + 2;
     const int length = ((start + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - start;
     fprintf(out, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length & 0xff, length >> 8, length - 1, dict);
-    fwrite(data, size, element_count(shape), out);
+    return start + length;
 }

@@ -15,9 +15,13 @@ typedef struct {
     size_t data_size;
 } npy_header;
 
-/* Reads the header of a whole file's bytes, and checks that the data are all there. */
+enum { NPY_MAX_START = 10012 }; /* the most bytes before the data */
+
+/* Reads the header of a file of `size` bytes, and checks that the data are all there. It looks at
+ * no more than the first NPY_MAX_START. */
 bool npy_parse(const char *file, size_t size, npy_header *header, problem *why);
-/* Writes a dense array in C order. A failure shows in the stream's error flag. */
-void npy_write(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data);
+/* For a dense array in C order. Returns the data's offset. A failure shows in the stream's error
+ * flag. */
+size_t npy_write_header(FILE *out, rj_dtype dtype, const rj_list *shape);
 
 #endif

@@ -1,7 +1,6 @@
 #include "run/print.h"
 
 #include "common/element.h"
-#include "common/layout.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -30,17 +29,18 @@ static void print_element(FILE *out, rj_dtype dtype, long double value) {
         fprintf(out, "%.0Lf", value);
 }
 
-void print_array(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape,
-                 const void *data) {
+void print_heading(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape) {
     fprintf(out, "# %s %s (", name, rj_dtype_name(dtype));
     for (int i = 0; i < shape->count; i++)
         fprintf(out, "%s%" PRId64, i ? ", " : "", shape->at[i]);
     fputs(")\n", out);
+}
 
-    const int64_t count = element_count(shape);
+void print_elements(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data,
+                    int64_t first, int64_t count) {
     const int64_t row = shape->count ? shape->at[shape->count - 1] : 1;
     for (int64_t i = 0; i < count && !ferror(out); i++) {
         print_element(out, dtype, element_load(dtype, data, i));
-        fputc((i + 1) % row ? ' ' : '\n', out);
+        fputc((first + i + 1) % row ? ' ' : '\n', out);
     }
 }

@@ -5,8 +5,10 @@
 #include <redjit.h>
 #include <stdio.h>
 
-/* A heading, then a line for each row along the last axis. Stops at the first failed write. */
-void print_array(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape,
-                 const void *data);
+void print_heading(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape);
+/* `data` has the array's elements from `first` on. A line ends with each row along the last axis.
+ * Stops at the first failed write. */
+void print_elements(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data,
+                    int64_t first, int64_t count);
 
 #endif

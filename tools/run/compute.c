@@ -1,0 +1,159 @@
+#include "run/compute.h"
+
+#include "common/layout.h"
+#include "run/cut.h"
+#include "run/progress.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const source *input;
+    view seen;
+    cutter limits;
+    rj_options options;
+    rj_run_options run_options;
+    rj_context *context;
+    mapping piece;
+    results found;
+    progress meter;
+} job;
+
+static grid share_of(const job *work, const source_file *file) {
+    const view *seen = &work->seen;
+    return (grid){work->input->file_count > 1 ? file->header.shape : seen->shape,
+                  file->header.fortran_order ? seen->fortran_order : seen->c_order};
+}
+
+static const source_file *largest_file(const source *input) {
+    const source_file *largest = input->files;
+    for (int i = 1; i < input->file_count; i++)
+        if (input->files[i].header.data_size > largest->header.data_size)
+            largest = &input->files[i];
+    return largest;
+}
+
+/* The kept axes from one list, and the reduced axes from another. */
+static rj_list combine(const view *seen, rj_list kept, const rj_list *reduced) {
+    for (int axis = 0; axis < kept.count; axis++)
+        if (seen->roles[axis] == REDUCED)
+            kept.at[axis] = reduced->at[axis];
+    return kept;
+}
+
+static bool load(job *work, const source_file *file, const box *piece, rj_tensor *tensor,
+                 problem *why) {
+    grid stored = share_of(work, file);
+    stored.shape = view_fill(&work->seen, stored.shape, REPEATED, 1);
+    const box read = view_project(&work->seen, piece, REPEATED);
+    *tensor = RJ_TENSOR(.dtype = work->input->dtype, .shape = read.shape);
+    const size_t bytes = element_count(&read.shape) * rj_dtype_size(tensor->dtype);
+    TRY(slice_strides(&read.shape, &stored.order, NULL, &tensor->strides, why));
+    TRY(reserve_memory(bytes, &work->piece, why));
+    TRY(source_read(file, &stored, &read, work->piece.data, why));
+    progress_add(&work->meter, element_count(&piece->shape));
+    return true;
+}
+
+static bool run_kernel(job *work, const box *piece, problem *why) {
+    rj_op op = work->seen.op;
+    if (op.kind == RJ_BROADCAST)
+        op.shape = piece->shape;
+    rj_tensor tensor;
+    TRY(load(work, largest_file(work->input), piece, &tensor, why));
+    rj_kernel *kernel;
+    TRY(succeeded(rj_compile(work->context, &op, &tensor, 1, &work->options, &kernel), why));
+    const void *data = work->piece.data;
+    const rj_status status =
+        rj_kernel_run(kernel, &data, 1, work->found.at, work->limits.asked->result.output_count,
+                      &work->run_options);
+    rj_kernel_release(kernel);
+    return succeeded(status, why);
+}
+
+static rj_list offset_of(const job *work, const source_file *file, const box *piece) {
+    rj_list offset = RJ_EMPTY;
+    for (int axis = 0; axis < piece->start.count; axis++)
+        if (work->seen.roles[axis] == REDUCED)
+            offset.at[offset.count++] =
+                piece->start.at[axis] + (axis == work->input->joined_axis ? file->start : 0);
+    return offset;
+}
+
+static bool add_file(job *work, rj_accumulator *accumulator, const source_file *file,
+                     const box *part, const rj_list *part_step, problem *why) {
+    const view *seen = &work->seen;
+    const grid share = share_of(work, file);
+    const rj_list step =
+        cut_reduced_axes(&work->limits, &share, combine(seen, *part_step, &share.shape));
+    const grid slab = {combine(seen, part->shape, &share.shape), share.order};
+    const int64_t count = file->header.data_size ? box_count(&slab, &step) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        box piece = box_at(&slab, &step, i);
+        piece.start = combine(seen, part->start, &piece.start);
+        const rj_list offset = offset_of(work, file, &piece);
+        rj_tensor batch;
+        TRY(load(work, file, &piece, &batch, why));
+        const void *data = work->piece.data;
+        TRY(succeeded(
+            rj_accumulator_update(accumulator, &batch, &data, 1, &offset, &work->run_options),
+            why));
+    }
+    return true;
+}
+
+static bool accumulate(job *work, const box *part, const rj_list *step, problem *why) {
+    const source *input = work->input;
+    const rj_tensor whole = RJ_TENSOR(.dtype = input->dtype, .shape = part->shape);
+    rj_accumulator *accumulator;
+    TRY(succeeded(rj_accumulator_create(work->context, &work->seen.op, &whole, 1, &work->options,
+                                        &accumulator),
+                  why));
+    bool ok = true;
+    for (int i = 0; ok && i < input->file_count; i++)
+        ok = add_file(work, accumulator, &input->files[i], part, step, why);
+    const int outputs = work->limits.asked->result.output_count;
+    ok = ok && succeeded(rj_accumulator_read(accumulator, work->found.at, outputs), why);
+    rj_accumulator_destroy(accumulator);
+    return ok;
+}
+
+static bool compute_parts(job *work, sink *out, problem *why) {
+    const view *seen = &work->seen;
+    const grid largest = share_of(work, largest_file(work->input));
+    const bool is_empty = element_count(&work->limits.asked->result.shape) == 0;
+    const rj_list step =
+        is_empty ? seen->shape : cut_any_axes(&work->limits, &largest, largest.shape);
+    const rj_list part_step = combine(seen, step, &seen->shape);
+    const grid whole = {seen->shape, largest.order};
+    const grid all_results = view_results(seen);
+
+    for (int64_t i = 0; i < box_count(&whole, &part_step); i++) {
+        const box part = box_at(&whole, &part_step, i);
+        const box written = view_project(seen, &part, REDUCED);
+        rj_inference result = work->limits.asked->result;
+        result.shape = written.shape;
+        TRY(results_reserve(&work->found, &result, why));
+        TRY(is_empty || (cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
+                                                        : run_kernel(work, &part, why)));
+        TRY(sink_write(out, &all_results, &written, &work->found, why));
+    }
+    return true;
+}
+
+bool compute(const request *asked, const source *input, sink *out, const compute_options *chosen,
+             problem *why) {
+    job work = {input, view_of(asked), .options = RJ_OPTIONS(.cpu = chosen->cpu),
+                .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
+    work.limits = (cutter){&work.seen, asked, chosen->piece_bytes};
+    work.meter.total = element_count(&work.seen.shape);
+    if (work.meter.total > RJ_MAX_ELEMENTS)
+        return fail(why, "the request moves %" PRId64 " elements; the limit is %" PRId64,
+                    work.meter.total, RJ_MAX_ELEMENTS);
+    const bool ok =
+        succeeded(rj_context_create(NULL, &work.context), why) && compute_parts(&work, out, why);
+    progress_clear(&work.meter);
+    unmap(&work.found.memory);
+    unmap(&work.piece);
+    rj_context_destroy(work.context);
+    return ok;
+}

@@ -1,0 +1,19 @@
+/* Runs a request in bounded memory. The results are cut into parts, and a part's input into pieces:
+ * one piece goes through a plain kernel, and several through an accumulator. */
+#ifndef TOOLS_RUN_COMPUTE_H
+#define TOOLS_RUN_COMPUTE_H
+
+#include "run/sink.h"
+#include "run/source.h"
+#include "run/view.h"
+
+typedef struct {
+    const char *cpu;
+    int64_t threads;
+    int64_t piece_bytes;
+} compute_options;
+
+bool compute(const request *asked, const source *input, sink *out, const compute_options *chosen,
+             problem *why);
+
+#endif

@@ -1,0 +1,127 @@
+#include "run/sink.h"
+
+#include "common/interrupt.h"
+#include "common/layout.h"
+#include "run/npy.h"
+#include "run/print.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool make_folder(sink *out, problem *why) {
+    hold_interrupts();
+    out->made_folder = mkdir(out->folder, 0777) == 0;
+    if (out->made_folder)
+        remove_on_interrupt(out->folder);
+    allow_interrupts();
+    return out->made_folder || errno == EEXIST ||
+           fail(why, "cannot make the folder %.400s: %s", out->folder, strerror(errno));
+}
+
+static bool join_path(char path[PATH_MAX], const char *folder, const char *name, const char *ending,
+                      problem *why) {
+    return snprintf(path, PATH_MAX, "%s/%s%s", folder, name, ending) < PATH_MAX ||
+           fail(why, "the folder's name is too long: %.80s...", folder);
+}
+
+bool sink_open(sink *out, const request *asked, const char *folder, problem *why) {
+    *out = (sink){.asked = asked, .folder = folder};
+    if (!folder)
+        return true;
+    TRY(make_folder(out, why));
+    const rj_inference *result = &asked->result;
+    for (int i = 0; i < result->output_count; i++) {
+        char path[PATH_MAX];
+        TRY(join_path(path, folder, request_output_name(asked, i), ".npy", why));
+        TRY(output_open(&out->files[i], path, why));
+        out->starts[i] = npy_write_header(out->files[i].stream, result->dtypes[i], &result->shape);
+    }
+    return true;
+}
+
+static bool open_nameless(output *file, problem *why) {
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    TRY(join_path(path, folder && *folder ? folder : P_tmpdir, "jit-run", ".XXXXXX", why));
+    hold_interrupts();
+    const int descriptor = mkstemp(path);
+    if (descriptor >= 0)
+        unlink(path);
+    allow_interrupts();
+    return (descriptor >= 0 && (file->stream = fdopen(descriptor, "w+b")) &&
+            (file->path = strdup(path))) ||
+           cannot_write(path, why);
+}
+
+/* Seeks only when it must, so that results in order can go to a named pipe. */
+static bool write_run(sink *out, const results *found, int64_t from, int64_t to, int64_t count,
+                      problem *why) {
+    for (int i = 0; i < out->asked->result.output_count; i++) {
+        output *file = &out->files[i];
+        const size_t size = rj_dtype_size(out->asked->result.dtypes[i]);
+        TRY(file->stream || open_nameless(file, why));
+        if ((to != out->next && fseeko(file->stream, out->starts[i] + to * size, SEEK_SET) != 0) ||
+            fwrite((char *)found->at[i] + from * size, size, count, file->stream) != (size_t)count)
+            return cannot_write(file->path, why);
+    }
+    out->next = to + count;
+    return true;
+}
+
+static void print_whole(const request *asked, const results *found) {
+    const rj_inference *result = &asked->result;
+    for (int i = 0; i < result->output_count; i++) {
+        print_heading(stdout, request_output_name(asked, i), result->dtypes[i], &result->shape);
+        print_elements(stdout, result->dtypes[i], &result->shape, found->at[i], 0,
+                       element_count(&result->shape));
+    }
+}
+
+bool sink_write(sink *out, const grid *whole, const box *part, const results *found, problem *why) {
+    const int64_t count = element_count(&part->shape);
+    if (!out->folder && count == element_count(&whole->shape)) {
+        print_whole(out->asked, found);
+        return true;
+    }
+    const int64_t run = run_length(whole, &part->shape);
+    for (int64_t done = 0; done < count; done += run)
+        TRY(write_run(out, found, done, position_of(whole, part, done), run, why));
+    return true;
+}
+
+static bool print_file(const request *asked, int index, output *file, problem *why) {
+    const rj_dtype dtype = asked->result.dtypes[index];
+    const rj_list *shape = &asked->result.shape;
+    const size_t size = rj_dtype_size(dtype);
+    TRY(fseeko(file->stream, 0, SEEK_SET) == 0 || cannot_write(file->path, why));
+    print_heading(stdout, request_output_name(asked, index), dtype, shape);
+    _Alignas(max_align_t) char block[BUFSIZ];
+    for (int64_t done = 0, count; done < element_count(shape) && !ferror(stdout); done += count) {
+        if (!(count = fread(block, size, sizeof block / size, file->stream)))
+            return fail(why, "cannot read %.400s: %s", file->path, strerror(errno));
+        print_elements(stdout, dtype, shape, block, done, count);
+    }
+    return true;
+}
+
+bool sink_finish(sink *out, problem *why) {
+    const int count = out->asked->result.output_count;
+    if (out->folder)
+        return output_commit(out->files, count, why);
+    for (int i = 0; i < count; i++)
+        TRY(!out->files[i].stream || print_file(out->asked, i, &out->files[i], why));
+    return true;
+}
+
+void sink_close(sink *out) {
+    for (int i = 0; i < COUNT_OF(out->files); i++)
+        output_close(&out->files[i]);
+    hold_interrupts();
+    if (out->made_folder)
+        rmdir(out->folder); /* which leaves one that holds results */
+    keep_on_interrupt(out->folder);
+    allow_interrupts();
+}
