@@ -119,6 +119,7 @@ static rj_status link_code(const compilation *c, rj_linker *linker, rj_code *cod
     code->units = c->schedule.units;
     code->chunks = c->schedule.chunks;
     code->max_threads = c->schedule.max_threads;
+    code->cycles = c->schedule.cycles;
     code->state_size = c->state_size;
     code->state_cells = c->state_cells;
     code->form = rj_forms[c->schedule.form].name;

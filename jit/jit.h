@@ -16,6 +16,8 @@ typedef struct {
     int64_t chunks;
     int64_t max_threads; /* 1 for small work; the entry points below may then be NULL */
 
+    double cycles; /* an estimate, for one thread */
+
     /* If chunks == 1: */
     void (*run_units)(const void *const *inputs, void *const *outputs, int64_t begin, int64_t end);
 

@@ -76,10 +76,10 @@ static rj_status run_in_chunks(job *work, size_t scratch_size, const rj_run_opti
     return RJ_OK;
 }
 
-static int64_t share_count(const rj_code *code, int32_t threads) {
-    if (code->max_threads == 1)
+static int64_t share_count(const rj_code *code, const rj_run_options *options) {
+    if (code->max_threads == 1 || (!options->parallel_for && rj_workers_are_late(code->cycles)))
         return 1;
-    return smaller(threads ? threads : rj_default_threads(),
+    return smaller(options->threads ? options->threads : rj_default_threads(),
                    smaller(code->max_threads, piece_count(code)));
 }
 
@@ -142,7 +142,7 @@ rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size
     RJ_TRY(check_options(options, scratch_size));
 
     const rj_code *code = &kernel->code;
-    job work = {code, inputs, outputs, share_count(code, options->threads), NULL};
+    job work = {code, inputs, outputs, share_count(code, options), NULL};
     if (work.shares <= 1)
         code->function(inputs, outputs);
     else if (code->chunks == 1)

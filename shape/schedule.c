@@ -64,6 +64,7 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
         schedule->chunks = schedule->nest.chunks;
         cycles = schedule->nest.cycles;
     }
+    schedule->cycles = cycles;
     const double pieces = (double)(schedule->units * schedule->chunks);
     schedule->max_threads = rj_max((int64_t)fmin(cycles / RJ_CYCLES_PER_THREAD, pieces), 1);
 }

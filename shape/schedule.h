@@ -31,6 +31,7 @@ typedef struct {
     int64_t units; /* pieces that write different outputs; 0 if there is no output */
     int64_t chunks;
     int64_t max_threads;
+    double cycles; /* an estimate, for one thread */
     union {
         rj_nest nest;       /* of a reduction */
         rj_copying copying; /* of a copy */

@@ -129,6 +129,44 @@ static void many_blocks_and_chunks(void **state) {
     sweep("long", pass, 12 * pass, long_case);
 }
 
+/* Beyond the cache, schedules change: they prefetch, and cut columns into short blocks. */
+static bool large_view_case(sweep_case *c) {
+    test_request request = any_type_and_target(c);
+    const int rank = (int)random_between(&c->rng, 2, 5);
+    int64_t elements = 600000 / (int64_t)rj_dtype_size(request.input.dtype);
+    request.input.shape = (rj_list){.set = true, .count = rank};
+    for (int axis = 0; axis < rank - 1; axis++)
+        elements /= request.input.shape.at[axis] = random_between(&c->rng, 2, rank > 3 ? 14 : 200);
+    request.input.shape.at[rank - 1] = elements + 1;
+    request.input.strides = layout_any_strides(&c->rng, &request.input.shape, false);
+    request.op.axes = layout_any_axes(&c->rng, rank);
+    draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 2));
+    return finish_and_try(c, &request, RJ_DTYPE_UNSET, NULL);
+}
+
+static void views_beyond_the_cache(void **state) {
+    (void)state;
+    sweep("large views", 16, 400, large_view_case);
+}
+
+/* Large enough that the first look has no shift, so offset data take the second. */
+static bool unshifted_case(sweep_case *c) {
+    static const rj_dtype narrow[] = {RJ_F16, RJ_BF16, RJ_F32};
+    int64_t digits = c->index;
+    const kernel_form form = take_digit(&digits, REDUCING_FORMS);
+    test_request request = any_type_and_target(c);
+    request.input.dtype = narrow[take_digit(&digits, COUNT_OF(narrow))];
+    request.op.stats =
+        digits % 2 ? (rj_stats)RJ_STATS(RJ_STD) : (rj_stats)RJ_STATS(RJ_VAR, RJ_MEAN);
+    layout_large(&c->rng, &request, form, 60000);
+    return finish_and_try(c, &request, RJ_DTYPE_UNSET, form_names[form]);
+}
+
+static void variances_that_first_try_no_shift(void **state) {
+    (void)state;
+    sweep("unshifted", 30, 600, unshifted_case);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_statistic_of_every_type_in_every_form),
@@ -137,6 +175,8 @@ int main(void) {
         cmocka_unit_test(any_rank_axes_and_strides),
         cmocka_unit_test(slices_of_no_element_or_one),
         cmocka_unit_test(many_blocks_and_chunks),
+        cmocka_unit_test(views_beyond_the_cache),
+        cmocka_unit_test(variances_that_first_try_no_shift),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
