@@ -3,6 +3,7 @@
 import copy
 import doctest
 import itertools
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -110,8 +111,10 @@ def test_it_takes_whatever_the_functions_take():
     assert_same(fed(np.split(brain, 2), "max", 0).result(), [brain.max(0)])
 
 
+@pytest.mark.skipif(os.environ.get("REDJIT_FULL") != "1", reason="PyTorch is for REDJIT_FULL=1")
 def test_tensors_give_tensors():
-    torch = pytest.importorskip("torch")
+    import torch
+
     x = torch.from_numpy(sample((6, 3))).to(torch.bfloat16)
     (got,) = copy.copy(fed(x.split(4), "max", 0)).result()
     assert got.dtype == torch.bfloat16

@@ -129,6 +129,7 @@ def test_unknown_chunk_sizes():
     [
         (np.exceptions.AxisError, lambda x: rd.sum(x, 3)),
         (ValueError, lambda x: rd.sum(x, (0, 0))),
+        (ValueError, lambda x: rd.sum(x, split_every=1)),
         (TypeError, lambda x: rd.argmax(x, (0, 1))),
         (ValueError, lambda x: rd.min(x[:0], 0)),
         (ValueError, lambda x: rd.reduce(x, "tile")),

@@ -17,6 +17,8 @@ from redjit._core import State, request_axes
 
 # Dask has a task on each core already.
 THREADS_PER_TASK = 1
+# A merge is cheaper than scheduling its task, so the tree is wider than Dask's default.
+STATES_PER_MERGE = 16
 
 # Where the chunks start, for each reduced axis.
 Starts = dict[int, tuple[int, ...]]
@@ -86,6 +88,15 @@ def _locate_chunks(
     return shape, {axis: tuple(accumulate(x.chunks[axis], initial=0)) for axis in axes}
 
 
+def _fan_in(x: da.Array, axes: tuple[int, ...], split_every: int | None) -> dict[int, int]:
+    """Dask would share the number among all reduced axes, even those of one chunk."""
+    states = STATES_PER_MERGE if split_every is None else split_every
+    if not isinstance(states, int | np.integer) or states < 2:
+        raise ValueError(f"split_every is {states!r}, but must be an integer of 2 or more")
+    split_axes = sum(x.numblocks[axis] > 1 for axis in axes)
+    return dict.fromkeys(axes, max(2, int(states ** (1 / max(split_axes, 1)))))
+
+
 def tree_reduce(
     x: da.Array,
     request: str,
@@ -114,7 +125,7 @@ def tree_reduce(
         axis=axes,
         keepdims=rank == x.ndim,
         dtype=object,
-        split_every=split_every,
+        split_every=_fan_in(x, axes, split_every),
         name=f"redjit_{name}",
         concatenate=False,
         meta=np.empty((0,) * rank, object),

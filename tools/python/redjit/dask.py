@@ -1,7 +1,7 @@
 """redjit's reductions over Dask arrays, lazily: each chunk is read once, and only states travel.
 
 The arguments are those of the functions in `redjit`, without `out`. All after `axis` are keywords,
-and `split_every` is the number of states that one task merges, as in dask.array.
+and `split_every` is the number of states that one task merges, by default 16.
 
 >>> import dask.array as da, redjit.dask
 >>> float(redjit.dask.var(da.arange(5.0, chunks=2)).compute())
