@@ -60,4 +60,10 @@ if(REDJIT_TESTS)
   target_link_libraries(redjit_internal PUBLIC ${layers})
   enable_testing()
   add_subdirectory(tests)
+
+  # What the tsan preset builds.
+  get_directory_property(runtime_tests DIRECTORY tests TESTS)
+  list(FILTER runtime_tests INCLUDE REGEX "^runtime_")
+  add_custom_target(runtime_tests)
+  add_dependencies(runtime_tests ${runtime_tests})
 endif()
