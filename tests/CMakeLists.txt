@@ -18,3 +18,4 @@ endforeach()
 
 add_subdirectory(examples)
 add_subdirectory(export)
+add_subdirectory(fuzz)

@@ -1,0 +1,37 @@
+# Every build compiles the targets, so that they keep up with the code. `run` sets REDJIT_FUZZ,
+# which makes them programs.
+if(NOT REDJIT_TOOLS)
+  return()
+endif()
+
+set(npy_uses redjit_tool_run)
+set(suite_uses redjit_tool_bench)
+set(arguments_uses redjit_tool_common)
+set(op_text_uses redjit_shape_layer m)
+set(plan_uses redjit_shape_layer m)
+set(state_uses redjit_internal)
+
+set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+set(watched redjit_shape_layer redjit_runtime_layer
+            redjit_tool_common redjit_tool_run redjit_tool_bench)
+
+foreach(name IN ITEMS npy op_text suite state arguments plan)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}_*.c)
+  if(REDJIT_FUZZ)
+    add_executable(fuzz_${name} ${sources})
+    target_link_options(fuzz_${name} PRIVATE ${sanitizers} -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${sources})
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fuzz_${name} PRIVATE ${${name}_uses})
+  list(APPEND watched fuzz_${name})
+endforeach()
+target_include_directories(fuzz_state SYSTEM PRIVATE ${REDJIT_XXHASH_HEADERS})
+
+# No target compiles a kernel, so jit/ is built the quickest way and only linked.
+if(REDJIT_FUZZ)
+  foreach(target IN LISTS watched)
+    target_compile_options(${target} PRIVATE -O1 -gline-tables-only ${sanitizers})
+  endforeach()
+endif()

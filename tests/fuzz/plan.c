@@ -1,0 +1,90 @@
+/* Input: the choices that make a request. */
+#include "tests/fuzz/plan.h"
+#include "shape/stream.h"
+
+/* The lowest and the highest offset that is visited. */
+typedef struct {
+    int64_t low;
+    int64_t high;
+} reach;
+
+static void extend(reach *r, int64_t extent, int64_t stride) {
+    *(stride < 0 ? &r->low : &r->high) += (extent - 1) * stride;
+}
+
+static int64_t elements_of(const rj_list *shape) {
+    int64_t elements = 1;
+    for (int a = 0; a < shape->count; a++)
+        elements *= shape->at[a];
+    return elements;
+}
+
+static bool covers(reach visited, const rj_list *shape, const rj_list *strides) {
+    reach array = {0, strides->set ? 0 : elements_of(shape) - 1};
+    for (int a = 0; a < strides->count; a++)
+        extend(&array, shape->at[a], strides->at[a]);
+    return visited.low == array.low && visited.high == array.high;
+}
+
+static void check_plan(const drawn_request *asked, const rj_list *out_shape, const rj_plan *plan) {
+    REQUIRE(plan->loop_count >= 0 && plan->loop_count <= RJ_MAX_LOOPS);
+    REQUIRE(plan->outputs == elements_of(out_shape) && plan->outputs <= RJ_MAX_ELEMENTS);
+    if (plan->outputs == 0) {
+        REQUIRE(plan->loop_count == 0);
+        return;
+    }
+    const bool reduces = plan->recipe.work == RJ_WORK_REDUCE;
+    reach in = {plan->in_start, plan->in_start};
+    reach out = {plan->out_start, plan->out_start};
+    reach index = {plan->index_start, plan->index_start};
+    int64_t outputs = 1;
+    int64_t count = plan->count > 0;
+    for (int i = 0; i < plan->loop_count; i++) {
+        const rj_loop *loop = &plan->loops[i];
+        REQUIRE(loop->extent >= 2 && (reduces ? loop->in >= 0 : loop->out > 0));
+        *(rj_is_reduced(loop) ? &count : &outputs) *= loop->extent;
+        extend(&in, loop->extent, loop->in);
+        extend(&out, loop->extent, loop->out);
+        extend(&index, loop->extent, loop->index);
+    }
+    REQUIRE(outputs == plan->outputs && count == plan->count);
+    REQUIRE(!reduces || outputs * count == elements_of(&asked->input.shape));
+    REQUIRE(covers(out, out_shape, &asked->out_strides));
+    REQUIRE(count == 0 || covers(in, &asked->input.shape, &asked->input.strides));
+    REQUIRE(index.low == 0 && index.high == (rj_wants_index(&plan->recipe) ? count - 1 : 0));
+}
+
+/* An accumulator's three kernels, with the input as its one batch. */
+static void check_stream(const drawn_request *asked, const rj_plan *whole) {
+    rj_stream stream;
+    rj_advance advance;
+    rj_plan plan;
+    REQUIRE(rj_stream_make(&asked->op, &asked->input, 1, &stream) == RJ_OK);
+    REQUIRE(rj_stream_take_batch(&stream, &asked->input, NULL, &advance, &plan) == RJ_OK);
+    REQUIRE(advance.next.count == whole->count && advance.index_offset == 0);
+    REQUIRE(plan.outputs == whole->outputs && plan.count == whole->count);
+    REQUIRE(stream.layout.bytes >= stream.outputs * stream.layout.output_bytes);
+    check_schedule(&plan, asked->tuning);
+    stream.seen = advance.next;
+    rj_stream_plan_merge(&stream, &plan);
+    check_schedule(&plan, asked->tuning);
+    REQUIRE(rj_stream_plan_read(&stream, &plan) == RJ_OK);
+    check_schedule(&plan, asked->tuning);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const drawn_request asked = draw_request(data, size);
+    rj_plan plan;
+    if (rj_plan_make(&asked.op, &asked.input, 1, &asked.out_strides, &plan) != RJ_OK) {
+        REQUIRE(rj_last_error()[0]);
+        return 0;
+    }
+    rj_inference result = RJ_INFERENCE();
+    REQUIRE(rj_infer(&asked.op, &asked.input, 1, &result) == RJ_OK && !result.deferred);
+    check_plan(&asked, &result.shape, &plan);
+    if (size % 4 == 0 && asked.op.kind == RJ_REDUCE && plan.count > 0)
+        check_stream(&asked, &plan);
+    else
+        check_schedule(&plan, asked.tuning);
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* The parts of the target that goes from a request to its schedule. */
+#ifndef RJ_TESTS_FUZZ_PLAN_H
+#define RJ_TESTS_FUZZ_PLAN_H
+
+#include "shape/schedule.h"
+#include "tests/fuzz/fuzz.h"
+
+typedef struct {
+    rj_op op;
+    rj_tensor input;
+    rj_list out_strides;
+    const rj_tuning *tuning;
+} drawn_request;
+
+/* Any bytes give a request, and most give a valid one. */
+drawn_request draw_request(const uint8_t *data, size_t size);
+/* Schedules the plan, and checks the bounds that the emitters rely on. */
+void check_schedule(const rj_plan *plan, const rj_tuning *tuning);
+
+#endif

@@ -1,0 +1,136 @@
+#include "shape/arith.h"
+#include "shape/dialect.h"
+#include "shape/target.h"
+#include "tests/fuzz/plan.h"
+
+typedef struct {
+    const uint8_t *at;
+    size_t left;
+    int64_t room; /* by which the extents so far can grow within RJ_MAX_ELEMENTS */
+} dice;
+
+/* Below `count`, which is at most 256; 0 once the bytes run out. */
+static int roll(dice *d, int count) {
+    if (d->left == 0)
+        return 0;
+    d->left--;
+    return *d->at++ % count;
+}
+
+static bool one_in(dice *d, int count) {
+    return roll(d, count) == count - 1;
+}
+
+/* Small, or near a small multiple of any power of two. */
+static int64_t draw_number(dice *d) {
+    if (!one_in(d, 3))
+        return roll(d, one_in(d, 2) ? 256 : 5);
+    const uint64_t multiple = 1 + (uint64_t)roll(d, 8);
+    const uint64_t round = multiple << roll(d, 64);
+    return (int64_t)(round + (uint64_t)roll(d, 7) - 3);
+}
+
+static int64_t draw_extent(dice *d) {
+    const int64_t number = draw_number(d);
+    if (one_in(d, 64))
+        return number;
+    const int64_t extent = rj_clamp(number, 1, d->room);
+    d->room /= extent;
+    return extent;
+}
+
+static rj_list draw_extents(dice *d, int count) {
+    rj_list extents = {.set = true, .count = count};
+    for (int i = 0; i < count; i++)
+        extents.at[i] = draw_extent(d);
+    return extents;
+}
+
+/* Unset, or a view with its axes in any order, with gaps, flips, and some strides of any value. */
+static rj_list draw_strides(dice *d, const rj_list *shape) {
+    if (roll(d, 3) == 0)
+        return (rj_list){0};
+    rj_list strides = {.set = true, .count = shape->count};
+    int order[RJ_MAX_RANK] = {0};
+    for (int i = 0; i < shape->count; i++) {
+        const int other = i - roll(d, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+    uint64_t dense = 1;
+    for (int i = shape->count - 1; i >= 0; i--) {
+        dense += one_in(d, 6) ? (uint64_t)draw_number(d) : 0;
+        const uint64_t stride = one_in(d, 8) ? (uint64_t)draw_number(d) : dense;
+        strides.at[order[i]] = (int64_t)(one_in(d, 4) ? -stride : stride);
+        dense *= (uint64_t)shape->at[order[i]];
+    }
+    return strides;
+}
+
+static rj_dtype draw_dtype(dice *d) {
+    return (rj_dtype)(RJ_F64 - roll(d, RJ_F64));
+}
+
+static void draw_reduction(dice *d, int rank, rj_op *op) {
+    const int first = roll(d, RJ_STAT_END - 1);
+    const int step = 1 + roll(d, RJ_STAT_END - 2);
+    op->stats.count = one_in(d, 2) ? 1 + roll(d, RJ_STAT_END - 1) : 1;
+    for (int i = 0; i < op->stats.count; i++)
+        op->stats.at[i] = (rj_stat)(1 + (first + i * step) % (RJ_STAT_END - 1));
+    op->axes.set = !one_in(d, 8);
+    for (int a = 0; op->axes.set && a < rank; a++)
+        if (one_in(d, 2))
+            op->axes.at[op->axes.count++] = one_in(d, 4) ? a - rank : a;
+    op->keepdims = (rj_flag)roll(d, RJ_NO + 1);
+    op->skip_nan = one_in(d, 4);
+    op->last_index = one_in(d, 16);
+    if (one_in(d, 16))
+        op->correction = (rj_real)RJ_REAL((double)draw_number(d) / 2);
+    if (one_in(d, 32))
+        op->in_quantization = op->out_quantization = (rj_quantization)RJ_QUANTIZED(0.5, 3);
+    op->reduce_to_end = op->dialect == RJ_MINDSPORE && one_in(d, 2);
+    op->noop_with_empty_axes = op->dialect == RJ_ONNX && one_in(d, 2);
+}
+
+/* A copy goes from a small array to a large one, and its gradient back. */
+static void draw_repeats(dice *d, rj_list *shape, rj_op *op) {
+    const bool tiles = op->kind == RJ_TILE || op->kind == RJ_TILE_GRADIENT;
+    rj_list repeats = *shape;
+    rj_list large = *shape;
+    for (int a = 0; a < shape->count; a++) {
+        repeats.at[a] = tiles || shape->at[a] == 1 ? draw_extent(d) : 1;
+        large.at[a] = (int64_t)((uint64_t)shape->at[a] * (uint64_t)repeats.at[a]);
+    }
+    if (tiles)
+        op->multiples = one_in(d, 16) ? draw_extents(d, roll(d, RJ_MAX_RANK + 1)) : repeats;
+    if (op->kind == RJ_BROADCAST) {
+        op->shape = large;
+    } else if (op->kind != RJ_TILE) {
+        if (!tiles || one_in(d, 2))
+            op->shape = *shape;
+        *shape = large;
+    }
+}
+
+drawn_request draw_request(const uint8_t *data, size_t size) {
+    dice *d = &(dice){data, size, RJ_MAX_ELEMENTS};
+    drawn_request drawn = {.op = RJ_OP(.kind = RJ_REDUCE), .input = RJ_TENSOR(.dtype = RJ_F32)};
+    drawn.tuning = rj_targets[roll(d, (int)rj_target_count)].tuning;
+    drawn.input.dtype = draw_dtype(d);
+    drawn.input.shape = draw_extents(d, roll(d, one_in(d, 8) ? RJ_MAX_RANK + 1 : 6));
+    if (one_in(d, 4))
+        drawn.op.dialect = (rj_dialect)roll(d, RJ_DIALECT_END);
+    if (one_in(d, 2))
+        drawn.op.kind = (rj_kind)roll(d, RJ_BROADCAST_GRADIENT + 1);
+    if (one_in(d, 8))
+        drawn.op.out_dtype = draw_dtype(d);
+    if (drawn.op.kind == RJ_REDUCE)
+        draw_reduction(d, drawn.input.shape.count, &drawn.op);
+    else
+        draw_repeats(d, &drawn.input.shape, &drawn.op);
+    drawn.input.strides = draw_strides(d, &drawn.input.shape);
+    rj_inference result = RJ_INFERENCE();
+    if (rj_infer(&drawn.op, &drawn.input, 1, &result) == RJ_OK && one_in(d, 2))
+        drawn.out_strides = draw_strides(d, &result.shape);
+    return drawn;
+}
