@@ -37,7 +37,7 @@ typedef struct rj_cache_info {
     size_t max_bytes;
 } rj_cache_info;
 
-#define RJ_CACHE_INFO() RJ_SIZED(rj_cache_info, .hits = 0)
+#define RJ_CACHE_INFO() RJ_SIZED(rj_cache_info, )
 
 RJ_API rj_status rj_context_cache_info(rj_context *context, rj_cache_info *info);
 
@@ -134,10 +134,11 @@ RJ_API rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accu
 
 /* The elements that each output has seen, NaN included; 0 for NULL. */
 RJ_API int64_t rj_accumulator_count(const rj_accumulator *accumulator);
-/* The op and the whole array's description. They live as long as the accumulator. Axes that a
- * second input gave are in the op, so any `index` but 0 gives NULL. */
-RJ_API const rj_op *rj_accumulator_op(const rj_accumulator *accumulator);
-RJ_API const rj_tensor *rj_accumulator_input(const rj_accumulator *accumulator, size_t index);
+/* Copy out the op and the whole array's description, into a struct whose size is set. Axes that a
+ * second input gave are in the op, so `index` is 0. */
+RJ_API rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op);
+RJ_API rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index,
+                                      rj_tensor *input);
 /* The types and the shape of the results. */
 RJ_API rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference);
 /* Writes the results so far, dense in C order. */

@@ -1,5 +1,8 @@
 /* Ops, tensors and shape inference. Nothing here needs LLVM, keeps state or takes ownership of an
- * argument, so every function may be called from any thread. */
+ * argument, so every function may be called from any thread.
+ *
+ * A struct that starts with `size` may gain fields in a later release. Make it with its macro, as
+ * in RJ_OP() or RJ_OP(.kind = RJ_TILE), which leaves all other fields unset. */
 #ifndef REDJIT_SHAPE_H
 #define REDJIT_SHAPE_H
 
@@ -9,14 +12,11 @@
 
 #ifdef __cplusplus
 extern "C" {
-#define RJ_SIZED(type, ...) (type{.size = sizeof(type), __VA_ARGS__})
-#else
-#define RJ_SIZED(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
 #endif
 
 #define RJ_API __attribute__((visibility("default")))
 
-#define RJ_VERSION "0.1.0"
+#define RJ_VERSION "1.0.0"
 
 #define RJ_MAX_RANK 64
 #define RJ_MAX_OUTPUTS 32
@@ -144,22 +144,19 @@ typedef struct rj_quantization {
     double scale;
 } rj_quantization;
 
+/* Initialisers for the values above. In C, an assignment needs a cast: (rj_list)RJ_AXES(1). */
 /* clang-format off */
-#ifdef __cplusplus
-extern "C++" template <typename... T> char (&rj_arity(T...))[sizeof...(T)];
-#define RJ_ARITY(...) ((int32_t)sizeof(rj_arity(__VA_ARGS__)))
-#else
-#define RJ_ARITY(...) ((int32_t)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)))
-#endif
-
-/* Initialisers for the values above. */
-#define RJ_DIMS(...) {true, RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
-#define RJ_AXES(...) RJ_DIMS(__VA_ARGS__)
+#define RJ_DIMS(...) RJ_LIST(__VA_ARGS__)
+#define RJ_AXES(...) RJ_LIST(__VA_ARGS__)
 #define RJ_EMPTY {true, 0, {0}}
 #define RJ_STATS(...) {RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
-#define RJ_REAL(value) {true, (value)}
-#define RJ_QUANTIZED(scale, zero_point) {true, (zero_point), (scale)}
+#define RJ_REAL(value) {true, (double)(value)}
+#define RJ_QUANTIZED(scale, zero_point) {true, (int32_t)(zero_point), (double)(scale)}
 /* clang-format on */
+
+/* A list whose length is known only at run time. If `count` is over RJ_MAX_RANK, or is not 0 while
+ * `values` is NULL, the call that takes the list refuses it. */
+RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
 
 /* Tensors */
 
@@ -202,6 +199,8 @@ typedef struct rj_op {
     rj_list axes;   /* unset: all, but 0 for onnx's argmin and argmax */
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
+    /* For every output, but any and all stay bool beside other statistics, and indices and counts
+     * stay i64 beside values unless this is an integer type. */
     rj_dtype out_dtype;
     bool skip_nan;
     bool last_index;                 /* argmin and argmax: the last index wins a tie */
@@ -250,15 +249,45 @@ typedef struct rj_inference {
     rj_format format; /* the input's */
 } rj_inference;
 
-#define RJ_INFERENCE() RJ_SIZED(rj_inference, .output_count = 0)
+#define RJ_INFERENCE() RJ_SIZED(rj_inference, )
 
 /* Checks a request and gives the types and the shape of its outputs. A reduction may take its axes
  * from a second input, and tile and its gradient their multiples: see rj_tensor.values. */
 RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                           rj_inference *inference);
 
-#ifdef __cplusplus
+/* How the initialisers work. Programs do not use these names. */
+
+/* clang-format off */
+#ifndef __cplusplus
+#define RJ_ARITY(...) ((int32_t)(sizeof((int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t)) - 1)
+#define RJ_LIST(...) {true, RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_SIZED(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
+#else
+} /* extern "C" */
+
+extern "C++" {
+template <typename... T> char (&rj_arity(T...))[sizeof...(T) + 1];
+/* Braces alone would refuse to narrow a size_t. */
+template <typename... T> constexpr rj_list rj_braced(T... values) {
+    return {true, sizeof...(T), {static_cast<int64_t>(values)...}};
 }
+}
+#define RJ_ARITY(...) (static_cast<int32_t>(sizeof(rj_arity(__VA_ARGS__))) - 1)
+#define RJ_LIST(...) rj_braced(__VA_ARGS__)
+
+/* A field that is left out is meant to be unset, so the warning about it is turned off. */
+#ifdef __clang__
+#define RJ_SIZED(type, ...)                                              \
+    _Pragma("clang diagnostic push")                                     \
+    _Pragma("clang diagnostic ignored \"-Wmissing-field-initializers\"") \
+    (__extension__ type{.size = sizeof(type), __VA_ARGS__})              \
+    _Pragma("clang diagnostic pop")
+#else
+#pragma GCC system_header
+#define RJ_SIZED(type, ...) (__extension__ type{.size = sizeof(type), __VA_ARGS__})
 #endif
+#endif
+/* clang-format on */
 
 #endif

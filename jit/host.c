@@ -1,12 +1,12 @@
 #include "jit/host.h"
 
 #include "jit/jit.h"
+#include "shape/word.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <pthread.h>
 #include <string.h>
-#include <strings.h>
 
 #if defined(__x86_64__)
 #define HOST_ARCH RJ_ARCH_X86
@@ -58,7 +58,7 @@ const char *rj_host_cpu(void) {
 }
 
 rj_status rj_jit_target(const char *cpu, const rj_target **target) {
-    if (cpu && strcasecmp(cpu, "native") != 0)
+    if (cpu && !rj_spells(rj_trimmed(cpu, strlen(cpu)), "native"))
         return rj_target_find(cpu, target);
     *target = &rj_host_get()->target;
     return RJ_OK;

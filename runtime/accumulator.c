@@ -121,12 +121,22 @@ int64_t rj_accumulator_count(const rj_accumulator *accumulator) {
     return accumulator ? accumulator->stream.seen.count : 0;
 }
 
-const rj_op *rj_accumulator_op(const rj_accumulator *accumulator) {
-    return accumulator ? &accumulator->stream.op : NULL;
+rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op) {
+    if (!accumulator || !op)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "op" : "accumulator");
+    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
+    *op = accumulator->stream.op;
+    return RJ_OK;
 }
 
-const rj_tensor *rj_accumulator_input(const rj_accumulator *accumulator, size_t index) {
-    return accumulator && index == 0 ? &accumulator->stream.seen.array : NULL;
+rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, rj_tensor *input) {
+    if (!accumulator || !input)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "input" : "accumulator");
+    RJ_TRY(rj_check_size("input", input->size, sizeof *input));
+    if (index != 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "index is %zu, but the accumulator has 1 input", index);
+    *input = accumulator->stream.seen.array;
+    return RJ_OK;
 }
 
 rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {

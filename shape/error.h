@@ -7,7 +7,8 @@
 rj_status rj_fail(rj_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
-/* Refuses a public struct whose `size` field is not that of a header which this library knows. */
+/* Refuses a public struct whose `size` field is not that of a header which this library knows.
+ * No struct has grown yet; docs/api.md says what to do when one does. */
 rj_status rj_check_size(const char *argument, size_t given, size_t expected);
 
 #define RJ_TRY(call)                     \

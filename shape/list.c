@@ -6,6 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+rj_list rj_list_of(const int64_t *values, size_t count) {
+    if (count > 0 && !values)
+        return (rj_list){.set = true, .count = -1};
+    rj_list list = {.set = true, .count = count < INT32_MAX ? (int32_t)count : INT32_MAX};
+    for (size_t i = 0; i < count && i < RJ_MAX_RANK; i++)
+        list.at[i] = values[i];
+    return list;
+}
+
 static rj_list_text show(const rj_list *list, bool takes_unknown) {
     rj_list_text shown = {"("};
     const size_t last_start = sizeof shown.text - sizeof ", -9223372036854775808, ...)";

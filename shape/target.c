@@ -1,10 +1,10 @@
 #include "shape/target.h"
 
 #include "shape/error.h"
+#include "shape/word.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #define ALIAS(name, cpu, unit, seed) {name, cpu, &rj_tuning_##unit, false, seed}
 #define CPU(name, unit, seed) ALIAS(name, name, unit, seed)
@@ -77,23 +77,25 @@ const rj_target rj_targets[] = {
 
 const size_t rj_target_count = sizeof rj_targets / sizeof *rj_targets;
 
-static rj_status refuse_name(const char *name) {
+static rj_status refuse_name(rj_word given) {
     char known[1024] = "native";
     for (size_t i = 0; i < rj_target_count; i++) {
         const size_t used = strlen(known);
         (void)snprintf(known + used, sizeof known - used, ", %s", rj_targets[i].name);
     }
-    return rj_fail(RJ_ERROR_TARGET, "cpu is \"%.64s\", which is none of: %s", name, known);
+    return rj_fail(RJ_ERROR_TARGET, "cpu is \"%.*s\", which is none of: %s", rj_shown_length(given),
+                   given.start, known);
 }
 
 rj_status rj_target_find(const char *name, const rj_target **target) {
+    const rj_word given = rj_trimmed(name, strlen(name));
     for (size_t i = 0; i < rj_target_count; i++) {
-        if (strcasecmp(name, rj_targets[i].name) == 0) {
+        if (rj_spells(given, rj_targets[i].name)) {
             *target = &rj_targets[i];
             return RJ_OK;
         }
     }
-    return refuse_name(name);
+    return refuse_name(given);
 }
 
 static bool has(const char *features, const char *feature) {

@@ -150,7 +150,9 @@ static void nd4j_gives_zero_without_spread_with_axes_as_an_input(void **state) {
     rj_accumulator *a;
     float variance;
     OK(rj_accumulator_create(context, &op, inputs, 2, NULL, &a));
-    assert_int_equal(rj_accumulator_op(a)->axes.count, 1);
+    rj_op kept = RJ_OP();
+    OK(rj_accumulator_op(a, &kept));
+    assert_int_equal(kept.axes.count, 1);
     OK(add(a, LIST(2, 1), six, NULL));
     OK(rj_accumulator_read(a, (void *[]){&variance}, 1));
     assert_true(variance == 0);

@@ -42,8 +42,8 @@ static bool forget_reduced_extents(const rj_op *op, rj_tensor *whole) {
 
 static bool describe_like(const rj_op *op, PyObject *like, rj_tensor *whole) {
     if (Py_IS_TYPE(like, &state_type)) {
-        *whole = *rj_accumulator_input(accumulator_of(like), 0);
-        return true;
+        *whole = RJ_TENSOR();
+        return succeeded(rj_accumulator_input(accumulator_of(like), 0, whole));
     }
     operand batch = {0};
     if (!operand_open(like, &batch))
@@ -176,7 +176,8 @@ static PyObject *get_count(PyObject *self, void *Py_UNUSED(closure)) {
 }
 
 static PyObject *get_request(PyObject *self, void *Py_UNUSED(closure)) {
-    return request_as_text(rj_accumulator_op(accumulator_of(self)));
+    rj_op op = RJ_OP();
+    return succeeded(rj_accumulator_op(accumulator_of(self), &op)) ? request_as_text(&op) : NULL;
 }
 
 static PyMethodDef methods[] = {
