@@ -8,7 +8,7 @@
 #include <string.h>
 
 static rj_scope cell_scope(const rj_site *site, rj_tally tally) {
-    return rj_scope_of(site->b, site->nest, tally, site->nest->cells.width);
+    return rj_scope_at(site, tally, site->nest->cells.width);
 }
 
 static ir_value first_elements(const rj_site *site, const rj_place *place, int cell) {
@@ -130,11 +130,9 @@ static void look(const rj_site *site, const rj_place *place, int count, looks *l
 /* A first look with constant aims, and the usual looks only if it fails. An output that needs no
  * second look gets the same bits from either. */
 static void hurry(const rj_site *site, const rj_place *place, looks *l, rj_cells *states) {
-    rj_nest nest = *site->nest;
     rj_site first = *site;
-    nest.unshifted = true;
-    first.nest = &nest;
-    rj_emit_pass(&first, place, nest.method.tallies, &l->aims, &l->totals);
+    first.unshifted = true;
+    rj_emit_pass(&first, place, site->nest->method.tallies, &l->aims, &l->totals);
     ir_value again = review(&first, place, &l->aims, &l->totals, &l->next_aims);
     rj_cells variables = {0};
     flush(&first, place, &l->aims, &l->totals, states);
@@ -143,7 +141,7 @@ static void hurry(const rj_site *site, const rj_place *place, looks *l, rj_cells
     rj_place unfetched = *place;
     unfetched.prefetcher = (rj_prefetcher){0};
     ir_branch branch = ir_rare_if_begin(site->b, "again", again);
-    look(site, &unfetched, nest.looks - 1, l, states);
+    look(site, &unfetched, site->nest->looks - 1, l, states);
     map_cells(site, write_variable, states, &variables);
     ir_if_end(site->b, branch);
     map_cells(site, read_variable, &variables, states);

@@ -55,7 +55,7 @@ static void emit_step(pass *p, offsets at, int first_along) {
         const rj_sample sample = {
             ir_named(rj_load_lanes(site, &site->lanes, chains, chain, input), "x"), at.index};
         RJ_EACH_TALLY(tally, p->tallies) {
-            rj_scope scope = rj_scope_of(b, site->nest, tally, chains.width);
+            rj_scope scope = rj_scope_at(site, tally, chains.width);
             scope.chain = chain;
             const rj_fields variables = p->variables[tally][chain];
             const rj_fields before = get(b, variables);
@@ -113,7 +113,7 @@ static void emit_steps(pass *p, int loop, offsets at) {
 static void begin_tally(pass *p, rj_tally tally, const rj_cells *aims) {
     const rj_site *site = p->site;
     const rj_nest *nest = site->nest;
-    const rj_scope scope = rj_scope_of(site->b, nest, tally, nest->chains.width);
+    const rj_scope scope = rj_scope_at(site, tally, nest->chains.width);
     rj_fields cells[RJ_MAX_CHAINS] = {0};
     for (int cell = 0; aims && cell < nest->cells.vectors; cell++)
         cells[cell] = aims->at[cell].of[tally];
@@ -130,7 +130,7 @@ static void begin_tally(pass *p, rj_tally tally, const rj_cells *aims) {
 static void end_tally(const pass *p, rj_tally tally, rj_cells *totals) {
     const rj_site *site = p->site;
     const rj_nest *nest = site->nest;
-    const rj_scope scope = rj_scope_of(site->b, nest, tally, nest->chains.width);
+    const rj_scope scope = rj_scope_at(site, tally, nest->chains.width);
     rj_fields chains[RJ_MAX_CHAINS];
     for (int chain = 0; chain < nest->chains.vectors; chain++) {
         chains[chain] = get(site->b, p->variables[tally][chain]);

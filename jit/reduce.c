@@ -1,14 +1,12 @@
 /* A reduction's outer loops, and its entry points. shape/nest.h has the nest. */
 #include "jit/block.h"
 #include "jit/emit.h"
-
 #include "jit/flow.h"
 #include "jit/jit.h"
 #include "jit/locate.h"
 #include "jit/prefetch.h"
 #include "jit/results.h"
 #include "jit/state.h"
-
 #include "shape/arith.h"
 
 typedef struct {
@@ -157,7 +155,6 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
 
     if (nest->blocks > 1) {
         emit_run_chunk(&e);
-
         emit_finish(&e);
         if (nest->merges_seldom)
             ir_mark_cold(b, e.entries.merge);

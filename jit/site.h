@@ -11,7 +11,14 @@ typedef struct {
     int element_bytes;
     rj_lanes lanes;
     rj_lanes kept;
+    bool unshifted; /* as in rj_scope */
 } rj_site;
+
+static inline rj_scope rj_scope_at(const rj_site *site, rj_tally tally, int width) {
+    rj_scope scope = rj_scope_of(site->b, site->nest, tally, width);
+    scope.unshifted = site->unshifted;
+    return scope;
+}
 
 /* All NULL if nothing is prefetched. */
 typedef struct {

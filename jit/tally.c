@@ -26,7 +26,7 @@ const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END] = {
 };
 
 rj_scope rj_scope_of(ir_builder *b, const rj_nest *nest, rj_tally tally, int width) {
-    return (rj_scope){b, nest, &nest->method, nest->method.recipe->dtype, tally, width, 0};
+    return (rj_scope){b, nest, &nest->method, nest->method.recipe->dtype, tally, width, 0, false};
 }
 
 rj_tally rj_next_tally(rj_tally_set set, rj_tally tally) {
@@ -72,7 +72,7 @@ ir_value rj_without_nan(const rj_scope *s, ir_value elements) {
 }
 
 ir_value rj_add_beside_conversions(const rj_scope *s, ir_value sum, ir_value x) {
-    const bool multiplies_too = s->nest->unshifted || rj_keeps(s->method, RJ_TALLY_SQUARE_SUM);
+    const bool multiplies_too = s->unshifted || rj_keeps(s->method, RJ_TALLY_SQUARE_SUM);
     if (!s->b->tuning->has_fma || s->dtype == RJ_F64 || s->nest->unrolls ||
         (multiplies_too && s->chain % 2 == 0))
         return ir_add(s->b, sum, x);

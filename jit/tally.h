@@ -27,7 +27,8 @@ typedef struct {
     rj_dtype dtype;
     rj_tally tally;
     int width;
-    int chain; /* in a step */
+    int chain;      /* in a step */
+    bool unshifted; /* in a hurried first look, whose shift is 0 and scale 1 */
 } rj_scope;
 
 /* What a step reads. */

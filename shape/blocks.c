@@ -39,35 +39,42 @@ int64_t rj_run_steps(const rj_plan *plan, const rj_nest *nest) {
     return steps;
 }
 
-static int64_t tile_bytes(const rj_plan *plan, const rj_nest *nest) {
+double rj_input_bytes(const rj_plan *plan) {
+    double elements = plan->count > 0;
+    for (int i = 0; i < plan->loop_count; i++)
+        elements *= plan->loops[i].in ? (double)plan->loops[i].extent : 1;
+    return elements * rj_dtypes[plan->recipe.dtype].bytes;
+}
+
+int64_t rj_tile_bytes(const rj_plan *plan, const rj_nest *nest) {
     return (int64_t)nest->chains.lanes * rj_dtypes[plan->recipe.dtype].bytes;
 }
 
 bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest) {
     return rj_stepping_loop(plan, &nest->tile, nest->strip_loop) != RJ_NO_LOOP &&
-           rj_run_steps(plan, nest) * tile_bytes(plan, nest) < LONG_RUN_BYTES;
+           rj_run_steps(plan, nest) * rj_tile_bytes(plan, nest) < LONG_RUN_BYTES;
+}
+
+/* The steps of a block that walks columns beyond the cache. */
+static int64_t column_steps(const rj_plan *plan, const rj_nest *nest) {
+    enum { FEWEST_GROUPS = 4 };
+    const int64_t run_bytes = rj_run_steps(plan, nest) * rj_tile_bytes(plan, nest);
+    const int64_t row_bytes = run_bytes * rj_tiles_along(plan, &nest->tile, nest->strip_loop);
+    const int64_t rows = rj_min(COLUMN_ROWS, RJ_BOX_BYTES / (FEWEST_GROUPS * run_bytes));
+    const int64_t steps = rj_run_steps(plan, nest) * rj_max(rows, NARROW_BLOCK_BYTES / row_bytes);
+    /* Half as many rows again are cheaper than a second block and a merge. */
+    const int64_t all_steps = rj_tile_count(plan, &nest->tile, true);
+    return 2 * all_steps > 3 * steps ? steps : INT64_MAX;
 }
 
 static int64_t step_limit(const rj_plan *plan, const rj_nest *nest) {
     const rj_method *method = &nest->method;
     const int64_t bytes = rj_keeps(method, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : RJ_BOX_BYTES;
-    int64_t limit = rj_min(method->max_steps, bytes / tile_bytes(plan, nest));
+    int64_t limit = rj_min(method->max_steps, bytes / rj_tile_bytes(plan, nest));
     if (rj_keeps(method, RJ_TALLY_ARGMIN) || rj_keeps(method, RJ_TALLY_ARGMAX))
         limit = rj_min(limit, NARROW_INDEX_COUNT / nest->tile.reduced);
-    if (rj_walks_columns(plan, nest)) {
-        const double input_bytes =
-            (double)plan->outputs * (double)plan->count * rj_dtypes[plan->recipe.dtype].bytes;
-        /* Half as many rows again are cheaper than a second block and a merge. */
-        const int64_t row_bytes = rj_run_steps(plan, nest) * tile_bytes(plan, nest) *
-                                  rj_tiles_along(plan, &nest->tile, nest->strip_loop);
-        const int64_t rows = rj_min(
-            COLUMN_ROWS, RJ_BOX_BYTES / (4 * rj_run_steps(plan, nest) * tile_bytes(plan, nest)));
-        const int64_t short_enough =
-            rj_run_steps(plan, nest) * rj_max(rows, NARROW_BLOCK_BYTES / row_bytes);
-        if (input_bytes > RJ_CACHED_BYTES &&
-            2 * rj_tile_count(plan, &nest->tile, true) > 3 * short_enough)
-            limit = rj_min(limit, short_enough);
-    }
+    if (rj_walks_columns(plan, nest) && rj_input_bytes(plan) > RJ_CACHED_BYTES)
+        limit = rj_min(limit, column_steps(plan, nest));
     return limit;
 }
 
@@ -109,13 +116,4 @@ void rj_nest_take_tile(const rj_plan *plan, const rj_tuning *tuning, const rj_ti
         if (!rj_is_reduced(&plan->loops[i]) && tile->lanes[i] < plan->loops[i].extent)
             nest->strip_loop = i;
     rj_nest_cut_blocks(plan, step_limit(plan, nest), nest);
-}
-
-/* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or more of
- * a step. In short slices, equal neighbours would too often need a second look. */
-bool rj_may_hurry(const rj_method *method, int64_t count) {
-    enum { SHORTEST_SLICE = 32 };
-    const rj_dtype dtype = method->recipe->dtype;
-    return rj_keeps(method, RJ_TALLY_MOMENTS) && rj_dtypes[dtype].is_float && dtype != RJ_F64 &&
-           method->precision->spares_digits && count >= SHORTEST_SLICE;
 }

@@ -23,7 +23,8 @@ int64_t rj_run_steps(const rj_plan *plan, const rj_nest *nest);
 /* Whether a group reads short runs that lie far apart, which the next group continues. */
 bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest);
 
-/* Whether a variance may first be tried with no shift. */
-bool rj_may_hurry(const rj_method *method, int64_t count);
+/* What the nest reads, with each repeated element counted once; and what one step reads. */
+double rj_input_bytes(const rj_plan *plan);
+int64_t rj_tile_bytes(const rj_plan *plan, const rj_nest *nest);
 
 #endif

@@ -3,6 +3,7 @@
 #include "shape/arith.h"
 #include "shape/blocks.h"
 #include "shape/dtype.h"
+#include "shape/guard.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -54,7 +54,7 @@ rj_lookahead rj_plan_lookahead(const rj_plan *plan, const rj_nest *nest, bool is
     if (is_light && !rj_walks_columns(plan, nest) && reads_in_order(plan, nest))
         return (rj_lookahead){0};
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
-    const int64_t box_bytes = nest->strip_groups * nest->block_steps * nest->chains.lanes * bytes;
+    const int64_t box_bytes = nest->strip_groups * nest->block_steps * rj_tile_bytes(plan, nest);
     const rj_lookahead by_tiles = {.boxes = rj_ceil_div(RJ_PREFETCH_BYTES, box_bytes)};
 
     int64_t run_bytes = bytes;

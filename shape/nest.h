@@ -55,8 +55,8 @@ typedef struct {
     int looks;
     double max_cancellation; /* beyond which a block is read again from its mean */
     bool recentres;
-    bool hurries;   /* the first look has code of its own, with no shift or scale */
-    bool unshifted; /* set only while that code is emitted */
+    bool hurries; /* the first look has code of its own, with no shift or scale */
+
     bool compensates;
     int state_bits; /* of float states */
     int position_bits;

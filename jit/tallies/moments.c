@@ -20,7 +20,7 @@ static int real_bits(const rj_scope *s) {
 static bool borrows_sum(const rj_scope *s) {
     const bool is_exact =
         real_bits(s) == 64 && s->method->precision->spares_digits && s->dtype != RJ_F64;
-    return rj_keeps(s->method, RJ_TALLY_SUM) && (s->nest->unshifted || is_exact);
+    return rj_keeps(s->method, RJ_TALLY_SUM) && (s->unshifted || is_exact);
 }
 
 static rj_fields split(const rj_scope *s, ir_value elements) {
@@ -46,7 +46,7 @@ static rj_fields begin(const rj_scope *s) {
 
 static ir_value distance(const rj_scope *s, rj_fields aim, ir_value elements) {
     ir_builder *b = s->b;
-    if (s->nest->unshifted)
+    if (s->unshifted)
         return rj_reals(s, rj_without_nan(s, elements), real_bits(s));
     /* A mask register serves lanes of any width, so the sum's conversion can serve here too. */
     const bool shares =

@@ -29,7 +29,7 @@ static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sampl
     if (s->tally == RJ_TALLY_ABS_SUM)
         x = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(s, x);
     x = rj_reals(s, x, s->method->precision->real_bits);
-    ir_value factor = s->nest->unshifted ? NULL : aim.at[SCALE];
+    ir_value factor = s->unshifted ? NULL : aim.at[SCALE];
     if (s->tally == RJ_TALLY_SQUARE_SUM)
         factor = x = rj_rescale(b, x, factor, 1);
     sums.at[HIGH] = factor ? ir_mul_add(b, x, factor, sums.at[HIGH])
