@@ -70,6 +70,7 @@ def test_requests_print_as_arguments_that_read_back(bench, typed, understood):
         ("sum --shape 99999999999999999999", ["--shape", "99999999999999999999"]),
         ("sum --shape " + "1x" * 64 + "1", ["--shape", "64"]),
         ("sum --shape 4x-5", ["shape", "-5"]),
+        ("sum --shape 4x-9223372036854775808", ["shape[1]", "-9223372036854775808", "negative"]),
         ("sum --shape 4x5 --axes 2", ["2"]),
         ("sum --shape 4x5 --axes 0 1", ["unexpected argument '1'"]),
         ("sum --shape 4x5 --axis 0 --axis 1", ["--axes is given twice"]),

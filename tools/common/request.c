@@ -92,6 +92,11 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
 static bool make_input(const request_flags *typed, rj_tensor *input, problem *why) {
     if (!typed->shape.set)
         return fail(why, "--shape is missing; give one such as --shape 32x64");
+    /* Inference would take the lowest one for RJ_UNKNOWN. */
+    for (int i = 0; i < typed->shape.count; i++)
+        if (typed->shape.at[i] < 0)
+            return fail(why, "shape[%d] is %" PRId64 ", but cannot be negative", i,
+                        typed->shape.at[i]);
     if (typed->layout && typed->strides.set)
         return fail(why, "give --strides or --layout, not both");
     *input = RJ_TENSOR(.dtype = typed->dtype ? typed->dtype : RJ_F32, .shape = typed->shape,
