@@ -1,0 +1,180 @@
+/* Compiles tensor reductions and tile for one exact shape, and runs them. */
+#ifndef REDJIT_H
+#define REDJIT_H
+
+#include "redjit_shape.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Contexts */
+
+/* Owns a cache of kernels. Any number of threads may use one at once. */
+typedef struct rj_context rj_context;
+
+typedef struct rj_context_options {
+    size_t size;        /* sizeof(rj_context_options); RJ_CONTEXT_OPTIONS sets it */
+    size_t max_kernels; /* 0: 4096 */
+    size_t max_bytes;   /* of mapped code and data; 0: 64 MiB */
+} rj_context_options;
+
+#define RJ_CONTEXT_OPTIONS(...) RJ_SIZED(rj_context_options, __VA_ARGS__)
+
+/* `options` may be NULL. The caller destroys the context. */
+RJ_API rj_status rj_context_create(const rj_context_options *options, rj_context **context);
+/* No other call may be using the context. Kernels that are still held keep working. Takes NULL. */
+RJ_API void rj_context_destroy(rj_context *context);
+
+typedef struct rj_cache_info {
+    size_t size; /* sizeof(rj_cache_info); RJ_CACHE_INFO sets it */
+    uint64_t hits;
+    uint64_t misses; /* one for each compile */
+    uint64_t evictions;
+    size_t kernels;
+    size_t bytes;
+    size_t max_kernels;
+    size_t max_bytes;
+} rj_cache_info;
+
+#define RJ_CACHE_INFO() RJ_SIZED(rj_cache_info, )
+
+RJ_API rj_status rj_context_cache_info(rj_context *context, rj_cache_info *info);
+
+/* Compiling */
+
+/* Immutable, so any number of threads may use one at once. Equal work shares one kernel. */
+typedef struct rj_kernel rj_kernel;
+
+typedef struct rj_options {
+    size_t size; /* sizeof(rj_options); RJ_OPTIONS sets it */
+    /* NULL or "native": the host. rj_compile follows a named CPU's schedule, and leaves out the
+     * instructions that the host lacks. */
+    const char *cpu;
+    rj_list out_strides; /* in elements, for every output; unset: dense in C order */
+    const char *symbol;  /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
+} rj_options;
+
+#define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)
+
+/* Finds the request's kernel in the cache, or compiles it. `options` may be NULL. The caller
+ * releases the kernel; on failure `*kernel` is NULL. No argument is kept. */
+RJ_API rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                            size_t input_count, const rj_options *options, rj_kernel **kernel);
+/* Adds a reference, which needs a release of its own. Returns `kernel`. */
+RJ_API rj_kernel *rj_kernel_retain(rj_kernel *kernel);
+/* Takes NULL. */
+RJ_API void rj_kernel_release(rj_kernel *kernel);
+
+/* These give NULL or 0 for a NULL kernel. Strings live as long as the kernel is held. */
+RJ_API const char *rj_kernel_name(const rj_kernel *kernel); /* rj_var_mean_f32_row_<hash> */
+RJ_API const char *rj_kernel_form(const rj_kernel *kernel); /* "row", "narrow column", ... */
+RJ_API uint64_t rj_kernel_hash(const rj_kernel *kernel);    /* of the plan and the CPU */
+RJ_API size_t rj_kernel_code_size(const rj_kernel *kernel); /* bytes of its object file */
+
+/* Running */
+
+/* Each pointer is to the element whose indices are all 0, aligned for its type. Outputs overlap
+ * neither each other nor the input. */
+typedef void (*rj_function)(const void *const *inputs, void *const *outputs);
+
+/* The kernel itself: one thread, reentrant, no allocation, at most 64 KiB of stack. Valid while
+ * the kernel is held, whatever the cache evicts. */
+RJ_API rj_function rj_kernel_function(const rj_kernel *kernel);
+
+typedef void (*rj_task)(void *work, int64_t index);
+/* Calls task(work, i) once for each i in [0, count), on any threads, and returns after the last. */
+typedef void (*rj_parallel_for)(void *user, int64_t count, rj_task task, void *work);
+
+typedef struct rj_run_options {
+    size_t size;                  /* sizeof(rj_run_options); RJ_RUN_OPTIONS sets it */
+    int32_t threads;              /* the most to use; 0: rj_default_threads() */
+    rj_parallel_for parallel_for; /* NULL: OpenMP's */
+    void *user;                   /* passed to parallel_for */
+    void *scratch;                /* of any alignment; NULL: allocated if needed */
+    size_t scratch_size;
+} rj_run_options;
+
+#define RJ_RUN_OPTIONS(...) RJ_SIZED(rj_run_options, __VA_ARGS__)
+
+/* OpenMP's thread count, or 1 in a build without it. */
+RJ_API int32_t rj_default_threads(void);
+/* Bytes of scratch with which rj_kernel_run allocates nothing, at any thread count. */
+RJ_API size_t rj_kernel_scratch_size(const rj_kernel *kernel);
+/* The function's work on threads, with the same bits. Small work stays on the caller's thread.
+ * `options` may be NULL. A data pointer may be NULL only if its array is empty. */
+RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs,
+                               size_t input_count, void *const *outputs, size_t output_count,
+                               const rj_run_options *options);
+
+/* Accumulators */
+
+/* Reduces an array that arrives in batches. One thread at a time may change it; any number may
+ * read it. A call that fails leaves it as it was. */
+typedef struct rj_accumulator rj_accumulator;
+
+/* `inputs` describes the whole array, whose reduced extents may be RJ_UNKNOWN; its strides are not
+ * used. `options` may be NULL. The caller destroys the accumulator, which may outlive `context`. */
+RJ_API rj_status rj_accumulator_create(rj_context *context, const rj_op *op,
+                                       const rj_tensor *inputs, size_t input_count,
+                                       const rj_options *options, rj_accumulator **accumulator);
+/* Takes NULL. */
+RJ_API void rj_accumulator_destroy(rj_accumulator *accumulator);
+
+/* Adds a batch, which has the array's type and kept extents. `offset` has the batch's start along
+ * each reduced axis, in rising order of axis. If it is NULL or unset, the batch follows all before
+ * it along the first reduced axis, and spans the others. It must lie inside the known extents.
+ * `input_count` is 1, and `options` may be NULL. */
+RJ_API rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
+                                       const void *const *data, size_t input_count,
+                                       const rj_list *offset, const rj_run_options *options);
+/* Adds all that `other` has seen, which needs the same request and may be the accumulator itself.
+ * If neither has been given an offset, that follows the accumulator's own batches. */
+RJ_API rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other);
+
+/* The elements that each output has seen, NaN included; 0 for NULL. */
+RJ_API int64_t rj_accumulator_count(const rj_accumulator *accumulator);
+/* Copy out the op and the whole array's description, into a struct whose size is set. Axes that a
+ * second input gave are in the op, so `index` is 0. */
+RJ_API rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op);
+RJ_API rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index,
+                                      rj_tensor *input);
+/* The types and the shape of the results. */
+RJ_API rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference);
+/* Writes the results so far, dense in C order. */
+RJ_API rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,
+                                     size_t output_count);
+
+/* The state as bytes, which any later release reads on any CPU. Free `*data` with rj_free. */
+RJ_API rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, size_t *size);
+/* Makes an accumulator from a saved state. `options` may be NULL. */
+RJ_API rj_status rj_accumulator_load(rj_context *context, const void *data, size_t size,
+                                     const rj_options *options, rj_accumulator **accumulator);
+
+/* Looking inside */
+
+typedef enum rj_stage {
+    RJ_STAGE_PLAN = 0, /* the plan and its schedule */
+    RJ_STAGE_IR = 1,
+    RJ_STAGE_OPTIMIZED_IR = 2,
+    RJ_STAGE_ASSEMBLY = 3,
+    RJ_STAGE_OBJECT = 4, /* a relocatable ELF object */
+    RJ_STAGE_DOT = 5,    /* the op and its loop nest, for Graphviz */
+    RJ_STAGE_HEADER = 6  /* a C header for the object */
+} rj_stage;
+
+/* One stage of a compile, for any known CPU. `*data` ends with a 0 byte that `*size` leaves out;
+ * the caller frees it with rj_free. `options` and `size` may be NULL. Safe on any thread. */
+RJ_API rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                         const rj_options *options, rj_stage stage, char **data, size_t *size);
+/* Takes NULL. */
+RJ_API void rj_free(void *data);
+
+/* The host's CPU as LLVM names it. Static. */
+RJ_API const char *rj_host_cpu(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,293 @@
+/* Ops, tensors and shape inference. Nothing here needs LLVM, keeps state or takes ownership of an
+ * argument, so every function may be called from any thread.
+ *
+ * A struct that starts with `size` may gain fields in a later release. Make it with its macro, as
+ * in RJ_OP() or RJ_OP(.kind = RJ_TILE), which leaves all other fields unset. */
+#ifndef REDJIT_SHAPE_H
+#define REDJIT_SHAPE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RJ_API __attribute__((visibility("default")))
+
+#define RJ_VERSION "1.0.0"
+
+#define RJ_MAX_RANK 64
+#define RJ_MAX_OUTPUTS 32
+#define RJ_LABEL_SIZE 256
+/* Holds the text of any op, with its final 0. */
+#define RJ_OP_TEXT_SIZE 8192
+/* The most elements that a kernel reads or writes. Inference alone goes up to INT64_MAX bytes. */
+#define RJ_MAX_ELEMENTS (INT64_C(1) << 48)
+
+/* The version of the library in use, which may be later than RJ_VERSION. */
+RJ_API const char *rj_version(void);
+
+/* Errors */
+
+typedef enum rj_status {
+    RJ_OK = 0,
+    RJ_ERROR_ARGUMENT = 1, /* a null pointer, an unknown name, a value that means nothing */
+    RJ_ERROR_AXIS = 2,     /* an axis out of range */
+    RJ_ERROR_TYPE = 3,     /* an element or result type that does not suit the op */
+    RJ_ERROR_LIMIT = 4,    /* a size that overflows, or is beyond a stated limit */
+    RJ_ERROR_TARGET = 5,   /* an unknown CPU, or one whose code cannot run here */
+    RJ_ERROR_MEMORY = 6,   /* no memory, or no executable memory */
+    RJ_ERROR_COMPILER = 7  /* LLVM refused our code: a fault in redjit */
+} rj_status;
+
+/* Why this thread's last failed call failed. Valid until its next failed call. */
+RJ_API const char *rj_last_error(void);
+
+/* Element types */
+
+typedef enum rj_dtype {
+    RJ_DTYPE_UNSET = 0,
+    RJ_BOOL = 1, /* one byte; any value but 0 is true */
+    RJ_I8 = 2,
+    RJ_I16 = 3,
+    RJ_I32 = 4,
+    RJ_I64 = 5,
+    RJ_U8 = 6,
+    RJ_U16 = 7,
+    RJ_U32 = 8,
+    RJ_U64 = 9,
+    RJ_F16 = 10,
+    RJ_BF16 = 11,
+    RJ_F32 = 12,
+    RJ_F64 = 13
+} rj_dtype;
+
+/* A static name such as "f32", or NULL for a value that is no type. */
+RJ_API const char *rj_dtype_name(rj_dtype dtype);
+/* Bytes per element, or 0 for a value that is no type. */
+RJ_API size_t rj_dtype_size(rj_dtype dtype);
+/* Takes "f32" or "float32", in any letter case. */
+RJ_API rj_status rj_dtype_parse(const char *name, rj_dtype *dtype);
+
+/* Statistics */
+
+typedef enum rj_stat {
+    RJ_SUM = 1,
+    RJ_PROD = 2,
+    RJ_MEAN = 3,
+    RJ_VAR = 4,
+    RJ_STD = 5,
+    RJ_MIN = 6,
+    RJ_MAX = 7,
+    RJ_ARGMIN = 8,
+    RJ_ARGMAX = 9,
+    RJ_ANY = 10,
+    RJ_ALL = 11,
+    RJ_COUNT = 12, /* of the values used, so of those not NaN when skipping */
+    RJ_COUNT_NONZERO = 13,
+    RJ_L1 = 14,
+    RJ_L2 = 15,
+    RJ_SUM_SQUARE = 16,
+    RJ_ABS_MAX = 17,
+    RJ_LOG_SUM = 18,
+    RJ_LOGSUMEXP = 19
+} rj_stat;
+
+/* A static name such as "mean", or NULL for a value that is no statistic. */
+RJ_API const char *rj_stat_name(rj_stat stat);
+/* Takes a statistic's name in any letter case. */
+RJ_API rj_status rj_stat_parse(const char *name, rj_stat *stat);
+
+/* Dialects: whose defaults and edge cases an op follows */
+
+typedef enum rj_dialect {
+    RJ_NUMPY = 0,
+    RJ_TORCH = 1,
+    RJ_ONNX = 2,
+    RJ_TENSORFLOW = 3,
+    RJ_MINDSPORE = 4,
+    RJ_ND4J = 5,
+    RJ_MIR = 6
+} rj_dialect;
+
+/* A static name such as "onnx", or NULL for a value that is no dialect. */
+RJ_API const char *rj_dialect_name(rj_dialect dialect);
+/* Takes a dialect's name in any letter case. */
+RJ_API rj_status rj_dialect_parse(const char *name, rj_dialect *dialect);
+
+/* Attribute values. All zeros is "unset", which differs from 0, false and the empty list. */
+
+typedef struct rj_list {
+    bool set;
+    int32_t count;
+    int64_t at[RJ_MAX_RANK];
+} rj_list;
+
+typedef struct rj_stats {
+    int32_t count;
+    rj_stat at[RJ_MAX_OUTPUTS];
+} rj_stats;
+
+typedef struct rj_real {
+    bool set;
+    double value;
+} rj_real;
+
+typedef enum rj_flag { RJ_UNSET = 0, RJ_YES = 1, RJ_NO = 2 } rj_flag;
+
+/* A stored integer q stands for (q - zero_point) * scale. */
+typedef struct rj_quantization {
+    bool set;
+    int32_t zero_point;
+    double scale;
+} rj_quantization;
+
+/* Initialisers for the values above. In C, an assignment needs a cast: (rj_list)RJ_AXES(1). */
+/* clang-format off */
+#define RJ_DIMS(...) RJ_LIST(__VA_ARGS__)
+#define RJ_AXES(...) RJ_LIST(__VA_ARGS__)
+#define RJ_EMPTY {true, 0, {0}}
+#define RJ_STATS(...) {RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_REAL(value) {true, (double)(value)}
+#define RJ_QUANTIZED(scale, zero_point) {true, (int32_t)(zero_point), (double)(scale)}
+/* clang-format on */
+
+/* A list whose length is known only at run time. If `count` is over RJ_MAX_RANK, or is not 0 while
+ * `values` is NULL, the call that takes the list refuses it. */
+RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
+
+/* Tensors */
+
+/* An extent that is not known yet. Inference takes it, and compiling does not. */
+#define RJ_UNKNOWN INT64_MIN
+
+/* A tag that inference carries from the input to the outputs. It moves no data. */
+typedef enum rj_format { RJ_FORMAT_UNSET = 0, RJ_NCHW = 1, RJ_NHWC = 2 } rj_format;
+
+/* Describes an array; the data come with each call. */
+typedef struct rj_tensor {
+    size_t size; /* sizeof(rj_tensor), so that the struct can grow; RJ_TENSOR sets it */
+    rj_dtype dtype;
+    rj_list shape;   /* unset or empty: a scalar */
+    rj_list strides; /* in elements, of any sign; unset: dense in C order */
+    rj_format format;
+    /* The elements of a constant second input, which holds axes or multiples. It is read while
+     * inferring or compiling, and is no input of the kernel. */
+    const void *values;
+} rj_tensor;
+
+#define RJ_TENSOR(...) RJ_SIZED(rj_tensor, __VA_ARGS__)
+
+/* Ops */
+
+typedef enum rj_kind {
+    RJ_REDUCE = 0,
+    RJ_TILE = 1,
+    RJ_BROADCAST = 2,
+    RJ_TILE_GRADIENT = 3,     /* sums the repeats of a tile by `multiples` */
+    RJ_BROADCAST_GRADIENT = 4 /* sums to `shape` */
+} rj_kind;
+
+/* What to compute, apart from any operand. Holds no pointer, so assignment copies it. An attribute
+ * that means nothing for the op's kind or dialect is an error. */
+typedef struct rj_op {
+    size_t size; /* sizeof(rj_op); RJ_OP sets it */
+    rj_kind kind;
+    rj_stats stats; /* one output each, in this order */
+    rj_list axes;   /* unset: all, but 0 for onnx's argmin and argmax */
+    rj_flag keepdims;
+    rj_real correction; /* var and std divide by count - correction */
+    /* For every output, but any and all stay bool beside other statistics, and indices and counts
+     * stay i64 beside values unless this is an integer type. */
+    rj_dtype out_dtype;
+    bool skip_nan;
+    bool last_index;                 /* argmin and argmax: the last index wins a tie */
+    rj_quantization in_quantization; /* both or neither: the quantised mean of i8 or u8 */
+    rj_quantization out_quantization;
+    rj_list multiples; /* tile and its gradient */
+    rj_list shape;     /* the result's, for broadcast and the gradients */
+    rj_dialect dialect;
+    bool noop_with_empty_axes; /* onnx: unset or empty axes mean none */
+    bool reduce_to_end;        /* mindspore: the one axis given, and all after it */
+    double coeff;              /* mindspore: scales reduce_to_end's float result; 0: unset */
+    rj_list context_axes;      /* nd4j: used with no second input and no entry in `axes` */
+    char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
+} rj_op;
+
+#define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
+
+/* Makes an op from op text (see docs/ops.md) or from a word: "tile", "broadcast", "tile_gradient",
+ * "broadcast_gradient", a statistic, a comma list of them, "var_mean", "std_mean", "min_max", or a
+ * nan form such as "nanmean". Overwrites all of `*op`, whose size must be set; a failed call leaves
+ * it unchanged. */
+RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
+
+/* Writes the text that rj_op_parse reads back as an equal op with the same label. If `size` is
+ * too small, gives RJ_ERROR_LIMIT and leaves `text` untouched. */
+RJ_API rj_status rj_op_format(const rj_op *op, char *text, size_t size);
+/* Makes the op that a framework calls `name`, such as "ReduceMean" or "aten::var_mean".
+ * Overwrites all of `*op`, whose size must be set. */
+RJ_API rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op);
+/* Copies `label` into the op, or refuses one that is too long. */
+RJ_API rj_status rj_op_set_label(rj_op *op, const char *label);
+/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. For NULL or
+ * an op of the wrong size they give false and 0. The hash may change between releases. */
+RJ_API bool rj_op_equal(const rj_op *a, const rj_op *b);
+RJ_API uint64_t rj_op_hash(const rj_op *op);
+
+/* Inference */
+
+typedef struct rj_inference {
+    size_t size; /* sizeof(rj_inference); RJ_INFERENCE sets it */
+    int32_t output_count;
+    rj_dtype dtypes[RJ_MAX_OUTPUTS];
+    rj_list shape;    /* of every output */
+    bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
+    bool deferred;    /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
+    rj_format format; /* the input's */
+} rj_inference;
+
+#define RJ_INFERENCE() RJ_SIZED(rj_inference, )
+
+/* Checks a request and gives the types and the shape of its outputs. A reduction may take its axes
+ * from a second input, and tile and its gradient their multiples: see rj_tensor.values. */
+RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                          rj_inference *inference);
+
+/* How the initialisers work. Programs do not use these names. */
+
+/* clang-format off */
+#ifndef __cplusplus
+#define RJ_ARITY(...) ((int32_t)(sizeof((int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t)) - 1)
+#define RJ_LIST(...) {true, RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_SIZED(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
+#else
+} /* extern "C" */
+
+extern "C++" {
+template <typename... T> char (&rj_arity(T...))[sizeof...(T) + 1];
+/* Braces alone would refuse to narrow a size_t. */
+template <typename... T> constexpr rj_list rj_braced(T... values) {
+    return {true, sizeof...(T), {static_cast<int64_t>(values)...}};
+}
+}
+#define RJ_ARITY(...) (static_cast<int32_t>(sizeof(rj_arity(__VA_ARGS__))) - 1)
+#define RJ_LIST(...) rj_braced(__VA_ARGS__)
+
+/* A field that is left out is meant to be unset, so the warning about it is turned off. */
+#ifdef __clang__
+#define RJ_SIZED(type, ...)                                              \
+    _Pragma("clang diagnostic push")                                     \
+    _Pragma("clang diagnostic ignored \"-Wmissing-field-initializers\"") \
+    (__extension__ type{.size = sizeof(type), __VA_ARGS__})              \
+    _Pragma("clang diagnostic pop")
+#else
+#pragma GCC system_header
+#define RJ_SIZED(type, ...) (__extension__ type{.size = sizeof(type), __VA_ARGS__})
+#endif
+#endif
+/* clang-format on */
+
+#endif
