@@ -185,6 +185,16 @@ void ir_if_end(ir_builder *b, ir_branch branch) {
     LLVMPositionBuilderAtEnd(b->builder, branch);
 }
 
+ir_branch ir_leavable_begin(ir_builder *b, const char *name) {
+    return new_block(b, name, "");
+}
+
+void ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
+    LLVMBasicBlockRef onward = new_block(b, "onward", "");
+    seldom_taken(b, LLVMBuildCondBr(b->builder, condition, stretch, onward));
+    LLVMPositionBuilderAtEnd(b->builder, onward);
+}
+
 ir_value ir_take_digit(ir_builder *b, ir_value *number, int64_t radix) {
     if (radix == 1)
         return ir_index(b, 0);

@@ -44,6 +44,10 @@ ir_branch ir_if_begin(ir_builder *b, const char *name, ir_value condition);
 ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition);
 void ir_if_end(ir_builder *b, ir_branch branch);
 
+/* A stretch of code that can be left early, from any depth. ir_if_end ends it. */
+ir_branch ir_leavable_begin(ir_builder *b, const char *name);
+void ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition);
+
 /* Takes the lowest digit off `*number`, whose radix is `radix`. */
 ir_value ir_take_digit(ir_builder *b, ir_value *number, int64_t radix);
 

@@ -12,6 +12,7 @@ typedef struct {
     const rj_site *site;
     const rj_place *place;
     rj_tally_set tallies;
+    ir_branch steps; /* to leave them by; NULL unless the nest stops early */
     rj_fields aims[RJ_TALLY_END][RJ_MAX_CHAINS];
     rj_fields variables[RJ_TALLY_END][RJ_MAX_CHAINS];
 } pass;
@@ -27,6 +28,11 @@ ir_value rj_load_lanes(const rj_site *site, const rj_lanes *lanes, rj_spread spr
     const rj_gather gather = rj_gather_vector(lanes, spread, vector, site->element_bytes);
     return ir_gather(site->b, ir_element_type(site->b, site->plan->recipe.dtype), input, &gather,
                      true);
+}
+
+ir_value rj_is_settled(const rj_site *site, rj_tally tally, rj_fields fields) {
+    const rj_scope scope = rj_scope_at(site, tally, ir_width(fields.at[0]));
+    return ir_any(site->b, rj_tally_builders[tally]->settled(&scope, fields));
 }
 
 static rj_fields get(ir_builder *b, rj_fields variables) {
@@ -69,6 +75,13 @@ static void emit_step(pass *p, offsets at, int first_along) {
     }
 }
 
+/* One chain is cheap to ask, and what the others find ends the slice after the block. */
+static void stop_if_settled(const pass *p) {
+    ir_builder *b = p->site->b;
+    const rj_tally tally = rj_next_tally(p->tallies, RJ_TALLY_NONE);
+    ir_leave_if(b, p->steps, rj_is_settled(p->site, tally, get(b, p->variables[tally][0])));
+}
+
 static offsets advance(ir_builder *b, offsets at, const rj_loop *loop, ir_value elements) {
     return (offsets){ir_mul_add(b, elements, ir_index(b, loop->in), at.in),
                      ir_mul_add(b, elements, ir_index(b, loop->index), at.index)};
@@ -84,6 +97,8 @@ static void emit_steps(pass *p, int loop, offsets at) {
         loop--;
     if (loop < 0) {
         emit_step(p, at, 0);
+        if (p->steps)
+            stop_if_settled(p);
         return;
     }
     const rj_loop *along = &plan->loops[loop];
@@ -154,9 +169,13 @@ void rj_emit_pass(const rj_site *site, const rj_place *place, rj_tally_set talli
     ir_value zero = ir_index(site->b, 0);
     RJ_EACH_TALLY(tally, tallies)
         begin_tally(&p, tally, aims);
+    if (site->nest->stops_early)
+        p.steps = ir_leavable_begin(site->b, "settled");
     if (tallies && site->nest->block_steps > 0)
         emit_steps(&p, (int)rj_min(site->nest->block_loop, site->plan->loop_count - 1),
                    (offsets){zero, zero});
+    if (p.steps)
+        ir_if_end(site->b, p.steps);
     RJ_EACH_TALLY(tally, tallies)
         end_tally(&p, tally, totals);
 }

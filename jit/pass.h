@@ -12,4 +12,7 @@ void rj_emit_pass(const rj_site *site, const rj_place *place, rj_tally_set talli
 ir_value rj_load_lanes(const rj_site *site, const rj_lanes *lanes, rj_spread spread, int vector,
                        ir_value input);
 
+/* Whether `fields`, whose lanes all belong to one output, settle its result. */
+ir_value rj_is_settled(const rj_site *site, rj_tally tally, rj_fields fields);
+
 #endif

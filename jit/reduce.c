@@ -4,6 +4,7 @@
 #include "jit/flow.h"
 #include "jit/jit.h"
 #include "jit/locate.h"
+#include "jit/pass.h"
 #include "jit/prefetch.h"
 #include "jit/results.h"
 #include "jit/state.h"
@@ -75,6 +76,8 @@ static void emit_run_chunk(emitter *e) {
     ir_value chunk = site->nest->chunks > 1 ? LLVMGetParam(function, 3) : ir_index(b, 0);
     ir_value begin = first_block(site, chunk);
 
+    const bool stops = site->nest->stops_early && site->nest->strip_groups == 1;
+    ir_branch blocks = stops ? ir_leavable_begin(b, "finished") : NULL;
     ir_loop block =
         ir_loop_begin(b, "block", begin, first_block(site, ir_add(b, chunk, ir_index(b, 1))));
     const rj_place box = begin_box(site, input, &strip, LLVMGetParam(function, 2), block.index);
@@ -85,7 +88,13 @@ static void emit_run_chunk(emitter *e) {
     store_or_merge(e, ir_offset(b, LLVMGetParam(function, 1), loop.index, group_bytes(e)),
                    ir_equal(b, block.index, begin));
     ir_loop_end(b, &loop);
+    if (stops) {
+        const rj_tally tally = rj_next_tally(site->nest->method.tallies, RJ_TALLY_NONE);
+        ir_leave_if(b, blocks, rj_is_settled(site, tally, e->states.at[0].of[tally]));
+    }
     ir_loop_end(b, &block);
+    if (stops)
+        ir_if_end(b, blocks);
 
     ir_function_end(b);
     e->entries.run_chunk = function;

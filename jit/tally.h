@@ -62,6 +62,8 @@ typedef struct {
     /* (*) If NULL, the totals are the state. */
     rj_fields (*flush)(const rj_scope *s, const rj_block *block);
     rj_fields (*merge)(const rj_scope *s, rj_fields x, rj_fields y);
+    /* (*) The lanes of a chain or a state that no further element could change. */
+    ir_value (*settled)(const rj_scope *s, rj_fields fields);
     /* (*) The state of the same elements, had their flat indices been higher by an i64. */
     rj_fields (*move)(const rj_scope *s, rj_fields state, ir_value offset);
 } rj_tally_builder;

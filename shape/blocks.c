@@ -117,3 +117,11 @@ void rj_nest_take_tile(const rj_plan *plan, const rj_tuning *tuning, const rj_ti
             nest->strip_loop = i;
     rj_nest_cut_blocks(plan, step_limit(plan, nest), nest);
 }
+
+bool rj_may_stop_early(const rj_plan *plan, const rj_method *method) {
+    enum { LONG_ROW_BYTES = 1024 };
+    const rj_loop *row = &plan->loops[0];
+    return (method->tallies == 1U << RJ_TALLY_ANY || method->tallies == 1U << RJ_TALLY_ALL) &&
+           plan->loop_count > 0 && rj_is_reduced(row) &&
+           row->extent * rj_dtypes[plan->recipe.dtype].bytes >= LONG_ROW_BYTES;
+}

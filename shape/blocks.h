@@ -23,6 +23,9 @@ int64_t rj_run_steps(const rj_plan *plan, const rj_nest *nest);
 /* Whether a group reads short runs that lie far apart, which the next group continues. */
 bool rj_walks_columns(const rj_plan *plan, const rj_nest *nest);
 
+/* Whether one element can settle a result, and the rows are long enough to gain by stopping. */
+bool rj_may_stop_early(const rj_plan *plan, const rj_method *method);
+
 /* What the nest reads, with each repeated element counted once; and what one step reads. */
 double rj_input_bytes(const rj_plan *plan);
 int64_t rj_tile_bytes(const rj_plan *plan, const rj_nest *nest);

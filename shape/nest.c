@@ -26,6 +26,7 @@ void rj_nest_make(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest) {
     *nest = (rj_nest){0};
     rj_method_make(plan, &nest->method);
     nest->effort = rj_effort_of(&nest->method);
+    nest->stops_early = rj_may_stop_early(plan, &nest->method);
     rj_search_tile(plan, tuning, nest);
     const double memory_cycles = rj_input_bytes(plan) / RJ_BYTES_PER_CYCLE;
     const bool is_light = nest->cycles < light_work * memory_cycles;

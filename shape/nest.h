@@ -47,6 +47,7 @@ typedef struct {
     int64_t block_steps; /* at most; 0 if slices are empty */
     int64_t chunks;
     bool unrolls;       /* a block is straight-line code */
+    bool stops_early;   /* a slice ends at the first element that settles its result */
     bool merges_seldom; /* so seldom that the code is not worth optimising */
     bool finishes_seldom;
 

@@ -58,6 +58,8 @@ static void print_nest(const rj_nest *nest, FILE *out) {
             nest->block_steps, nest->unrolls ? ", unrolled" : "",
             nest->looks > 1 ? ", with a rare second look" : "",
             nest->compensates ? ", merged with compensation" : "");
+    if (nest->stops_early)
+        fputs("stops     once a result is settled\n", out);
     if (nest->lookahead.near_bytes)
         fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", nest->lookahead.near_bytes);
     else if (nest->lookahead.boxes)

@@ -52,7 +52,7 @@ void rj_search_tile(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest)
                 nest->cycles = cost.time / tuning->ops_per_cycle;
             }
         } while (grow(plan, true, max_lanes, &tile));
-    } while (grow(plan, false, max_lanes, &kept) &&
+    } while (!nest->stops_early && grow(plan, false, max_lanes, &kept) &&
              2 * kept.kept * nest->effort.state_bytes <= RJ_STRIP_BYTES);
     rj_nest_take_tile(plan, tuning, &best, nest);
 }

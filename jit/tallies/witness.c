@@ -21,10 +21,14 @@ static rj_fields step(const rj_scope *s, rj_fields seen, rj_fields aim, rj_sampl
                  (rj_fields){{ir_resize(b, ir_equal(b, x, ir_like(x, 0)), ir_bits(x), true)}});
 }
 
+static ir_value settled(const rj_scope *s, rj_fields seen) {
+    return ir_not(s->b, ir_equal(s->b, seen.at[0], ir_like(seen.at[0], 0)));
+}
+
 const rj_tally_builder rj_witness_builder = {
-    .begin = begin, .step = step, .fold = merge, .merge = merge};
+    .begin = begin, .step = step, .fold = merge, .merge = merge, .settled = settled};
 
 ir_value rj_witness_truth(const rj_scope *s, rj_fields state) {
-    ir_value none = ir_equal(s->b, state.at[0], ir_like(state.at[0], 0));
-    return ir_resize(s->b, s->tally == RJ_TALLY_ALL ? none : ir_not(s->b, none), 8, false);
+    ir_value found = settled(s, state);
+    return ir_resize(s->b, s->tally == RJ_TALLY_ALL ? ir_not(s->b, found) : found, 8, false);
 }

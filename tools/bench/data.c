@@ -18,7 +18,7 @@ typedef struct {
     bool positive;    /* so that a sum has a logarithm */
     bool gappy;       /* a tenth is NaN */
     bool mostly_zero; /* any, and */
-    bool mostly_one;  /* all: one deciding element a slice, so that stopping early gains little */
+    bool mostly_one;  /* all: few slices have a deciding element, so stopping early gains little */
     int64_t slice_length;
 } recipe;
 
@@ -41,7 +41,7 @@ static double draw_value(generator *random, const recipe *wanted) {
     if (wanted->gappy && one_in(random, 10))
         return NAN;
     if (wanted->mostly_zero || wanted->mostly_one)
-        return one_in(random, wanted->slice_length) == wanted->mostly_zero;
+        return one_in(random, 32 * wanted->slice_length) == wanted->mostly_zero;
     if (wanted->near_one)
         return draw_factor(random, wanted);
     if (!wanted->is_float)
