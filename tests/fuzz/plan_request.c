@@ -6,7 +6,8 @@
 typedef struct {
     const uint8_t *at;
     size_t left;
-    int64_t room; /* by which the extents so far can grow within RJ_MAX_ELEMENTS */
+    int64_t room;    /* by which the extents so far can grow within RJ_MAX_ELEMENTS */
+    int64_t longest; /* extent; a low one leaves room for many loops */
 } dice;
 
 /* Below `count`, which is at most 256; 0 once the bytes run out. */
@@ -34,7 +35,7 @@ static int64_t draw_extent(dice *d) {
     const int64_t number = draw_number(d);
     if (one_in(d, 64))
         return number;
-    const int64_t extent = rj_clamp(number, 1, d->room);
+    const int64_t extent = rj_clamp(number, 1, rj_min(d->room, d->longest));
     d->room /= extent;
     return extent;
 }
@@ -46,8 +47,23 @@ static rj_list draw_extents(dice *d, int count) {
     return extents;
 }
 
+/* Lengthens one stride until the span in bytes all but overflows. */
+static void stretch(dice *d, const rj_list *shape, rj_dtype dtype, rj_list *strides) {
+    const int axis = roll(d, shape->count);
+    uint64_t room = INT64_MAX / rj_dtype_size(dtype) - 1;
+    for (int a = 0; a < shape->count; a++) {
+        const uint64_t stride = (uint64_t)strides->at[a];
+        if (a != axis)
+            room -= (strides->at[a] < 0 ? -stride : stride) * ((uint64_t)shape->at[a] - 1);
+    }
+    if (shape->at[axis] > 1) {
+        const uint64_t stride = room / (uint64_t)(shape->at[axis] - 1) - (uint64_t)roll(d, 3);
+        strides->at[axis] = (int64_t)(one_in(d, 2) ? -stride : stride);
+    }
+}
+
 /* Unset, or a view with its axes in any order, with gaps, flips, and some strides of any value. */
-static rj_list draw_strides(dice *d, const rj_list *shape) {
+static rj_list draw_strides(dice *d, const rj_list *shape, rj_dtype dtype) {
     if (roll(d, 3) == 0)
         return (rj_list){0};
     rj_list strides = {.set = true, .count = shape->count};
@@ -64,6 +80,8 @@ static rj_list draw_strides(dice *d, const rj_list *shape) {
         strides.at[order[i]] = (int64_t)(one_in(d, 4) ? -stride : stride);
         dense *= (uint64_t)shape->at[order[i]];
     }
+    if (shape->count > 0 && one_in(d, 4))
+        stretch(d, shape, dtype, &strides);
     return strides;
 }
 
@@ -113,7 +131,9 @@ static void draw_repeats(dice *d, rj_list *shape, rj_op *op) {
 }
 
 drawn_request draw_request(const uint8_t *data, size_t size) {
-    dice *d = &(dice){data, size, RJ_MAX_ELEMENTS};
+    dice *d = &(dice){data, size, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
+    if (one_in(d, 4))
+        d->longest = 2 + roll(d, 8);
     drawn_request drawn = {.op = RJ_OP(.kind = RJ_REDUCE), .input = RJ_TENSOR(.dtype = RJ_F32)};
     drawn.tuning = rj_targets[roll(d, (int)rj_target_count)].tuning;
     drawn.input.dtype = draw_dtype(d);
@@ -128,9 +148,9 @@ drawn_request draw_request(const uint8_t *data, size_t size) {
         draw_reduction(d, drawn.input.shape.count, &drawn.op);
     else
         draw_repeats(d, &drawn.input.shape, &drawn.op);
-    drawn.input.strides = draw_strides(d, &drawn.input.shape);
+    drawn.input.strides = draw_strides(d, &drawn.input.shape, drawn.input.dtype);
     rj_inference result = RJ_INFERENCE();
     if (rj_infer(&drawn.op, &drawn.input, 1, &result) == RJ_OK && one_in(d, 2))
-        drawn.out_strides = draw_strides(d, &result.shape);
+        drawn.out_strides = draw_strides(d, &result.shape, result.dtypes[0]);
     return drawn;
 }

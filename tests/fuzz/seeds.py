@@ -64,6 +64,7 @@ def seeds() -> dict[str, list[bytes]]:
             *(path.read_bytes() for path in sorted(ROOT.glob("tests/runtime/states/*"))),
             *(state(op, 12, (2, 3, 4)) for op in OPS),
             *(state(op, 6, (UNKNOWN, 3, 4)) for op in OPS),
+            *(state(op, 10, (2**40, 3, UNKNOWN)) for op in OPS),
         ],
         "arguments": ["\0".join(words).encode() for words in commands],
         "plan": [rng.randbytes(rng.randrange(16, 400)) for _ in range(300)],

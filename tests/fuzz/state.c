@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 enum { RANK_AT = 20, TEXT_SIZE_AT = 24, PROGRESS_AT = 28, HEADER_BYTES = 48, CHECKSUM_BYTES = 8 };
-enum { MAX_STATE_BYTES = 1 << 16 };
+enum { MAX_STATE_BYTES = 1 << 16, ROW_EXTENT = 1000 };
 
 static rj_accumulator *load(const void *data, size_t size) {
     static rj_context *context;
@@ -38,8 +38,8 @@ static void check_round_trip(const rj_accumulator *loaded) {
     size_t size;
     REQUIRE(rj_accumulator_save(loaded, &saved, &size) == RJ_OK);
     rj_accumulator *again = load(saved, size);
-    REQUIRE(again && same_op(rj_accumulator_op(loaded), rj_accumulator_op(again)));
-    REQUIRE(same_tensor(rj_accumulator_input(loaded, 0), rj_accumulator_input(again, 0)));
+    REQUIRE(again && same_op(&loaded->stream.op, &again->stream.op));
+    REQUIRE(same_tensor(&loaded->stream.seen.array, &again->stream.seen.array));
     REQUIRE(rj_accumulator_count(loaded) == rj_accumulator_count(again));
     REQUIRE(!loaded->states ||
             memcmp(loaded->states, again->states, (size_t)loaded->stream.layout.bytes) == 0);
@@ -55,7 +55,8 @@ static void check_progress(const rj_progress *progress) {
     REQUIRE(progress->position >= 0 && progress->position <= RJ_MAX_ELEMENTS);
 }
 
-static void check_advance(const rj_advance *advance) {
+static void check_advance(const rj_stream *stream, const rj_advance *advance) {
+    REQUIRE(rj_infer(&stream->op, &advance->next.array, 1, &RJ_INFERENCE()) == RJ_OK);
     check_progress(&advance->next);
     REQUIRE(advance->index_offset >= 0 && advance->index_offset <= RJ_MAX_ELEMENTS);
 }
@@ -68,16 +69,16 @@ static void check_next_steps(const rj_stream *stream) {
         REQUIRE(stream->seen.count == 0);
     if (rj_stream_take_stream(stream, stream, &advance) == RJ_OK) {
         REQUIRE(advance.next.count == 2 * stream->seen.count);
-        check_advance(&advance);
+        check_advance(stream, &advance);
     }
     rj_tensor row = stream->seen.array;
     for (int i = 0; i < stream->axes.count; i++)
         if (i == 0 || row.shape.at[stream->axes.at[i]] == RJ_UNKNOWN)
-            row.shape.at[stream->axes.at[i]] = 1;
+            row.shape.at[stream->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
     const rj_list corner = {.set = true, .count = stream->axes.count};
     for (int placed = 0; placed < 2; placed++)
         if (rj_stream_take_batch(stream, &row, placed ? &corner : NULL, &advance, &plan) == RJ_OK)
-            check_advance(&advance);
+            check_advance(stream, &advance);
 }
 
 /* Takes NULL. */
