@@ -12,9 +12,13 @@ static bool is_refused_memory(const char *message) {
            strstr(message, strerror(EPERM));
 }
 
+rj_status rj_memory_refused(const char *reason) {
+    return rj_fail(RJ_ERROR_MEMORY, "the system refused executable memory: %s", reason);
+}
+
 static rj_status report(const char *task, const char *message) {
     if (is_refused_memory(message))
-        return rj_fail(RJ_ERROR_MEMORY, "the system refused executable memory: %s", message);
+        return rj_memory_refused(message);
     return rj_fail(RJ_ERROR_COMPILER, "LLVM could not %s: %s", task, message);
 }
 

@@ -1,4 +1,4 @@
-/* Turns LLVM's two kinds of error into a status. Both functions free what LLVM gave. */
+/* Turns LLVM's two kinds of error into a status. What LLVM gave is freed. */
 #ifndef RJ_JIT_FAILURE_H
 #define RJ_JIT_FAILURE_H
 
@@ -10,5 +10,8 @@
 rj_status rj_llvm_fail(const char *task, char *message);
 /* RJ_OK if `error` is NULL. */
 rj_status rj_llvm_check(const char *task, LLVMErrorRef error);
+
+/* The failure of a compile whose mmap or mprotect failed. */
+rj_status rj_memory_refused(const char *reason);
 
 #endif

@@ -3,15 +3,17 @@
 #include "jit/failure.h"
 #include "jit/host.h"
 #include "jit/machine.h"
+#include "jit/object.h"
+#include "jit/perf_map.h"
 #include "shape/error.h"
 
-#include <elf.h>
+#include <errno.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 struct rj_linker {
     LLVMOrcLLJITRef jit;
@@ -21,6 +23,7 @@ struct rj_linker {
      * and ends on its own thread. Held only inside the runtime's gate, so never across a fork. */
     pthread_mutex_t lock;
     LLVMErrorRef error; /* the first of this link: the cause, not its echoes */
+    bool writes_perf_map;
 };
 
 static void keep_first_error(void *opaque, LLVMErrorRef error) {
@@ -42,7 +45,8 @@ rj_status rj_linker_create(rj_linker **linker) {
     }
     *made = (rj_linker){.jit = jit,
                         .session = LLVMOrcLLJITGetExecutionSession(jit),
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .writes_perf_map = rj_perf_map_is_wanted()};
     made->library = LLVMOrcExecutionSessionCreateBareJITDylib(made->session, "kernels");
     LLVMOrcExecutionSessionSetErrorReporter(made->session, keep_first_error, made);
     *linker = made;
@@ -54,29 +58,6 @@ void rj_linker_destroy(rj_linker *linker) {
     LLVMConsumeError(linker->error);
     pthread_mutex_destroy(&linker->lock);
     free(linker);
-}
-
-static size_t round_up(size_t size, size_t step) {
-    return step ? (size + step - 1) / step * step : size;
-}
-
-/* Sections with the same protection share pages. */
-static size_t mapped_size(const char *object) {
-    enum { PROTECTION = SHF_WRITE | SHF_EXECINSTR };
-    size_t segments[PROTECTION + 1] = {0};
-    Elf64_Ehdr header;
-    memcpy(&header, object, sizeof header);
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr section;
-        memcpy(&section, object + header.e_shoff + i * sizeof section, sizeof section);
-        size_t *segment = &segments[section.sh_flags & PROTECTION];
-        if (section.sh_flags & SHF_ALLOC)
-            *segment = round_up(*segment, section.sh_addralign) + section.sh_size;
-    }
-    size_t total = 0;
-    for (int i = 0; i <= PROTECTION; i++)
-        total += round_up(segments[i], (size_t)sysconf(_SC_PAGESIZE));
-    return total;
 }
 
 typedef struct {
@@ -111,14 +92,25 @@ static void look_up(rj_linker *linker, rj_symbol *symbols) {
                                   count, take_addresses, &(lookup){linker, symbols});
 }
 
-rj_status rj_link(rj_linker *linker, LLVMMemoryBufferRef object, rj_symbol symbols[RJ_MAX_SYMBOLS],
-                  rj_code *code) {
-    code->object_size = LLVMGetBufferSize(object);
-    code->mapped_size = mapped_size(LLVMGetBufferStart(object));
+/* LLVM never unmaps pages that it could not make executable, so under a policy that forbids them
+ * every compile would leak. We try its steps on a page of our own first. */
+static rj_status check_code_may_run(void) {
+    void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return rj_memory_refused(strerror(errno));
+    const int error = mprotect(page, 1, PROT_READ | PROT_EXEC) == 0 ? 0 : errno;
+    munmap(page, 1);
+    return error ? rj_memory_refused(strerror(error)) : RJ_OK;
+}
 
+/* ORC frees the buffer that it is given, so it gets a view, and the object can be read after. */
+static rj_status link_view(rj_linker *linker, const char *object, rj_symbol *symbols,
+                           rj_code *code) {
+    LLVMMemoryBufferRef view =
+        LLVMCreateMemoryBufferWithMemoryRange(object, code->object_size, "kernel", false);
     pthread_mutex_lock(&linker->lock);
     code->tracker = LLVMOrcJITDylibCreateResourceTracker(linker->library);
-    keep_first_error(linker, LLVMOrcLLJITAddObjectFileWithRT(linker->jit, code->tracker, object));
+    keep_first_error(linker, LLVMOrcLLJITAddObjectFileWithRT(linker->jit, code->tracker, view));
     if (!linker->error)
         look_up(linker, symbols);
     const rj_status status = rj_llvm_check("link the kernel", linker->error);
@@ -127,6 +119,21 @@ rj_status rj_link(rj_linker *linker, LLVMMemoryBufferRef object, rj_symbol symbo
 
     if (status != RJ_OK)
         rj_jit_free(linker, code);
+    return status;
+}
+
+rj_status rj_link(rj_linker *linker, LLVMMemoryBufferRef object, rj_symbol symbols[RJ_MAX_SYMBOLS],
+                  rj_code *code) {
+    const char *bytes = LLVMGetBufferStart(object);
+    code->object_size = LLVMGetBufferSize(object);
+    code->mapped_size = rj_object_mapped_size(bytes);
+
+    rj_status status = check_code_may_run();
+    if (status == RJ_OK)
+        status = link_view(linker, bytes, symbols, code);
+    if (status == RJ_OK && linker->writes_perf_map)
+        rj_perf_map_add(bytes, symbols[0].name, symbols[0].address);
+    LLVMDisposeMemoryBuffer(object);
     return status;
 }
 

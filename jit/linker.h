@@ -14,7 +14,7 @@ typedef struct {
 } rj_symbol;
 
 /* Takes `object`, whose symbols must be new to the linker, and which may need none from outside.
- * Sets the addresses, and the sizes and tracker of `code`. */
+ * The first symbol is always wanted. Sets the addresses, and the sizes and tracker of `code`. */
 rj_status rj_link(rj_linker *linker, LLVMMemoryBufferRef object, rj_symbol symbols[RJ_MAX_SYMBOLS],
                   rj_code *code);
 

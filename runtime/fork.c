@@ -1,5 +1,6 @@
 #include "runtime/fork.h"
 
+#include "jit/perf_map.h"
 #include "runtime/threads.h"
 #include "shape/error.h"
 
@@ -16,6 +17,7 @@ static bool watching;
 static void before_fork(void) {
     rj_dismiss_workers();
     pthread_rwlock_wrlock(&gate);
+    rj_perf_map_before_fork();
     pthread_mutex_lock(&list_mutex);
     for (rj_lock *lock = LIST_FIRST(&locks); lock; lock = LIST_NEXT(lock, link))
         pthread_mutex_lock(&lock->mutex);
@@ -28,12 +30,14 @@ static void unlock_mutexes(void) {
 }
 
 static void after_fork_in_parent(void) {
+    rj_perf_map_after_fork(false);
     unlock_mutexes();
     pthread_rwlock_unlock(&gate);
 }
 
 /* The old gate knows its holder by the parent's thread id, and counts waiters that are gone. */
 static void after_fork_in_child(void) {
+    rj_perf_map_after_fork(true);
     unlock_mutexes();
     gate = (pthread_rwlock_t)OPEN_GATE;
 }
