@@ -1,6 +1,8 @@
 """Runs the built tools, which are in the folder $REDJIT_BIN."""
 
 import os
+import re
+import resource
 import subprocess
 from pathlib import Path
 
@@ -53,3 +55,17 @@ def bench(tmp_path):
 @pytest.fixture(params=["dump", "run", "bench"])
 def tool(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def capped(dump):
+    """Caps a tool's memory and processor time, as its `preexec_fn`."""
+    # A sanitizer reserves terabytes of address space.
+    is_sanitized = re.search(rb"__[atm]san_init", dump.path.read_bytes())
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+        if not is_sanitized:
+            resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+
+    return cap

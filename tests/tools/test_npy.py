@@ -80,6 +80,31 @@ def test_header_from_another_writer_with_unaligned_data(run, tmp_path):
     assert run(*COPY) == "# tile f64 (2)\n1.5 7\n"
 
 
+@pytest.mark.parametrize(
+    "descr", [*"?bhiqBHIQefd", ">d", "=i4", "|u2", "i8", "<u1", "bool", "int8", "uint16", "float32"]
+)
+def test_every_way_to_name_a_type(run, tmp_path, descr):
+    header = f"{{u'descr': u'{descr}', u'fortran_order': False, u'shape': (3,), }}"
+    data = np.array([1, 0, 100]).astype(descr).tobytes()
+    (tmp_path / "x.npy").write_bytes(with_header(header, data))
+    run(*COPY, "-o", ".")
+    expected = np.load(tmp_path / "x.npy")
+    expected = expected.astype(expected.dtype.newbyteorder("="))
+    np.testing.assert_array_equal(np.load(tmp_path / "tile.npy"), expected, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2), (1,) * 5, (1,) * 6, (1,) * 32])
+def test_written_header_is_padded_as_the_format_says(run, tmp_path, shape):
+    x = np.full(shape, 2.5, "f4")
+    np.save(tmp_path / "x", x)
+    run("sum", "x.npy", "--axes", "()", "-o", ".")
+    file = (tmp_path / "sum.npy").read_bytes()
+    start = len(file) - x.nbytes
+    assert start % 64 == 0
+    assert file[:start].endswith(b"\n")
+    np.testing.assert_array_equal(np.load(tmp_path / "sum.npy"), x, strict=True)
+
+
 WHOLE = saved(np.ones(4))
 BAD_FILES = {
     "empty": b"",
@@ -88,6 +113,7 @@ BAD_FILES = {
     "version is 4.0": WHOLE[:6] + b"\4" + WHOLE[7:],
     "limit is 10000": b"\x93NUMPY\2\0\xff\xff\xff\xff",
     "<c16": saved(np.ones(2, complex)),
+    "'f16'": with_header("{'descr': 'f16', 'fortran_order': False, 'shape': ()}", bytes(16)),
     "<U1": saved(np.array(["a"])),
     "|O": saved(np.array([None])),
     "structured": saved(np.ones(2, "f4,i2")),

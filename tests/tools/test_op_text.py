@@ -43,6 +43,7 @@ def test_a_result_is_named_for_its_kind(run, tmp_path):
         (["sum(\n\x01)"], "byte 6"),
         (["sum", "--dialect", "jax"], "--dialect: unknown dialect 'jax'"),
         (["ReduceMedian", "--dialect", "onnx"], "ReduceMean"),
+        (["sum(axis=[0])"], "keepdims"),
         (["ReduceMean"], "unknown op 'ReduceMean'"),
     ],
 )

@@ -36,6 +36,12 @@ def test_full_standard_output(tool, tmp_path):
     assert "cannot write to standard output" in message
 
 
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_help_and_version_on_a_full_disk(tool, flag):
+    with open("/dev/full", "w") as full:
+        assert "No space left" in tool.refuses(flag, stdout=full)
+
+
 def test_full_disk_leaves_the_old_file(tool, tmp_path):
     old = tmp_path / "out" / "sum.npy"
     old.parent.mkdir()

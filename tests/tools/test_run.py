@@ -57,3 +57,9 @@ def test_scalar_in_and_out(run, tmp_path):
     run("sum", "x.npy", "-o", ".")
     found = np.load(tmp_path / "sum.npy")
     assert (found.shape, found) == ((), 2.5)
+
+
+@pytest.mark.parametrize("request_", ["sum --axis 1", "tile --multiples 2,2"])
+def test_a_bad_cpu_is_noticed_with_an_empty_result(run, tmp_path, request_):
+    np.save(tmp_path / "empty", np.ones((0, 3)))
+    assert "pentium9" in run.refuses(*request_.split(), "empty.npy", "--cpu", "pentium9")

@@ -49,6 +49,8 @@ BAD_FILES = {
     "line 3: unknown type 'u9'": CLEAN.replace("u8", "u9").replace("\n", "\r\n").encode(),
     "line 4: shape: '1e2'": CLEAN.replace("100", "1e2").encode(),
     "headed 'dtype'": CLEAN.replace("op\tdtype", "dtype\top").encode(),
+    "column 1 is headed 'op'": CLEAN.replace("name\top", "op\tname").encode(),
+    "column 1 is headed 'title'": CLEAN.replace("name", "title").encode(),
     "parted by tabs or commas": CLEAN.replace("\t", " ").encode(),
     "double quotes": b"a,tile,f32,4,5,3,3\n",
     "limit is 4096": b"x" * 5000,
@@ -60,6 +62,11 @@ BAD_FILES = {
 def test_bad_files_say_why(bench, tmp_path, cause):
     (tmp_path / "suite").write_bytes(BAD_FILES[cause])
     assert cause in bench.refuses("--suite", "suite")
+
+
+def test_a_workload_may_be_named_like_a_column(bench, tmp_path):
+    (tmp_path / "suite").write_text("name\tsum\tf32\t4\n")
+    assert bench("--suite", "suite", "--list") == "name\tsum --dtype f32 --shape 4\n"
 
 
 def test_own_suite_and_filter(bench):

@@ -69,6 +69,15 @@ static bool split(char *line, row fields, problem *why) {
     return true;
 }
 
+/* Two of the columns' names make a heading, wherever they stand; a workload may have one. */
+static bool is_heading(const row fields) {
+    int names = 0;
+    for (int field = 0; field < COLUMN_COUNT; field++)
+        for (int column = 0; column < COLUMN_COUNT; column++)
+            names += strcasecmp(fields[field], column_names[column]) == 0;
+    return names >= 2;
+}
+
 static bool check_heading(const row fields, problem *why) {
     for (int column = 0; column < COLUMN_COUNT; column++)
         if (strcasecmp(fields[column], column_names[column]) != 0 &&
@@ -117,9 +126,7 @@ static bool take_line(const char *start, size_t length, const char *dialect, wor
 
     row fields;
     TRY(split(line, fields, why));
-    if (strcasecmp(fields[NAME], column_names[NAME]) == 0)
-        return check_heading(fields, why);
-    return add_row(fields, dialect, list, why);
+    return is_heading(fields) ? check_heading(fields, why) : add_row(fields, dialect, list, why);
 }
 
 bool suite_parse(const char *file, size_t size, const char *dialect, workload_list *list,

@@ -133,8 +133,8 @@ static bool compute_parts(job *work, sink *out, problem *why) {
         rj_inference result = work->limits.asked->result;
         result.shape = written.shape;
         TRY(results_reserve(&work->found, &result, why));
-        TRY(is_empty || (cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
-                                                        : run_kernel(work, &part, why)));
+        TRY(cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
+                                           : run_kernel(work, &part, why));
         TRY(sink_write(out, &all_results, &written, &work->found, why));
     }
     return true;

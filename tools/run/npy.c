@@ -42,12 +42,29 @@ static char *take_between(char **at, char opener, char closer) {
 }
 
 static char *take_string(char **at) {
+    take(at, "u"); /* Python 2 wrote Unicode strings so */
     const char quote = peek(at) == '"' ? '"' : '\'';
     return take_between(at, quote, quote);
 }
 
 static bool damaged(const char *wanted, problem *why) {
     return fail(why, "its header is damaged: expected %s", wanted);
+}
+
+/* A kind and a size in bytes, as NumPy writes; or a letter or a name, which it reads too. */
+static bool find_dtype(const char *code, rj_dtype *dtype) {
+    static const char letters[] = {
+        [RJ_BOOL] = '?', [RJ_I8] = 'b',  [RJ_I16] = 'h', [RJ_I32] = 'i',
+        [RJ_I64] = 'q',  [RJ_U8] = 'B',  [RJ_U16] = 'H', [RJ_U32] = 'I',
+        [RJ_U64] = 'Q',  [RJ_F16] = 'e', [RJ_F32] = 'f', [RJ_F64] = 'd',
+    };
+    for (*dtype = RJ_BOOL; rj_dtype_name(*dtype); ++*dtype) {
+        const char sized[] = {element_type_of(*dtype).kind, '0' + rj_dtype_size(*dtype), '\0'};
+        if (strcmp(code, sized) == 0 || (strlen(code) == 1 && *code == letters[*dtype]))
+            return true;
+    }
+    /* Our short names count bits, so they would misread NumPy's f16, which is a long double. */
+    return strlen(code) > strlen("f16") && rj_dtype_parse(code, dtype) == RJ_OK;
 }
 
 static bool take_descr(char **at, npy_header *header, problem *why) {
@@ -58,14 +75,8 @@ static bool take_descr(char **at, npy_header *header, problem *why) {
         return damaged("a type after 'descr'", why);
     const char *code = *descr && strchr("<>|=", *descr) ? descr + 1 : descr;
     header->swapped = (*descr == '<' || *descr == '>') && *descr != HOST_ORDER;
-    for (int dtype = RJ_BOOL; rj_dtype_name(dtype); dtype++) {
-        const char name[] = {element_type_of(dtype).kind, '0' + rj_dtype_size(dtype), '\0'};
-        if (strcmp(code, name) == 0) {
-            header->dtype = dtype;
-            return true;
-        }
-    }
-    return fail(why,
+    return find_dtype(code, &header->dtype) ||
+           fail(why,
                 "its type '%.40s' is not supported; bool, integers and floats of 2 to 8 bytes are",
                 descr);
 }
