@@ -283,3 +283,20 @@ def test_the_examples_in_the_docs():
     for outcome in doctest.DocTestRunner().run(example), doctest.testmod(redjit):
         assert outcome.attempted
         assert not outcome.failed
+
+
+def test_a_list_of_statistics_takes_pairs_and_nan_forms():
+    x = np.array([1.0, 3.0])
+    assert redjit.reduce(x, ["var_mean", "max"]) == (1, 2, 3)
+    assert redjit.reduce([*x, np.nan], ["nanmin", "nanmean"]) == (1, 2)
+    with pytest.raises(ValueError, match="nan"):
+        redjit.reduce(x, ["nanmin", "max"])
+
+
+def test_ddof_is_another_name_for_correction():
+    x = np.array([1.0, 3.0])
+    accumulator = redjit.Accumulator("var", ddof=1)
+    accumulator.update(x)
+    assert accumulator.result() == redjit.compile(x, "var", ddof=1)(x) == (2,)
+    assert redjit.reduce(x, "var", ddof=1) == (2,)
+    assert redjit.reduce(x, "var", ddof=0, dialect="torch") == (1,)

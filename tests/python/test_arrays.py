@@ -1,6 +1,7 @@
 """The kinds of array that come in, and the memory of those that go out."""
 
 import array
+import importlib
 import itertools
 import os
 import tracemalloc
@@ -19,14 +20,14 @@ X = np.random.default_rng(2).integers(-99, 99, (256, 512)).astype("f4")
 class Exporter:
     """Has DLPack and nothing else."""
 
-    def __init__(self, data, device=(1, 0)):
-        self.data, self.device = data, device
+    def __init__(self, data):
+        self.data = data
 
     def __dlpack__(self, **options):
         return self.data.__dlpack__(**options)
 
     def __dlpack_device__(self):
-        return self.device
+        return self.data.__dlpack_device__()
 
 
 def sum_in_place(x):
@@ -57,9 +58,20 @@ def test_a_mapped_file_is_read_in_place(tmp_path):
     assert_array_equal(sum_in_place(np.load(tmp_path / "x.npy", mmap_mode="r")), X.sum(0))
 
 
-def test_another_device_is_refused():
-    with pytest.raises(redjit.UnsupportedError, match="device"):
-        redjit.sum(Exporter(X, device=(2, 0)))
+def test_an_array_that_cannot_export_is_converted():
+    class Sharded(Exporter):
+        def __dlpack_device__(self):
+            raise BufferError("it has several devices")
+
+        def __array__(self, *_, **__):
+            return self.data
+
+    assert_array_equal(redjit.sum(Sharded(X), 0), X.sum(0))
+
+
+def test_other_void_data_are_not_taken_for_bfloat16():
+    with pytest.raises(redjit.UnsupportedError, match="V2"):
+        redjit.sum(np.zeros(3, "V2"))
 
 
 def test_awkward_memory_goes_through_a_copy():
@@ -101,13 +113,20 @@ def test_large_results_start_on_a_cache_line():
     assert all(result.ctypes.data % 64 == 0 and result.flags.writeable for result in results)
 
 
+def import_if_full(name):
+    if os.environ.get("REDJIT_FULL") != "1":
+        pytest.skip(f"{name} is tested when REDJIT_FULL=1")
+    return importlib.import_module(name)
+
+
 @pytest.fixture
 def torch():
-    if os.environ.get("REDJIT_FULL") != "1":
-        pytest.skip("PyTorch is tested when REDJIT_FULL=1")
-    import torch
+    return import_if_full("torch")
 
-    return torch
+
+@pytest.fixture
+def jax():
+    return import_if_full("jax")
 
 
 @pytest.mark.parametrize("name", ["float32", "bfloat16", "float16", "int64"])
@@ -142,3 +161,28 @@ def test_tensors_that_are_refused(torch):
     for message, tensor in refused.items():
         with pytest.raises(redjit.UnsupportedError, match=message):
             redjit.sum(tensor)
+
+
+def test_a_float_tensor_as_out_is_rounded_to_once(torch):
+    x = torch.tensor([256, 1], dtype=torch.bfloat16)
+    assert redjit.sum(x, out=torch.zeros(())).item() == 257
+
+
+def test_parameters_are_read_where_grad_is_off(torch):
+    with torch.no_grad():
+        assert redjit.sum(torch.nn.Parameter(torch.ones(3))).item() == 3
+
+
+def test_a_lazily_negated_tensor(torch):
+    assert redjit.sum(torch.tensor([1 + 2j]).conj().imag).item() == -2
+
+
+@pytest.mark.parametrize("name", ["float32", "bfloat16", "int8", "bool"])
+def test_jax_arrays_give_numpy_arrays(jax, name):
+    x = jax.numpy.asarray(X).astype(name)
+    assert_array_equal(redjit.max(x, 0), np.asarray(x.max(0)), strict=True)
+
+
+def test_a_jax_tracer_gets_jaxs_own_explanation(jax):
+    with pytest.raises(jax.errors.TracerArrayConversionError):
+        jax.jit(lambda x: redjit.sum(x))(X)

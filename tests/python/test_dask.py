@@ -130,6 +130,7 @@ def test_unknown_chunk_sizes():
         (np.exceptions.AxisError, lambda x: rd.sum(x, 3)),
         (ValueError, lambda x: rd.sum(x, (0, 0))),
         (ValueError, lambda x: rd.sum(x, split_every=1)),
+        (ValueError, lambda x: rd.sum(x, split_every={0: 1})),
         (TypeError, lambda x: rd.argmax(x, (0, 1))),
         (ValueError, lambda x: rd.min(x[:0], 0)),
         (ValueError, lambda x: rd.reduce(x, "tile")),
@@ -142,6 +143,30 @@ def test_unknown_chunk_sizes():
 def test_errors(error, call):
     with pytest.raises(error):
         call(da.from_array(sample(), chunks=4))
+
+
+def test_split_every_is_read_as_dask_reads_it():
+    x = da.from_array(sample((8, 8)), chunks=1)
+
+    def tasks(**options):
+        return len(rd.sum(x, 0, **options).dask)
+
+    assert tasks(split_every={0: 2}) == tasks(split_every=2) > tasks()
+    with dask.config.set(split_every=2):
+        assert tasks() == tasks(split_every=2)
+
+
+def test_with_dasks_query_planning():
+    script = """if True:
+        import dask.array as da, numpy as np, redjit.dask as rd
+        x = np.random.default_rng(0).random((40, 10))
+        chunked = da.from_array(x, chunks=(2, 3))
+        np.testing.assert_allclose(rd.var(chunked, 0)[2:5].compute(), x.var(0)[2:5])
+        assert rd.sum(chunked, 1, keepdims=True).compute().shape == (40, 1)
+        assert rd.argmax(chunked).compute() == x.argmax()
+    """
+    environment = {**os.environ, "DASK_ARRAY__QUERY_PLANNING": "True"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
 
 
 def test_each_chunk_is_read_once_and_not_before_compute():

@@ -31,9 +31,9 @@ typedef enum {
 } parameter;
 
 /* The parameters that state a reduction, in the order of reduce. */
-#define REQUEST_PARAMETERS                                                                   \
-    ARG_STATS, ARG_AXIS, ARG_KEEPDIMS, ARG_CORRECTION, ARG_DTYPE, ARG_SKIP_NAN, ARG_DIALECT, \
-        ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX
+#define REQUEST_PARAMETERS                                                                \
+    ARG_STATS, ARG_AXIS, ARG_KEEPDIMS, ARG_CORRECTION, ARG_DDOF, ARG_DTYPE, ARG_SKIP_NAN, \
+        ARG_DIALECT, ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX
 
 typedef struct {
     int required;   /* the first so many */

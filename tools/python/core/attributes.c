@@ -131,6 +131,16 @@ static bool read_word(PyObject *value, rj_op *op) {
            fail(PyExc_ValueError, "stats is %R: give the op's attributes as arguments", value);
 }
 
+/* A list that has more than plain statistics, such as var_mean or nanmax, reads as one word. */
+static bool read_joined(PyObject *names, rj_op *op) {
+    PyObject *comma = PyUnicode_FromString(",");
+    PyObject *word = comma ? PyUnicode_Join(comma, names) : NULL;
+    const bool ok = word && read_word(word, op);
+    Py_XDECREF(comma);
+    Py_XDECREF(word);
+    return ok;
+}
+
 static bool read_stats(PyObject *value, rj_op *op) {
     if (!value)
         return true;
@@ -141,12 +151,14 @@ static bool read_stats(PyObject *value, rj_op *op) {
         return fail(PyExc_ValueError, "stats has %zd entries, but the most is %d", count,
                     RJ_MAX_OUTPUTS);
     op->stats.count = (int32_t)count;
+    bool is_plain = true;
     for (Py_ssize_t i = 0; i < count; i++) {
         const char *name = read_text(PySequence_Fast_GET_ITEM(value, i), ARG_STATS);
-        if (!name || !succeeded(rj_stat_parse(name, &op->stats.at[i])))
+        if (!name)
             return false;
+        is_plain &= rj_stat_parse(name, &op->stats.at[i]) == RJ_OK;
     }
-    return true;
+    return is_plain || read_joined(value, op);
 }
 
 static bool refuse_unsupported(const arguments *bound) {

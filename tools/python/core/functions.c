@@ -86,8 +86,8 @@ static const family TILE = {
 #define TILE_TEXT "A, reps, *, out=None, dialect=None"
 
 #define REQUEST ARG_X, REQUEST_PARAMETERS
-#define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, dtype=None, " \
-    "skip_nan=False, dialect=None, noop_with_empty_axes=False, select_last_index=False"
+#define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, ddof=None, " \
+    "dtype=None, skip_nan=False, dialect=None, noop_with_empty_axes=False, select_last_index=False"
 
 static const family REDUCE = {
     {2, 3, {REQUEST, ARG_OUT, ARG_INITIAL, ARG_WHERE}}, AXES_ITERABLE, act_for_tuple};

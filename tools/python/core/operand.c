@@ -64,6 +64,10 @@ bool operand_open(PyObject *object, operand *input) {
     return false;
 }
 
+/* This may call a DLPack deleter, whose Python code could not run under a pending exception. */
 void operand_close(operand *input) {
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
     Py_CLEAR(input->array);
+    PyErr_Restore(type, value, traceback);
 }

@@ -12,8 +12,20 @@ PyObject *out_item(PyObject *out, int index) {
     return PyTuple_Check(out) ? PyTuple_GET_ITEM(out, index) : out;
 }
 
+static PyArrayObject *view_of(PyObject *item) {
+    return (PyArrayObject *)(PyArray_CheckExact(item) ? Py_NewRef(item)
+                                                      : foreign_call("view_of_out", item, NULL));
+}
+
 static rj_dtype item_dtype(PyObject *item) {
-    return PyArray_Check(item) ? dtype_of(PyArray_DESCR((PyArrayObject *)item)) : RJ_DTYPE_UNSET;
+    PyArrayObject *array = view_of(item);
+    if (!array) {
+        PyErr_Clear(); /* out_check says why */
+        return RJ_DTYPE_UNSET;
+    }
+    const rj_dtype dtype = dtype_of(PyArray_DESCR(array));
+    Py_DECREF(array);
+    return dtype;
 }
 
 rj_dtype out_float_dtype(PyObject *out) {
@@ -40,9 +52,7 @@ static bool check_shape(PyArrayObject *array, const rj_list *shape) {
 }
 
 static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape) {
-    PyArrayObject *array =
-        (PyArrayObject *)(PyArray_CheckExact(item) ? Py_NewRef(item)
-                                                   : foreign_call("view_of_out", item, NULL));
+    PyArrayObject *array = view_of(item);
     if (!array)
         return false;
     rj_dtype dtype;
@@ -86,9 +96,9 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
 }
 
 bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArrayObject *input) {
-    if (item_dtype(out_item(out, index)) != layout->dtypes[index])
-        return false;
     PyArrayObject *array = (PyArrayObject *)out_item(out, index);
+    if (!PyArray_Check(array) || dtype_of(PyArray_DESCR(array)) != layout->dtypes[index])
+        return false;
     const npy_intp item = PyArray_ITEMSIZE(array);
     if (PyArray_ISBYTESWAPPED(array) || (uintptr_t)PyArray_DATA(array) % (uintptr_t)item)
         return false;

@@ -39,7 +39,8 @@ static PyArrayObject *destination(const result_layout *layout, int index, const 
                                   delivery how) {
     if (how.out && !how.refuses_all_nan && out_is_direct(how.out, index, layout, input->array))
         return (PyArrayObject *)Py_NewRef(out_item(how.out, index));
-    return result_allocate(layout, index, input->is_tensor);
+    const bool fills_tensor = how.out && !PyArray_Check(out_item(how.out, index));
+    return result_allocate(layout, index, input->is_tensor || fills_tensor);
 }
 
 static PyObject *hand_over(PyArrayObject *result, int index, const rj_op *op, const operand *input,

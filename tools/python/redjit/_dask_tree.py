@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any
 
 import dask.array as da
+import dask.config
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,6 +23,7 @@ STATES_PER_MERGE = 16
 
 # Where the chunks start, for each reduced axis.
 Starts = dict[int, tuple[int, ...]]
+SplitEvery = int | dict[int, int] | None
 
 
 def stand_in(x: da.Array) -> NDArray[Any]:
@@ -58,17 +60,18 @@ def _merged(states: bytes | list[Any]) -> State:
     return total
 
 
-# Dask passes these three the axes and keepdims, which a state already knows.
+# Dask passes these three the axes and keepdims, which a state already knows. To learn the type of
+# what they return, it may also call them with an empty array.
 def _pass_on(state: bytes, **_: object) -> bytes:
     return state
 
 
-def _combine(states: bytes | list[Any], **_: object) -> bytes:
-    return _merged(states).save()
+def _combine(states: Any, **_: object) -> Any:
+    return np.empty(0, object) if isinstance(states, np.ndarray) else _merged(states).save()
 
 
-def _aggregate(states: bytes | list[Any], **_: object) -> tuple[Any, ...]:
-    return _merged(states).read(False)
+def _aggregate(states: Any, **_: object) -> Any:
+    return states if isinstance(states, np.ndarray) else _merged(states).read(False)
 
 
 def _pick(index: int, finish: Callable[[Any], Any] | None, results: tuple[Any, ...]) -> Any:
@@ -88,11 +91,19 @@ def _locate_chunks(
     return shape, {axis: tuple(accumulate(x.chunks[axis], initial=0)) for axis in axes}
 
 
-def _fan_in(x: da.Array, axes: tuple[int, ...], split_every: int | None) -> dict[int, int]:
-    """Dask would share the number among all reduced axes, even those of one chunk."""
-    states = STATES_PER_MERGE if split_every is None else split_every
+def _at_least_two(states: object) -> int:
     if not isinstance(states, int | np.integer) or states < 2:
-        raise ValueError(f"split_every is {states!r}, but must be an integer of 2 or more")
+        raise ValueError(f"split_every has {states!r} where an integer of 2 or more is needed")
+    return int(states)
+
+
+def _fan_in(x: da.Array, axes: tuple[int, ...], split_every: SplitEvery) -> dict[int, int]:
+    """Dask would share the number among all reduced axes, even those of one chunk."""
+    if split_every is None:
+        split_every = dask.config.get("split_every", None) or STATES_PER_MERGE
+    if isinstance(split_every, dict):
+        return {axis: _at_least_two(split_every.get(axis, 2)) for axis in axes}
+    states = _at_least_two(split_every)
     split_axes = sum(x.numblocks[axis] > 1 for axis in axes)
     return dict.fromkeys(axes, max(2, int(states ** (1 / max(split_axes, 1)))))
 
@@ -102,7 +113,7 @@ def tree_reduce(
     request: str,
     examples: tuple[Any, ...],
     name: str,
-    split_every: int | None,
+    split_every: SplitEvery,
     finish: Callable[[Any], Any] | None = None,
 ) -> tuple[da.Array, ...]:
     """One lazy array for each statistic. `examples` are the results for `stand_in(x)`."""

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from redjit._errors import UnsupportedError
 
-# Carries a tensor's bfloat16 through NumPy, which has no such type.
-BFLOAT16_BITS = np.dtype([("bfloat16", np.int16)], align=True)
+# Carries a tensor's bfloat16 through NumPy, which has no such type. It is known by its identity.
+BFLOAT16_BITS = np.dtype("V2")
 
-# Host memory: plain, pinned by CUDA, and pinned by ROCm.
+# Host memory: plain, pinned by CUDA, and pinned by ROCm. A GPU may still be writing managed memory.
 _DLPACK_HOST_DEVICES = (1, 3, 11)
 
 
@@ -28,7 +28,7 @@ def _is_tensor(value: object) -> bool:
 
 def _view_tensor(tensor: Any, name: str) -> NDArray[Any]:
     torch = sys.modules["torch"]
-    if tensor.requires_grad:
+    if tensor.requires_grad and torch.is_grad_enabled():
         raise UnsupportedError(f"{name} requires grad, which is not supported: use .detach()")
     if not tensor.is_cpu:
         raise UnsupportedError(
@@ -36,7 +36,7 @@ def _view_tensor(tensor: Any, name: str) -> NDArray[Any]:
         )
     try:
         is_bfloat16 = tensor.dtype is torch.bfloat16
-        plain = tensor.resolve_neg()
+        plain = tensor.resolve_neg() if tensor.is_neg() else tensor
         array: NDArray[Any] = (plain.view(torch.int16) if is_bfloat16 else plain).numpy()
     except (TypeError, RuntimeError) as error:
         raise UnsupportedError(f"{name} is a tensor that is not supported: {error}") from error
@@ -44,18 +44,18 @@ def _view_tensor(tensor: Any, name: str) -> NDArray[Any]:
 
 
 def _view_dlpack(value: Any) -> NDArray[Any]:
-    device = value.__dlpack_device__()
-    if device[0] not in _DLPACK_HOST_DEVICES:
-        raise UnsupportedError(
-            f"the input is on DLPack device {device}, which is not supported: move it to the CPU"
-        )
     try:
-        return np.from_dlpack(value)
+        device = value.__dlpack_device__()
+        if device[0] in _DLPACK_HOST_DEVICES:
+            return np.from_dlpack(value)
     except (BufferError, RuntimeError, TypeError) as error:
-        # NumPy's DLPack lacks bfloat16, which JAX hands over in place this way.
+        # JAX hands over bfloat16, which NumPy's DLPack lacks, and sharded arrays this way.
         if hasattr(value, "__array__"):
             return np.asarray(value)
         raise UnsupportedError(f"the input's DLPack export is not supported: {error}") from error
+    raise UnsupportedError(
+        f"the input is on DLPack device {device}, which is not supported: move it to the CPU"
+    )
 
 
 def _view(value: object, name: str) -> NDArray[Any]:
@@ -65,7 +65,7 @@ def _view(value: object, name: str) -> NDArray[Any]:
         )
     if isinstance(value, np.ndarray | np.generic):
         return np.asarray(value)
-    if hasattr(value, "__dlpack__"):
+    if hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__"):
         return _view_dlpack(value)
     return np.asarray(memoryview(value) if isinstance(value, bytes) else value)
 
@@ -81,7 +81,7 @@ def view_of_out(out: object) -> NDArray[Any]:
     if _is_tensor(out):
         return _view_tensor(out, "out")
     if not isinstance(out, np.ndarray):
-        raise TypeError(f"out is a {type(out).__name__}, but must be an array or a tensor")
+        raise TypeError(f"out is a {type(out).__name__}, but must be a NumPy array or a tensor")
     return _view(out, "out")
 
 

@@ -1,7 +1,7 @@
 """redjit's reductions over Dask arrays, lazily: each chunk is read once, and only states travel.
 
 The arguments are those of the functions in `redjit`, without `out`. All after `axis` are keywords,
-and `split_every` is the number of states that one task merges, by default 16.
+and `split_every` is the number of states that one task merges, or a dict of that for each axis.
 
 >>> import dask.array as da, redjit.dask
 >>> float(redjit.dask.var(da.arange(5.0, chunks=2)).compute())
@@ -19,7 +19,7 @@ import dask.array as da
 import numpy as np
 
 from redjit import _core
-from redjit._dask_tree import stand_in, tree_reduce
+from redjit._dask_tree import SplitEvery, stand_in, tree_reduce
 
 if TYPE_CHECKING:
     from redjit._core import _Axes, _DType, _Integers, _Stats
@@ -41,7 +41,7 @@ def _refuse_all_nan(indices: Any) -> Any:
     return indices
 
 
-def _lazily(name: str, a: Any, axis: _Axes, split_every: int | None, **attributes: Any) -> Any:
+def _lazily(name: str, a: Any, axis: _Axes, split_every: SplitEvery, **attributes: Any) -> Any:
     x = da.asanyarray(a)
     example = getattr(_core, name)(stand_in(x), axis, **attributes)
     request = _core.request_text(name, axis, **attributes)
@@ -59,7 +59,7 @@ def _named(name: str, function: _Function) -> _Function:
 
 class _Plain(Protocol):
     def __call__(
-        self, a: Any, axis: _Axes = None, *, keepdims: bool = False, split_every: int | None = None
+        self, a: Any, axis: _Axes = None, *, keepdims: bool = False, split_every: SplitEvery = None
     ) -> Any: ...
 
 
@@ -71,7 +71,7 @@ class _Typed(Protocol):
         *,
         dtype: _DType = None,
         keepdims: bool = False,
-        split_every: int | None = None,
+        split_every: SplitEvery = None,
     ) -> Any: ...
 
 
@@ -85,13 +85,13 @@ class _Spread(Protocol):
         ddof: float = 0,
         correction: float | None = None,
         keepdims: bool = False,
-        split_every: int | None = None,
+        split_every: SplitEvery = None,
     ) -> Any: ...
 
 
 def _plain(name: str) -> _Plain:
     def function(
-        a: Any, axis: _Axes = None, *, keepdims: bool = False, split_every: int | None = None
+        a: Any, axis: _Axes = None, *, keepdims: bool = False, split_every: SplitEvery = None
     ) -> Any:
         return _lazily(name, a, axis, split_every, keepdims=keepdims)
 
@@ -105,7 +105,7 @@ def _typed(name: str) -> _Typed:
         *,
         dtype: _DType = None,
         keepdims: bool = False,
-        split_every: int | None = None,
+        split_every: SplitEvery = None,
     ) -> Any:
         return _lazily(name, a, axis, split_every, dtype=dtype, keepdims=keepdims)
 
@@ -121,7 +121,7 @@ def _spread(name: str) -> _Spread:
         ddof: float = 0,
         correction: float | None = None,
         keepdims: bool = False,
-        split_every: int | None = None,
+        split_every: SplitEvery = None,
     ) -> Any:
         divisor = {"ddof": ddof, "correction": correction}
         return _lazily(name, a, axis, split_every, dtype=dtype, keepdims=keepdims, **divisor)
@@ -148,7 +148,7 @@ def vector_norm(
     axis: _Axes = None,
     keepdims: bool = False,
     ord: float = 2,
-    split_every: int | None = None,
+    split_every: SplitEvery = None,
 ) -> da.Array:
     """The norm of order 0, 1, 2 or inf over `axis`, lazily."""
     x = da.asanyarray(x)
@@ -168,12 +168,13 @@ def reduce(
     *,
     keepdims: bool | None = None,
     correction: float | None = None,
+    ddof: float | None = None,
     dtype: _DType = None,
     skip_nan: bool = False,
     dialect: str | None = None,
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
-    split_every: int | None = None,
+    split_every: SplitEvery = None,
 ) -> tuple[da.Array, ...]:
     """A tuple of lazy statistics, which share one pass over `x` if they are computed together."""
     x = da.asanyarray(x)
@@ -181,6 +182,7 @@ def reduce(
     attributes: dict[str, Any] = {
         "keepdims": keepdims,
         "correction": correction,
+        "ddof": ddof,
         "dtype": dtype,
         "skip_nan": skip_nan,
         "dialect": dialect,
