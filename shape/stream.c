@@ -120,6 +120,8 @@ rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *p
                 "shape %s has an unknown extent on axis %d, which flat indices need once "
                 "a batch states its offset",
                 rj_list_show(shape).text, a);
+    int64_t elements; /* the extents that a batch settles may be too many for the whole */
+    RJ_TRY(rj_check_input(&progress->array, &elements));
     const int64_t extent = stream->axes.count ? shape->at[stream->axes.at[0]] : RJ_UNKNOWN;
     if (extent != RJ_UNKNOWN && progress->position > extent)
         return rj_fail(RJ_ERROR_ARGUMENT,

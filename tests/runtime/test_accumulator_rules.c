@@ -217,6 +217,16 @@ static void doubling_up_to_the_limit_after_the_context(void **state) {
     rj_accumulator_destroy(a);
 }
 
+static void settled_extents_cannot_overflow_the_array(void **state) {
+    (void)state;
+    rj_accumulator *a =
+        make(RJ_OP(.stats = RJ_STATS(RJ_ARGMAX)), RJ_F32, LIST(INT64_C(1) << 60, RJ_UNKNOWN));
+    const saved before = save(a);
+    expect(add(a, LIST(1, 6), six, NULL), RJ_ERROR_LIMIT, "(1152921504606846976, 6)");
+    assert_saves_as(a, before);
+    rj_accumulator_destroy(a);
+}
+
 static void expect_no_load(const void *bytes, size_t size, const char *complaint) {
     rj_accumulator *loaded;
     assert_int_not_equal(rj_accumulator_load(context, bytes, size, NULL, &loaded), RJ_OK);
@@ -329,6 +339,7 @@ int main(void) {
         cmocka_unit_test(indices_are_global),
         cmocka_unit_test(results_that_outgrow_their_type),
         cmocka_unit_test(doubling_up_to_the_limit_after_the_context),
+        cmocka_unit_test(settled_extents_cannot_overflow_the_array),
         cmocka_unit_test(damaged_states_are_refused),
         cmocka_unit_test(version_1_goes_on),
     };
