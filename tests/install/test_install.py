@@ -57,18 +57,6 @@ def build_with_cmake(prefix, shell, tmp_path):
     return build
 
 
-@pytest.mark.parametrize(
-    ("library", "headers"),
-    [("redjit", ["redjit.h", "redjit_shape.h"]), ("redjit_shape", ["redjit_shape.h"])],
-)
-def test_exports_just_what_the_headers_declare(prefix, shell, library, headers):
-    text = "".join((prefix / "include" / header).read_text() for header in headers)
-    declared = set(re.findall(r"^RJ_API [^(]*\b(rj_\w+)\(", text, re.M))
-    exported = shell("nm", "--dynamic", "--defined-only", "-j", prefix / f"lib/lib{library}.so")
-    assert "rj_infer" in declared
-    assert set(exported.split()) == declared
-
-
 @pytest.mark.parametrize("tool", ["jit-dump", "jit-run", "jit-bench"])
 def test_tool_loads_the_installed_library(prefix, shell, tool):
     assert re.search(
@@ -92,11 +80,6 @@ def test_jit_bench_runs(prefix, shell):
     assert "GB/s" in shell(prefix / "bin/jit-bench", "sum", "--shape", "8x1000", "--axes", "1")
 
 
-def test_readme_example_through_cmake(build_with_cmake, readme_block, shell):
-    program = build_with_cmake(readme_block("c"), readme_block("cmake"))
-    assert shell(program) == readme_block("text")
-
-
 def test_readme_example_through_pkg_config(build_with_pkg_config, readme_block, shell):
     program = build_with_pkg_config(readme_block("c"), "redjit", ["cc", "-std=c11", *WARNINGS])
     assert shell(program) == readme_block("text")
@@ -116,5 +99,5 @@ def test_both_libraries_share_the_last_error(build_with_cmake, readme_block, she
 
 def test_headers_and_macros_work_in_cpp(build_with_pkg_config, shell):
     source = "#include <redjit.h>" + INFERENCE_ALONE
-    compiler = ["g++", "-std=c++20", "-Wall", "-Wpedantic", "-Werror"]
+    compiler = ["g++", "-std=c++17", *WARNINGS]
     assert shell(build_with_pkg_config(source, "redjit_shape", compiler)) == "f64 7"

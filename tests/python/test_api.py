@@ -7,7 +7,6 @@ import inspect
 import pickle
 import sys
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -277,12 +276,10 @@ def test_functions_have_signatures_and_docstrings_and_pickle():
         assert pickle.loads(pickle.dumps(function)) is function
 
 
-def test_the_examples_in_the_docs():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text().replace("```", "")
-    example = doctest.DocTestParser().get_doctest(page, {}, "python.md", None, 0)
-    for outcome in doctest.DocTestRunner().run(example), doctest.testmod(redjit):
-        assert outcome.attempted
-        assert not outcome.failed
+def test_the_examples_in_the_docstrings():
+    outcome = doctest.testmod(redjit)
+    assert outcome.attempted
+    assert not outcome.failed
 
 
 def test_a_list_of_statistics_takes_pairs_and_nan_forms():

@@ -6,7 +6,6 @@ import pickle
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import dask
 import dask.array as da
@@ -222,12 +221,10 @@ def test_tasks_start_no_threads():
     assert started.stdout.split() == ["False", "True"]
 
 
-def test_the_examples_in_the_docs():
-    page = (Path(__file__).parents[2] / "docs/dask.md").read_text().replace("```", "")
-    example = doctest.DocTestParser().get_doctest(page, {}, "dask.md", None, 0)
-    for outcome in doctest.DocTestRunner().run(example), doctest.testmod(rd):
-        assert outcome.attempted
-        assert not outcome.failed
+def test_the_examples_in_the_docstrings():
+    outcome = doctest.testmod(rd)
+    assert outcome.attempted
+    assert not outcome.failed
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 /* Every initialiser, in the part of the language that C and C++ share. */
 #include <redjit.h>
 
+#undef NDEBUG
 #include <assert.h>
 
 static const rj_list last_axis = RJ_AXES(-1);

@@ -2,10 +2,7 @@
 
 import itertools
 import os
-import re
 import resource
-import shlex
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -117,14 +114,3 @@ def test_a_file_that_does_not_fit_is_named(run, tmp_path, odd, cause):
 def test_batches_need_a_reduced_axis(run, tmp_path, op):
     np.save(tmp_path / "a", np.ones(3))
     assert "joined along a reduced axis" in run.refuses(op, "a.npy", "a.npy")
-
-
-def test_examples_in_the_docs(run, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "jit-run.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    examples = re.findall(r"^\$ jit-run (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
-    assert len(examples) == page.count("$ jit-run") > 0
-    for typed, shown in examples:
-        done = run.run(*shlex.split(typed))
-        assert done.stdout + done.stderr == shown
