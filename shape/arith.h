@@ -15,8 +15,9 @@ static inline int64_t rj_clamp(int64_t value, int64_t low, int64_t high) {
     return rj_max(low, rj_min(value, high));
 }
 
+/* No sum, since `b` may be a stride near INT64_MAX. */
 static inline int64_t rj_ceil_div(int64_t a, int64_t b) {
-    return (a + b - 1) / b;
+    return a / b + (a % b > 0);
 }
 
 /* These take a positive value. */
