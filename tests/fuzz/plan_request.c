@@ -25,7 +25,7 @@ static bool one_in(dice *d, int count) {
 /* Small, or near a small multiple of any power of two. */
 static int64_t draw_number(dice *d) {
     if (!one_in(d, 3))
-        return roll(d, one_in(d, 2) ? 256 : 5);
+        return one_in(d, 3) ? roll(d, 256) : 1 + roll(d, 3);
     const uint64_t multiple = 1 + (uint64_t)roll(d, 8);
     const uint64_t round = multiple << roll(d, 64);
     return (int64_t)(round + (uint64_t)roll(d, 7) - 3);
@@ -116,7 +116,7 @@ static void draw_repeats(dice *d, rj_list *shape, rj_op *op) {
     rj_list repeats = *shape;
     rj_list large = *shape;
     for (int a = 0; a < shape->count; a++) {
-        repeats.at[a] = tiles || shape->at[a] == 1 ? draw_extent(d) : 1;
+        repeats.at[a] = (tiles ? one_in(d, 2) : shape->at[a] == 1) ? draw_extent(d) : 1;
         large.at[a] = (int64_t)((uint64_t)shape->at[a] * (uint64_t)repeats.at[a]);
     }
     if (tiles)
@@ -141,7 +141,7 @@ drawn_request draw_request(const uint8_t *data, size_t size) {
     if (one_in(d, 4))
         drawn.op.dialect = (rj_dialect)roll(d, RJ_DIALECT_END);
     if (one_in(d, 2))
-        drawn.op.kind = (rj_kind)roll(d, RJ_BROADCAST_GRADIENT + 1);
+        drawn.op.kind = one_in(d, 2) ? RJ_TILE : (rj_kind)roll(d, RJ_BROADCAST_GRADIENT + 1);
     if (one_in(d, 8))
         drawn.op.out_dtype = draw_dtype(d);
     if (drawn.op.kind == RJ_REDUCE)
