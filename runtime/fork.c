@@ -23,22 +23,22 @@ static void before_fork(void) {
         pthread_mutex_lock(&lock->mutex);
 }
 
-static void unlock_mutexes(void) {
+static void after_fork(bool in_child) {
     for (rj_lock *lock = LIST_FIRST(&locks); lock; lock = LIST_NEXT(lock, link))
         pthread_mutex_unlock(&lock->mutex);
     pthread_mutex_unlock(&list_mutex);
-}
-
-static void after_fork_in_parent(void) {
-    rj_perf_map_after_fork(false);
-    unlock_mutexes();
+    rj_perf_map_after_fork(in_child);
     pthread_rwlock_unlock(&gate);
 }
 
-/* The old gate knows its holder by the parent's thread id, and counts waiters that are gone. */
+static void after_fork_in_parent(void) {
+    after_fork(false);
+}
+
+/* Unlocking satisfies a race detector, but not the gate: that knows its holder by the parent's
+ * thread id, and counts waiters that are gone. */
 static void after_fork_in_child(void) {
-    rj_perf_map_after_fork(true);
-    unlock_mutexes();
+    after_fork(true);
     gate = (pthread_rwlock_t)OPEN_GATE;
 }
 

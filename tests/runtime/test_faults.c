@@ -20,7 +20,8 @@ static struct {
 } heap;
 
 static bool runs_out(int new_blocks) {
-    const bool fails = heap.countdown > 0 && --heap.countdown == 0;
+    const bool fails = heap.countdown == 1;
+    heap.countdown -= heap.countdown > 0;
     heap.failures += fails;
     heap.blocks += fails ? 0 : new_blocks;
     if (fails)
@@ -58,7 +59,8 @@ FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t function
     return runs_out(0) ? NULL : NEXT(fopencookie)(cookie, mode, functions);
 }
 
-/* These two are exported, so that LLVM calls them. */
+/* These two are exported, so that LLVM calls them. So does ThreadSanitizer, before it is ready. */
+#define INTERPOSED RJ_API __attribute__((no_sanitize("thread")))
 
 typedef struct {
     int mapping_error;
@@ -68,7 +70,8 @@ typedef struct {
 
 static policy refusal;
 
-RJ_API void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
+INTERPOSED void *mmap(void *address, size_t size, int protection, int flags, int file,
+                      off_t offset) {
     if (refusal.mapping_error && refusal.mappings_allowed-- <= 0) {
         errno = refusal.mapping_error;
         return MAP_FAILED;
@@ -76,7 +79,7 @@ RJ_API void *mmap(void *address, size_t size, int protection, int flags, int fil
     return NEXT(mmap)(address, size, protection, flags, file, offset);
 }
 
-RJ_API int mprotect(void *address, size_t size, int protection) {
+INTERPOSED int mprotect(void *address, size_t size, int protection) {
     if (refusal.execution_error && protection & PROT_EXEC) {
         errno = refusal.execution_error;
         return -1;
