@@ -33,11 +33,12 @@ COMMANDS = [
     "--shape 2x3 --layout step:2,-1 --skip-nan --last-index --out-dtype i32 -- argmax",
 ]
 NUMBERS = [0, -1, 2**31, 2**32, 2**48, 2**62, 2**63 - 1, UNKNOWN]
-WORDS = [*map(str, NUMBERS), "1e308", "nan", "-0.0", "0x1p-1074", "()", "×", "\ufeff", "\r\n"]
+WORDS = [*map(str, NUMBERS), "1e308", "nan", "-0.0", "0x1p-1074", "()", "\u00d7", "\ufeff", "\r\n"]
 
 
 def npy(version: int, descr: str, fortran: bool, shape: tuple[int, ...]) -> bytes:
-    header = f"{dict(descr=descr, fortran_order=fortran, shape=shape)}\n".encode()
+    fields = {"descr": descr, "fortran_order": fortran, "shape": shape}
+    header = f"{fields}\n".encode()
     length = struct.pack("<H" if version == 1 else "<I", len(header))
     return b"\x93NUMPY" + bytes([version, 0]) + length + header + bytes(48)
 
