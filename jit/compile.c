@@ -8,10 +8,10 @@
 #include "jit/name.h"
 #include "jit/symbol.h"
 #include "shape/error.h"
+#include "shape/sink.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FUNCTION, RUN_UNITS, RUN_CHUNK, MERGE, FINISH, ENTRY_COUNT };
@@ -159,18 +159,16 @@ static rj_status print_stage(const compilation *c, rj_stage stage, FILE *out) {
 }
 
 static rj_status copy_stage(const compilation *c, rj_stage stage, char **data, size_t *size) {
-    rj_status status = RJ_OK;
-    FILE *out = open_memstream(data, size);
-    if (out) {
-        status = print_stage(c, stage, out);
-        const bool is_whole = status == RJ_OK && !ferror(out);
-        if (fclose(out) == 0 && is_whole && *data)
+    rj_sink sink;
+    if (rj_sink_open(&sink)) {
+        const rj_status status = print_stage(c, stage, sink.out);
+        if (status != RJ_OK) {
+            rj_sink_discard(&sink);
+            return status;
+        }
+        if (rj_sink_close(&sink, data, size))
             return RJ_OK;
-        free(*data);
     }
-    *data = NULL;
-    *size = 0;
-    RJ_TRY(status);
     return rj_fail(RJ_ERROR_MEMORY, "no memory for the dump of %s", c->name);
 }
 

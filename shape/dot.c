@@ -5,10 +5,10 @@
 #include "shape/label.h"
 #include "shape/lookup.h"
 #include "shape/names.h"
+#include "shape/sink.h"
 #include "shape/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define LINE_END "\\l"
 
@@ -122,10 +122,11 @@ rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_cou
     rj_inference result = RJ_INFERENCE();
     RJ_TRY(rj_infer(op, inputs, input_count, &result));
     RJ_TRY(rj_label_check(op->label));
-    FILE *out = open_memstream(text, size);
-    if (!out)
+    rj_sink sink;
+    if (!rj_sink_open(&sink))
         return rj_fail(RJ_ERROR_MEMORY, "no memory for the drawing");
 
+    FILE *out = sink.out;
     fputs("digraph redjit {\n"
           "  graph [compound=true, labeljust=l, fontname=Helvetica, fontsize=11];\n"
           "  node [shape=box, fontname=Helvetica, fontsize=11];\n",
@@ -137,11 +138,6 @@ rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_cou
     draw_nest(schedule, out);
     fputs("}\n", out);
 
-    const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return RJ_OK;
-    free(*text);
-    *text = NULL;
-    *size = 0;
-    return rj_fail(RJ_ERROR_MEMORY, "no memory for the drawing");
+    return rj_sink_close(&sink, text, size) ? RJ_OK
+                                            : rj_fail(RJ_ERROR_MEMORY, "no memory for the drawing");
 }

@@ -11,7 +11,7 @@
 
 /* The library is linked into this program, and the allocators below are hidden, so they serve its
  * calls alone: LLVM and libc keep the real ones. */
-__asm__(".hidden malloc, calloc, realloc, free, strdup, open_memstream, fopencookie");
+__asm__(".hidden malloc, calloc, realloc, free, strdup, fopencookie");
 
 static struct {
     int countdown; /* to the allocation that fails; 0: none does */
@@ -49,10 +49,6 @@ void free(void *block) {
 
 char *strdup(const char *text) {
     return runs_out(1) ? NULL : NEXT(strdup)(text);
-}
-
-FILE *open_memstream(char **data, size_t *size) {
-    return runs_out(1) ? NULL : NEXT(open_memstream)(data, size);
 }
 
 FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t functions) {
@@ -178,7 +174,7 @@ static void dump_stage(void) {
 static void dumping(void **state) {
     (void)state;
     for (stage = RJ_STAGE_PLAN; stage <= RJ_STAGE_HEADER; stage++)
-        fail_each_allocation(dump_stage, 1);
+        fail_each_allocation(dump_stage, 2);
 }
 
 /* A failed call that changed anything would count its batch twice when tried again. */
