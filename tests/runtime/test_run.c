@@ -106,10 +106,13 @@ static void scratch_of_any_alignment_is_used_within_its_size(void **state) {
     rj_kernel *kernel = var_mean(1, ELEMENTS);
     const size_t size = rj_kernel_scratch_size(kernel);
     unsigned char *buffer = malloc(size + MARGIN);
+    int64_t tasks = 0;
     for (size_t offset = 0; offset < 64; offset += 7) {
         memset(buffer, UNTOUCHED, size + MARGIN);
-        expect_the_functions_bits(kernel, &RJ_RUN_OPTIONS(.threads = 2, .scratch = buffer + offset,
-                                                          .scratch_size = size));
+        /* On a busy machine, the default parallel-for may leave the work with the caller. */
+        expect_the_functions_bits(
+            kernel, &RJ_RUN_OPTIONS(.threads = 2, .parallel_for = backwards, .user = &tasks,
+                                    .scratch = buffer + offset, .scratch_size = size));
         assert_true(touched(buffer + offset, size) > 0);
         assert_int_equal(touched(buffer, size + MARGIN), touched(buffer + offset, size));
     }
