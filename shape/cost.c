@@ -3,7 +3,6 @@
 #include "shape/arith.h"
 #include "shape/blocks.h"
 #include "shape/dtype.h"
-#include "shape/guard.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -154,7 +153,5 @@ rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning, const rj_nest *
     const bool has_tail = stepping != RJ_NO_LOOP && rj_tail_lanes(plan, &nest->tile, stepping) > 0;
     const double steps_emitted = nest->unrolls ? (double)nest->block_steps : 1 + has_tail;
     return (rj_cost){(double)rj_tile_count(plan, &nest->tile, false) * group,
-                     (steps_emitted * step + block) *
-                             (rj_may_hurry(&nest->method, plan->count) ? 2 : 1) +
-                         merge + finish};
+                     steps_emitted * step + block + merge + finish};
 }

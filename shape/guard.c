@@ -7,7 +7,7 @@
 
 /* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or more of
  * a step. In short slices, equal neighbours would too often need a second look. */
-bool rj_may_hurry(const rj_method *method, int64_t count) {
+static bool may_hurry(const rj_method *method, int64_t count) {
     enum { SHORTEST_SLICE = 32 };
     const rj_dtype dtype = method->recipe->dtype;
     return rj_keeps(method, RJ_TALLY_MOMENTS) && rj_dtypes[dtype].is_float && dtype != RJ_F64 &&
@@ -35,7 +35,7 @@ static void plan_looks(const rj_plan *plan, rj_nest *nest) {
     /* A shift that is one of n values leaves squares of at most n + 1 times their spread. */
     const double count = (double)(nest->block_steps * nest->tile.reduced);
     const bool has_moments = rj_keeps(method, RJ_TALLY_MOMENTS);
-    nest->hurries = rj_may_hurry(method, plan->count) && nest->cycles > WORTH_MORE_CODE;
+    nest->hurries = may_hurry(method, plan->count) && nest->cycles > WORTH_MORE_CODE;
     nest->max_cancellation = max_cancellation(nest);
     nest->recentres =
         has_moments && (nest->hurries || method->skips || count + 1 > nest->max_cancellation);

@@ -8,7 +8,4 @@
 /* Takes a nest with its final blocks. */
 void rj_nest_guard(const rj_plan *plan, rj_nest *nest);
 
-/* Whether a variance may first be tried with no shift. */
-bool rj_may_hurry(const rj_method *method, int64_t count);
-
 #endif
