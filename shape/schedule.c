@@ -4,6 +4,7 @@
 #include "shape/dtype.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 const rj_form_row rj_forms[RJ_FORM_END] = {
     [RJ_FORM_ROW] = {"row", "the contiguous loop is reduced, and long"},
@@ -42,6 +43,23 @@ static bool mostly_widens(const rj_plan *plan) {
                0;
 }
 
+/* Threads divide the outermost kept loop. If its outputs lie close together within those of another
+ * loop, and slices are short, the threads would spend their time taking lines from each other. */
+static bool threads_would_share_lines(const rj_plan *plan) {
+    enum { FEW_BYTES = 4 * RJ_LINE_BYTES };
+    const rj_loop *outermost = NULL;
+    int64_t widest = 0;
+    for (int i = 0; i < plan->loop_count; i++) {
+        outermost = rj_is_reduced(&plan->loops[i]) ? outermost : &plan->loops[i];
+        widest = rj_max(widest, llabs(plan->loops[i].out));
+    }
+    if (!outermost || llabs(outermost->out) == widest)
+        return false;
+    const double span = (double)outermost->extent * (double)llabs(outermost->out);
+    return span * rj_dtypes[plan->recipe.out_dtypes[0]].bytes < FEW_BYTES &&
+           plan->count * rj_dtypes[plan->recipe.dtype].bytes < RJ_LINE_BYTES;
+}
+
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
     *schedule = (rj_schedule){plan, tuning, form_of(plan, tuning), .chunks = 1, .max_threads = 1};
     if (plan->outputs == 0)
@@ -65,6 +83,8 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
         cycles = schedule->nest.cycles;
     }
     schedule->cycles = cycles;
+    if (schedule->form != RJ_FORM_COPY && threads_would_share_lines(plan))
+        return;
     const double pieces = (double)(schedule->units * schedule->chunks);
     schedule->max_threads = rj_max((int64_t)fmin(cycles / RJ_CYCLES_PER_THREAD, pieces), 1);
 }
