@@ -12,7 +12,7 @@ enum { IR_MAX_PARAMETERS = 8 };
 ir_value ir_function_begin(ir_builder *b, const char *name, const char *suffix,
                            const char *parameters);
 void ir_function_end(ir_builder *b);
-/* Leaves a function that takes little of the time unoptimised, which halves its compile time. */
+/* Leaves a function that takes little of the time unoptimised, so that it compiles sooner. */
 void ir_mark_cold(ir_builder *b, ir_value function);
 void ir_call(ir_builder *b, ir_value function, ir_value *arguments);
 /* Element `index` of an array of pointers, such as `inputs`. */

@@ -2,6 +2,7 @@
  * decides only who computes which piece, so it cannot change a bit of the result. */
 #include "runtime/kernel.h"
 #include "runtime/threads.h"
+#include "shape/arith.h"
 #include "shape/dtype.h"
 #include "shape/error.h"
 
@@ -17,17 +18,13 @@ typedef struct {
     unsigned char *states; /* one for each piece, if they are chunks */
 } job;
 
-static int64_t smaller(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 static int64_t piece_count(const rj_code *code) {
     return code->units * code->chunks;
 }
 
 static int64_t first_piece(const job *work, int64_t share) {
     const int64_t pieces = piece_count(work->code);
-    return share * (pieces / work->shares) + smaller(share, pieces % work->shares);
+    return share * (pieces / work->shares) + rj_min(share, pieces % work->shares);
 }
 
 static void *state_of(const job *work, int64_t piece) {
@@ -79,8 +76,8 @@ static rj_status run_in_chunks(job *work, size_t scratch_size, const rj_run_opti
 static int64_t share_count(const rj_code *code, const rj_run_options *options) {
     if (code->max_threads == 1 || (!options->parallel_for && rj_workers_are_late(code->cycles)))
         return 1;
-    return smaller(options->threads ? options->threads : rj_default_threads(),
-                   smaller(code->max_threads, piece_count(code)));
+    return rj_min(options->threads ? options->threads : rj_default_threads(),
+                  rj_min(code->max_threads, piece_count(code)));
 }
 
 size_t rj_kernel_scratch_size(const rj_kernel *kernel) {

@@ -6,9 +6,9 @@
 enum { HALF, SINGLE, DOUBLE };
 
 static const rj_precision precisions[] = {
-    [HALF] = {"half", 32, 48, INT64_C(1) << 30, 16, true},
-    [SINGLE] = {"single", 64, 4096, 2048, 0x1p14, true},
-    [DOUBLE] = {"double", 64, 128, 32, 128, false},
+    [HALF] = {32, 48, INT64_C(1) << 30, 16, true},
+    [SINGLE] = {64, 4096, 2048, 0x1p14, true},
+    [DOUBLE] = {64, 128, 32, 128, false},
 };
 
 rj_tally rj_tally_of(const rj_method *method, int output) {

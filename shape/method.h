@@ -1,5 +1,6 @@
 /* The arithmetic of a reduction: which tallies it keeps, and in what lanes. It follows from the
- * recipe alone, so it is the same for every form and CPU. docs/numerics.md has the reasoning. */
+ * recipe and the count, so it is the same for every form and CPU. docs/numerics.md has the reasons.
+ */
 #ifndef RJ_SHAPE_METHOD_H
 #define RJ_SHAPE_METHOD_H
 
@@ -16,7 +17,6 @@ enum {
 
 /* What keeps float sums within one row of the error bounds. */
 typedef struct {
-    const char *name;
     int real_bits;
     int64_t max_steps;        /* additions into one lane before a flush */
     int64_t max_plain_merges; /* beyond which merges are compensated */
