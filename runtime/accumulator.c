@@ -6,12 +6,13 @@
 #include "runtime/kernel.h"
 #include "shape/error.h"
 #include "shape/list.h"
+#include "shape/request.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-static rj_status furnish(rj_accumulator *accumulator, const rj_op *op, const rj_tensor *inputs,
-                         size_t input_count, const rj_options *options) {
+static rj_status furnish(rj_accumulator *accumulator, rj_edition edition, const rj_op *op,
+                         const rj_tensor *inputs, size_t input_count, const rj_options *options) {
     if (options) {
         RJ_TRY(rj_check_size("options", options->size, sizeof *options));
         RJ_TRY(rj_list_check("out_strides", &options->out_strides));
@@ -20,13 +21,13 @@ static rj_status furnish(rj_accumulator *accumulator, const rj_op *op, const rj_
                            "out_strides is %s, but an accumulator's results are dense",
                            rj_list_show(&options->out_strides).text);
     }
-    RJ_TRY(rj_stream_make(op, inputs, input_count, &accumulator->stream));
+    RJ_TRY(rj_stream_make_under(edition, op, inputs, input_count, &accumulator->stream));
     return rj_jit_target(options ? options->cpu : NULL, &accumulator->target);
 }
 
-rj_status rj_accumulator_create(rj_context *context, const rj_op *op, const rj_tensor *inputs,
-                                size_t input_count, const rj_options *options,
-                                rj_accumulator **accumulator) {
+rj_status rj_accumulator_create_under(rj_edition edition, rj_context *context, const rj_op *op,
+                                      const rj_tensor *inputs, size_t input_count,
+                                      const rj_options *options, rj_accumulator **accumulator) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
     *accumulator = NULL;
@@ -36,12 +37,19 @@ rj_status rj_accumulator_create(rj_context *context, const rj_op *op, const rj_t
     if (!made)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for an accumulator");
     made->context = rj_context_retain(context);
-    const rj_status status = furnish(made, op, inputs, input_count, options);
+    const rj_status status = furnish(made, edition, op, inputs, input_count, options);
     if (status == RJ_OK)
         *accumulator = made;
     else
         rj_accumulator_destroy(made);
     return status;
+}
+
+rj_status rj_accumulator_create(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                                size_t input_count, const rj_options *options,
+                                rj_accumulator **accumulator) {
+    return rj_accumulator_create_under(RJ_EDITION_LATEST, context, op, inputs, input_count, options,
+                                       accumulator);
 }
 
 void rj_accumulator_destroy(rj_accumulator *accumulator) {
@@ -142,7 +150,8 @@ rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, 
 rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    RJ_TRY(rj_infer(&accumulator->stream.op, &accumulator->stream.seen.array, 1, inference));
+    const rj_stream *stream = &accumulator->stream;
+    RJ_TRY(rj_infer_under(stream->edition, &stream->op, &stream->seen.array, 1, inference));
     inference->deferred = false;
     return RJ_OK;
 }

@@ -1,3 +1,4 @@
+/* What an accumulator holds, for the code that saves and loads it. */
 #ifndef RJ_RUNTIME_ACCUMULATOR_H
 #define RJ_RUNTIME_ACCUMULATOR_H
 
@@ -13,6 +14,11 @@ struct rj_accumulator {
     unsigned char *states;
     unsigned char *batch_states;
 };
+
+/* rj_accumulator_create, by the dialects' rules of any edition. An unknown one is refused. */
+rj_status rj_accumulator_create_under(rj_edition edition, rj_context *context, const rj_op *op,
+                                      const rj_tensor *inputs, size_t input_count,
+                                      const rj_options *options, rj_accumulator **accumulator);
 
 /* Allocates zeroed states, unless `*states` has some. */
 rj_status rj_reserve_states(const rj_state_layout *layout, unsigned char **states);

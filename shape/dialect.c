@@ -33,6 +33,7 @@ const rj_dialect_row rj_dialect_rows[RJ_DIALECT_END] = {
     [RJ_TENSORFLOW] = {.name = "tensorflow",
                        .empty_axes = RJ_EMPTY_IS_NONE,
                        .wraps_negative_axes = true,
+                       .indexes_first_axis = true,
                        .has_empty_extremes = true},
     [RJ_MINDSPORE] = {.name = "mindspore",
                       .own_attributes = BIT(REDUCE_TO_END) | BIT(COEFF),
@@ -64,5 +65,17 @@ const char *rj_dialect_name(rj_dialect dialect) {
 rj_status rj_check_dialect(rj_dialect dialect) {
     if ((unsigned)dialect >= RJ_DIALECT_END)
         return rj_fail(RJ_ERROR_ARGUMENT, "dialect is %d, which is no dialect", (int)dialect);
+    return RJ_OK;
+}
+
+const char *rj_edition_name(rj_edition edition) {
+    return edition == RJ_EDITION_1_0 ? "1.0" : "1.1";
+}
+
+rj_status rj_check_edition(rj_edition edition) {
+    if (edition < RJ_EDITION_1_0 || edition > RJ_EDITION_LATEST)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "the dialects' rules are of edition %u, but redjit %s knows %d to %d",
+                       (unsigned)edition, RJ_VERSION, RJ_EDITION_1_0, RJ_EDITION_LATEST);
     return RJ_OK;
 }

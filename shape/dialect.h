@@ -6,6 +6,14 @@
 
 enum { RJ_DIALECT_END = RJ_MIR + 1 };
 
+/* When a release corrects a dialect, the rules before it stay as an older edition, so that a saved
+ * accumulator keeps the results that it had. Saved states hold these numbers. */
+typedef enum rj_edition {
+    RJ_EDITION_1_0 = 1,
+    RJ_EDITION_1_1 = 2,
+    RJ_EDITION_LATEST = RJ_EDITION_1_1
+} rj_edition;
+
 /* What an empty list of axes reduces. */
 typedef enum { RJ_EMPTY_IS_NONE, RJ_EMPTY_IS_ALL, RJ_EMPTY_IS_ALL_BUT_FOR_TRUTH } rj_empty_rule;
 
@@ -41,8 +49,19 @@ typedef struct {
     bool refuses_zero_multiple;
 } rj_dialect_row;
 
+/* The latest edition. */
 extern const rj_dialect_row rj_dialect_rows[RJ_DIALECT_END];
+extern const rj_dialect_row rj_dialect_rows_1_0[RJ_DIALECT_END];
+
+/* For an edition and a dialect that are checked. */
+static inline const rj_dialect_row *rj_dialect_rules(rj_edition edition, rj_dialect dialect) {
+    return edition == RJ_EDITION_1_0 ? &rj_dialect_rows_1_0[dialect] : &rj_dialect_rows[dialect];
+}
+
+/* The release that brought in a checked edition, such as "1.0". */
+const char *rj_edition_name(rj_edition edition);
 
 rj_status rj_check_dialect(rj_dialect dialect);
+rj_status rj_check_edition(rj_edition edition);
 
 #endif

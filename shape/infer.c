@@ -5,8 +5,8 @@
 #include "shape/kind.h"
 #include "shape/list.h"
 
-static rj_status open_request(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                              rj_request *request) {
+static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                              size_t input_count, rj_request *request) {
     RJ_TRY(rj_check_op(op));
     RJ_TRY(rj_check_attributes(op));
     const rj_kind_row *kind = &rj_kind_rows[op->kind];
@@ -14,7 +14,7 @@ static rj_status open_request(const rj_op *op, const rj_tensor *inputs, size_t i
         return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes %s", input_count,
                        kind->name, kind->takes_constant ? "1 or 2 inputs" : "1 input");
     request->op = op;
-    request->dialect = &rj_dialect_rows[op->dialect];
+    request->dialect = rj_dialect_rules(edition, op->dialect);
     request->input = &inputs[0];
     request->list = op->kind == RJ_REDUCE ? &op->axes : &op->multiples;
     RJ_TRY(rj_check_input(&inputs[0], &request->in_elements));
@@ -52,9 +52,9 @@ static int widest_output(const rj_recipe *recipe) {
     return bytes;
 }
 
-static rj_status fill_request(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                              rj_request *request) {
-    RJ_TRY(open_request(op, inputs, input_count, request));
+static rj_status fill_request(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                              size_t input_count, rj_request *request) {
+    RJ_TRY(open_request(edition, op, inputs, input_count, request));
     const rj_kind_row *kind = &rj_kind_rows[op->kind];
     RJ_TRY(kind->find_axes(request));
     shape_outputs(request, kind->work);
@@ -64,11 +64,11 @@ static rj_status fill_request(const rj_op *op, const rj_tensor *inputs, size_t i
                              &request->outputs);
 }
 
-rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                          rj_request *request) {
+rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                          size_t input_count, rj_request *request) {
     if (!op || !inputs)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "inputs" : "op");
-    const rj_status status = fill_request(op, inputs, input_count, request);
+    const rj_status status = fill_request(edition, op, inputs, input_count, request);
     if (status == RJ_OK || op->size != sizeof *op || !rj_dialect_name(op->dialect))
         return status;
     return rj_fail(status, "%s (%s dialect)", rj_last_error(), rj_dialect_name(op->dialect));
@@ -83,13 +83,13 @@ static bool copy_changes_nothing(const rj_request *request) {
     return same;
 }
 
-rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                   rj_inference *inference) {
+rj_status rj_infer_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                         size_t input_count, rj_inference *inference) {
     if (!inference)
         return rj_fail(RJ_ERROR_ARGUMENT, "inference is NULL");
     RJ_TRY(rj_check_size("inference", inference->size, sizeof *inference));
     rj_request request = {0};
-    RJ_TRY(rj_request_make(op, inputs, input_count, &request));
+    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
 
     *inference =
         RJ_SIZED(rj_inference, .output_count = request.recipe.output_count, .shape = request.shape,
@@ -101,4 +101,9 @@ rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
         inference->identity = copy_changes_nothing(&request);
     }
     return RJ_OK;
+}
+
+rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                   rj_inference *inference) {
+    return rj_infer_under(RJ_EDITION_LATEST, op, inputs, input_count, inference);
 }

@@ -150,10 +150,11 @@ static rj_status check_out_strides(const rj_request *request, const rj_list *str
     return request->outputs > 0 ? rj_check_disjoint(name, strides, &request->shape) : RJ_OK;
 }
 
-static rj_status make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                      const rj_list *out_strides, const int64_t *index_strides, rj_plan *plan) {
+static rj_status make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                      size_t input_count, const rj_list *out_strides, const int64_t *index_strides,
+                      rj_plan *plan) {
     rj_request request;
-    RJ_TRY(rj_request_make(op, inputs, input_count, &request));
+    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
     if (request.in_elements == RJ_UNKNOWN)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "shape %s has an unknown extent, but compiling needs them all (%s dialect)",
@@ -177,12 +178,12 @@ static rj_status make(const rj_op *op, const rj_tensor *inputs, size_t input_cou
 
 rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                        const rj_list *out_strides, rj_plan *plan) {
-    return make(op, inputs, input_count, out_strides, NULL, plan);
+    return make(RJ_EDITION_LATEST, op, inputs, input_count, out_strides, NULL, plan);
 }
 
-rj_status rj_plan_make_part(const rj_op *op, const rj_tensor *part, const int64_t *index_strides,
-                            rj_plan *plan) {
-    return make(op, part, 1, NULL, index_strides, plan);
+rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
+                            const int64_t *index_strides, rj_plan *plan) {
+    return make(edition, op, part, 1, NULL, index_strides, plan);
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {

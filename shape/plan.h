@@ -3,7 +3,7 @@
 #ifndef RJ_SHAPE_PLAN_H
 #define RJ_SHAPE_PLAN_H
 
-#include "redjit_shape.h"
+#include "shape/dialect.h"
 
 /* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
 enum { RJ_MAX_LOOPS = 48 };
@@ -68,8 +68,8 @@ typedef struct {
 rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                        const rj_list *out_strides, rj_plan *plan);
 /* The same for a part of a larger array, whose flat index has these strides along the axes. */
-rj_status rj_plan_make_part(const rj_op *op, const rj_tensor *part, const int64_t *index_strides,
-                            rj_plan *plan);
+rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
+                            const int64_t *index_strides, rj_plan *plan);
 
 bool rj_wants_index(const rj_recipe *recipe);
 

@@ -34,8 +34,12 @@ typedef struct {
     int out_bytes;   /* of the widest output type */
 } rj_request;
 
-rj_status rj_request_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                          rj_request *request);
+rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                          size_t input_count, rj_request *request);
+
+/* rj_infer, by the rules of any edition. */
+rj_status rj_infer_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                         size_t input_count, rj_inference *inference);
 
 /* Fills in `recipe`, from everything above it and `count`. */
 rj_status rj_request_write_recipe(rj_request *request);

@@ -22,7 +22,7 @@ static void plan_elementwise(const rj_stream *stream, rj_role role, rj_plan *pla
 /* Fails if slices of `count` elements have no result, or none that its type holds. */
 static rj_status recipe_for_count(const rj_stream *stream, int64_t count, rj_recipe *recipe) {
     rj_request request;
-    RJ_TRY(rj_request_make(&stream->op, &stream->seen.array, 1, &request));
+    RJ_TRY(rj_request_make(stream->edition, &stream->op, &stream->seen.array, 1, &request));
     request.count = count;
     RJ_TRY(rj_request_write_recipe(&request));
     *recipe = request.recipe;
@@ -50,7 +50,7 @@ static rj_status find_reduced_axes(rj_stream *stream) {
     for (int a = 0; a < vague.shape.count; a++)
         vague.shape.at[a] = RJ_UNKNOWN;
     rj_request request;
-    RJ_TRY(rj_request_make(&stream->op, &vague, 1, &request));
+    RJ_TRY(rj_request_make(stream->edition, &stream->op, &vague, 1, &request));
     const rj_list *shape = &stream->seen.array.shape;
     for (int a = 0; a < shape->count; a++)
         if (request.axes[a].repeats == RJ_UNKNOWN)
@@ -62,17 +62,19 @@ static rj_status find_reduced_axes(rj_stream *stream) {
     return RJ_OK;
 }
 
-rj_status rj_stream_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                         rj_stream *stream) {
+rj_status rj_stream_make_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                               size_t input_count, rj_stream *stream) {
+    RJ_TRY(rj_check_edition(edition));
     rj_request request;
-    RJ_TRY(rj_request_make(op, inputs, input_count, &request));
+    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
     if (op->kind != RJ_REDUCE)
         return rj_fail(RJ_ERROR_ARGUMENT, "an accumulator takes a reduction, but the op is %s",
                        rj_kind_rows[op->kind].name);
     if (request.outputs > RJ_MAX_ELEMENTS)
         return rj_fail(RJ_ERROR_LIMIT, "the output's shape %s has over %" PRId64 " elements",
                        rj_list_show(&request.shape).text, RJ_MAX_ELEMENTS);
-    *stream = (rj_stream){.op = *op,
+    *stream = (rj_stream){.edition = edition,
+                          .op = *op,
                           .recipe = request.recipe,
                           .axes = RJ_EMPTY,
                           .out_shape = request.shape,
@@ -234,7 +236,7 @@ rj_status rj_stream_take_batch(const rj_stream *stream, const rj_tensor *batch,
         index_strides[axes->at[i]] = index_stride(stream, next, i);
     for (int i = 0; i < start->count; i++)
         advance->index_offset += start->at[i] * index_stride(stream, next, i);
-    RJ_TRY(rj_plan_make_part(&stream->op, batch, index_strides, plan));
+    RJ_TRY(rj_plan_make_part(stream->edition, &stream->op, batch, index_strides, plan));
     plan->recipe = stream->recipe;
     plan->recipe.role = RJ_ROLE_BATCH;
     return RJ_OK;
@@ -255,7 +257,7 @@ static rj_list settled_shape(const rj_stream *stream, const rj_stream *other) {
     return shape;
 }
 
-static rj_status check_same_request(const rj_stream *stream, const rj_stream *other) {
+static rj_status compare_requests(const rj_stream *stream, const rj_stream *other) {
     const rj_list ours = settled_shape(stream, other);
     const rj_list theirs = settled_shape(other, stream);
     if (other->recipe.dtype != stream->recipe.dtype)
@@ -277,6 +279,18 @@ static rj_status check_same_request(const rj_stream *stream, const rj_stream *ot
     RJ_TRY(rj_op_format(&other->op, their_op, sizeof their_op));
     return rj_fail(RJ_ERROR_ARGUMENT, "the other accumulator computes %s, but this one %s",
                    their_op, our_op);
+}
+
+static rj_status check_same_request(const rj_stream *stream, const rj_stream *other) {
+    const rj_status status = compare_requests(stream, other);
+    if (status == RJ_OK || stream->edition == other->edition ||
+        !rj_op_equal(&stream->op, &other->op))
+        return status;
+    return rj_fail(status,
+                   "%s; the other follows the %s dialect as redjit %s had it, and this one as %s "
+                   "had it, since a saved state keeps the rules that it began with",
+                   rj_last_error(), rj_dialect_name(stream->op.dialect),
+                   rj_edition_name(other->edition), rj_edition_name(stream->edition));
 }
 
 rj_status rj_stream_take_stream(const rj_stream *stream, const rj_stream *other,

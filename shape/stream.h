@@ -14,9 +14,10 @@ typedef struct {
 } rj_progress;
 
 typedef struct {
-    rj_op op;         /* with the axes of a second input worked in */
-    rj_recipe recipe; /* that of every count above 0 */
-    rj_list axes;     /* the reduced ones, rising */
+    rj_edition edition; /* of the dialect's rules, for the stream's whole life */
+    rj_op op;           /* with the axes of a second input worked in */
+    rj_recipe recipe;   /* that of every count above 0 */
+    rj_list axes;       /* the reduced ones, rising */
     rj_list out_shape;
     int64_t outputs;
     rj_state_layout layout;
@@ -29,8 +30,14 @@ typedef struct {
     int64_t index_offset; /* to add to the newcomer's indices */
 } rj_advance;
 
-rj_status rj_stream_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                         rj_stream *stream);
+rj_status rj_stream_make_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                               size_t input_count, rj_stream *stream);
+
+static inline rj_status rj_stream_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                                       rj_stream *stream) {
+    return rj_stream_make_under(RJ_EDITION_LATEST, op, inputs, input_count, stream);
+}
+
 /* Checks that the stream could have come this far. */
 rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *progress);
 

@@ -49,7 +49,7 @@ static void empty_and_absent_axes(void **state) {
                ROW(none, "!axes ()", all, none, all, all, none));
     all = "i64()";
     expect_row(REDUCE(RJ_ARGMIN, .skip_nan = false), MATRIX,
-               ROW(all, all, "i64(3)", all, all, all, all));
+               ROW(all, all, "i64(3)", "i64(3)", all, all, all));
 }
 
 static void repeated_negative_and_bad_axes(void **state) {
