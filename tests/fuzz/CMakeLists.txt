@@ -1,8 +1,10 @@
-# Every build compiles the targets, so that they keep up with the code. `run` sets REDJIT_FUZZ,
-# which makes them programs.
+# The fuzz targets. Each is a test on the inputs of fixed.py; or, with the REDJIT_FUZZ that a timed
+# `run` sets, a libFuzzer program.
 if(NOT REDJIT_TOOLS)
   return()
 endif()
+
+find_program(REDJIT_FUZZ_PYTHON python3 REQUIRED)
 
 set(npy_uses redjit_tool_run)
 set(suite_uses redjit_tool_bench)
@@ -17,11 +19,13 @@ set(watched redjit_shape_layer redjit_runtime_layer
 
 foreach(name IN ITEMS npy op_text suite state arguments plan)
   file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}_*.c)
+  add_executable(fuzz_${name} ${sources})
   if(REDJIT_FUZZ)
-    add_executable(fuzz_${name} ${sources})
     target_link_options(fuzz_${name} PRIVATE ${sanitizers} -fsanitize=fuzzer)
   else()
-    add_library(fuzz_${name} OBJECT ${sources})
+    target_sources(fuzz_${name} PRIVATE replay.c)
+    add_test(NAME fuzz_${name} COMMAND ${REDJIT_FUZZ_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/fixed.py
+                                       ${name} $<TARGET_FILE:fuzz_${name}>)
   endif()
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(fuzz_${name} PRIVATE ${${name}_uses})

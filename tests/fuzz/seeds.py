@@ -1,12 +1,17 @@
-"""Writes the fuzz targets' first inputs, and the words that mutations insert, into a folder."""
+"""The fuzz targets' first inputs, and the words that mutations insert.
 
-import random
+As a program, it writes them into a folder for libFuzzer.
+"""
+
+import hashlib
 import shlex
 import struct
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# Every input that a target ever failed on, in a file named TARGET-anything.
+FAILURES = ROOT / "tests/fuzz/failures"
 UNKNOWN = -(2**63)
 
 OPS = [
@@ -50,15 +55,21 @@ def state(op: str, dtype: int, shape: tuple[int, int, int]) -> bytes:
 
 
 def seeds() -> dict[str, list[bytes]]:
-    rng = random.Random(0)
     rows = (ROOT / "tools/bench/suite.tsv").read_bytes().splitlines(keepends=True)
     commands = [*map(shlex.split, COMMANDS), *([op, "--shape", "2x3x4"] for op in OPS)]
     return {
-        "npy": [npy(1, "<f4", False, (3, 4)), npy(2, ">i8", True, ()), npy(3, "|b1", False, (0,))],
+        "npy": [
+            npy(1, "<f4", False, (3, 4)),
+            npy(2, ">i8", True, ()),
+            npy(3, "|b1", False, (0,)),
+            npy(1, "float32", False, (2,)),
+            npy(1, "f16", False, ()),
+        ],
         "op_text": [op.encode() for op in OPS],
         "suite": [
             *rows,
             b"name,op,dtype,shape,axes,layout\r\na,mean,F32,2x3,0,1,order:1,0\r\n",
+            b"op\tname\tdtype\tshape\nsum\tname\tf32\t4\n",
             b'a;"min,max";i8;(2, 3);[0];step:2,-1\nb;tile;u8;4;3\n',
         ],
         "state": [
@@ -68,17 +79,28 @@ def seeds() -> dict[str, list[bytes]]:
             *(state(op, 10, (2**40, 3, UNKNOWN)) for op in OPS),
         ],
         "arguments": ["\0".join(words).encode() for words in commands],
-        "plan": [rng.randbytes(rng.randrange(16, 400)) for _ in range(300)],
+        "plan": [hashlib.shake_128(b"%d" % n).digest(16 + n) for n in range(384)],
     }
 
 
+def first_inputs() -> dict[str, list[bytes]]:
+    inputs = seeds()
+    for path in sorted(FAILURES.glob("*-*")):
+        target = path.name.split("-")[0]
+        inputs[target].append(path.read_bytes())
+    return inputs
+
+
+def dictionary() -> list[bytes]:
+    return [word.encode() for word in WORDS] + [struct.pack("<q", n) for n in NUMBERS]
+
+
 def main(folder: Path) -> None:
-    for target, inputs in seeds().items():
+    for target, inputs in first_inputs().items():
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, data in enumerate(inputs):
             (folder / target / f"seed-{number}").write_bytes(data)
-    words = [word.encode() for word in WORDS] + [struct.pack("<q", n) for n in NUMBERS]
-    escaped = ("".join(f"\\x{byte:02x}" for byte in word) for word in words)
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word) for word in dictionary())
     (folder / "words").write_text("".join(f'"{word}"\n' for word in escaped))
 
 
