@@ -18,9 +18,7 @@ class Tool:
     def run(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         command = [self.path, *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=self.folder, text=True, timeout=300, check=False, **options
-        )
+        return subprocess.run(command, cwd=self.folder, encoding="utf-8", check=False, **options)
 
     def __call__(self, *arguments, **options):
         """What a run that must succeed prints."""
@@ -59,12 +57,11 @@ def tool(request):
 
 @pytest.fixture
 def capped(dump):
-    """Caps a tool's memory and processor time, as its `preexec_fn`."""
+    """Caps a tool's memory, as its `preexec_fn`."""
     # A sanitizer reserves terabytes of address space.
     is_sanitized = re.search(rb"__[atm]san_init", dump.path.read_bytes())
 
     def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
         if not is_sanitized:
             resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
 

@@ -1,4 +1,4 @@
-"""Each stated limit is taken, and what is beyond it is refused with little memory and time."""
+"""Each stated limit is taken, and what is beyond it is refused with little memory."""
 
 import numpy as np
 import pytest

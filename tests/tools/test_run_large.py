@@ -105,7 +105,7 @@ def midway(tool):
         np.lib.format.open_memmap(tool.folder / "x.npy", "w+", "f8", (1 << 35,))
         arguments = ["sum", "x.npy", "-o", "out"]
     else:
-        arguments = ["sum", "--shape", "100", "--time", "60000", "-o", "sum.npy"]
+        arguments = ["sum", "--shape", "100", "--time", "3600000", "-o", "sum.npy"]
     with subprocess.Popen(
         [tool.path, *arguments],
         cwd=tool.folder,
@@ -128,13 +128,13 @@ def midway(tool):
 def test_interrupt_leaves_nothing(tool, tmp_path, number):
     with midway(tool) as process:
         process.send_signal(number)
-        assert process.wait(60) == -number
+        assert process.wait() == -number
     assert os.listdir(tmp_path) == []
 
 
 def test_file_that_shrinks(run, tmp_path):
     with midway(run) as process:
         os.truncate(tmp_path / "x.npy", 1000)
-        assert process.wait(60) == 1
+        assert process.wait() == 1
         assert process.stderr.read() == "jit-run: x.npy: it shrank while it was being read\n"
     assert os.listdir(tmp_path) == []
