@@ -173,8 +173,8 @@ typedef struct rj_tensor {
     rj_list shape;   /* unset or empty: a scalar */
     rj_list strides; /* in elements, of any sign; unset: dense in C order */
     rj_format format;
-    /* The elements of a constant second input, which holds axes or multiples. It is read while
-     * inferring or compiling, and is no input of the kernel. */
+    /* The elements of a constant second input, which holds axes, multiples or a shape. It is read
+     * while inferring or compiling, and is no input of the kernel. */
     const void *values;
 } rj_tensor;
 
@@ -196,11 +196,11 @@ typedef struct rj_op {
     size_t size; /* sizeof(rj_op); RJ_OP sets it */
     rj_kind kind;
     rj_stats stats; /* one output each, in this order */
-    rj_list axes;   /* unset: all, but 0 for onnx's argmin and argmax */
+    rj_list axes;   /* unset: all, but 0 for argmin and argmax in onnx and tensorflow */
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
-    /* For every output, but any and all stay bool beside other statistics, and indices and counts
-     * stay i64 beside values unless this is an integer type. */
+    /* For every output, but any and all keep their type beside other statistics, and indices and
+     * counts stay i64 beside values unless this is an integer type. */
     rj_dtype out_dtype;
     bool skip_nan;
     bool last_index;                 /* argmin and argmax: the last index wins a tie */
@@ -210,7 +210,7 @@ typedef struct rj_op {
     rj_list shape;     /* the result's, for broadcast and the gradients */
     rj_dialect dialect;
     bool noop_with_empty_axes; /* onnx: unset or empty axes mean none */
-    bool reduce_to_end;        /* mindspore: the one axis given, and all after it */
+    bool reduce_to_end;        /* mindspore, onnx: the one axis given, and all after it */
     double coeff;              /* mindspore: scales reduce_to_end's float result; 0: unset */
     rj_list context_axes;      /* nd4j: used with no second input and no entry in `axes` */
     char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
@@ -251,8 +251,8 @@ typedef struct rj_inference {
 
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, )
 
-/* Checks a request and gives the types and the shape of its outputs. A reduction may take its axes
- * from a second input, and tile and its gradient their multiples: see rj_tensor.values. */
+/* Checks a request and gives the types and the shape of its outputs. A second input may hold a
+ * reduction's axes, a tile's multiples or a broadcast's shape: see rj_tensor.values. */
 RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                           rj_inference *inference);
 

@@ -2,7 +2,7 @@
 
 #include "jit/host.h"
 #include "shape/error.h"
-#include "shape/request.h"
+#include "shape/kind.h"
 #include "shape/text.h"
 
 #include <string.h>
@@ -78,7 +78,7 @@ static void print_operands(const rj_origin *origin, const rj_request *request,
                            const rj_inference *result, FILE *out) {
     const rj_op *op = origin->op;
     if (request->list == &request->constant) {
-        fprintf(out, HEADING, op->kind == RJ_REDUCE ? "axes" : "multiples");
+        fprintf(out, HEADING, rj_kind_rows[op->kind].list_name);
         rj_list_print(request->list, out);
         fputc('\n', out);
     }

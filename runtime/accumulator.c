@@ -6,7 +6,6 @@
 #include "runtime/kernel.h"
 #include "shape/error.h"
 #include "shape/list.h"
-#include "shape/request.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -150,10 +149,7 @@ rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, 
 rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    const rj_stream *stream = &accumulator->stream;
-    RJ_TRY(rj_infer_under(stream->edition, &stream->op, &stream->seen.array, 1, inference));
-    inference->deferred = false;
-    return RJ_OK;
+    return rj_stream_infer(&accumulator->stream, inference);
 }
 
 rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,

@@ -3,6 +3,7 @@
 #include "shape/error.h"
 #include "shape/kind.h"
 #include "shape/list.h"
+#include "shape/names.h"
 
 #include <stdio.h>
 
@@ -81,11 +82,12 @@ __attribute__((cold)) static rj_status refuse_stray(const rj_op *op, int attribu
 }
 
 __attribute__((cold)) static rj_status refuse_foreign(const rj_op *op, int attribute) {
-    const rj_dialect_row *owner = rj_dialect_rows;
-    while (!(owner->own_attributes >> attribute & 1))
-        owner++;
-    return rj_fail(RJ_ERROR_ARGUMENT, "%s is %s, but only %s has that attribute", names[attribute],
-                   show_value(op, attribute).text, owner->name);
+    rj_name_list owners = {""};
+    for (int d = 0; d < RJ_DIALECT_END; d++)
+        if (rj_dialect_rows[d].own_attributes >> attribute & 1)
+            rj_name_list_add(&owners, rj_dialect_rows[d].name);
+    return rj_fail(RJ_ERROR_ARGUMENT, "%s is %s, but that attribute is only for %s",
+                   names[attribute], show_value(op, attribute).text, owners.text);
 }
 
 rj_status rj_check_attributes(const rj_op *op) {

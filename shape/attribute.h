@@ -14,7 +14,7 @@ typedef enum {
     RJ_ATTRIBUTE_QUANTIZATION,
     RJ_ATTRIBUTE_MULTIPLES,
     RJ_ATTRIBUTE_SHAPE,
-    RJ_ATTRIBUTE_NOOP_WITH_EMPTY_AXES, /* from here on, each belongs to one dialect */
+    RJ_ATTRIBUTE_NOOP_WITH_EMPTY_AXES, /* from here on, only some dialects take each */
     RJ_ATTRIBUTE_REDUCE_TO_END,
     RJ_ATTRIBUTE_COEFF,
     RJ_ATTRIBUTE_CONTEXT_AXES,

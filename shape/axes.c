@@ -18,7 +18,7 @@ static const rj_list *chosen_list(const rj_request *request) {
     const rj_op *op = request->op;
     if (request->list == &op->axes && op->axes.count == 0 && op->context_axes.set)
         return &op->context_axes;
-    if (!request->list->set && request->dialect->indexes_first_axis &&
+    if (!request->list->set && request->dialect->indexes_first_axis && !op->reduce_to_end &&
         stats_giving(op, RJ_RESULT_INDEX) == op->stats.count)
         return &first_axis;
     return request->list;
@@ -48,6 +48,10 @@ static rj_status mark_to_end(const rj_request *request, const rj_list *axes, uin
     if (axes->count != 1)
         return rj_fail(RJ_ERROR_ARGUMENT, "reduce_to_end needs exactly one axis, but axes is %s",
                        axes->set ? rj_list_show(axes).text : "unset");
+    if (request->dialect->pools_to_end && axes->at[0] == request->rank) {
+        *marked = 0;
+        return RJ_OK;
+    }
     RJ_TRY(mark_listed(request, axes, marked));
     *marked = ~(*marked - 1);
     return RJ_OK;
@@ -87,7 +91,7 @@ static rj_status mark(const rj_request *request, uint64_t *marked) {
 
 static bool keeps_dims(const rj_request *request) {
     const rj_op *op = request->op;
-    if (op->reduce_to_end)
+    if (op->reduce_to_end && !request->dialect->pools_to_end)
         return false;
     return op->keepdims == RJ_UNSET ? request->dialect->keepdims : op->keepdims == RJ_YES;
 }

@@ -69,6 +69,8 @@ static rj_status check_lists(const rj_op *op) {
     RJ_TRY(rj_list_check("axes", &op->axes));
     RJ_TRY(rj_list_check("context_axes", &op->context_axes));
     RJ_TRY(rj_list_check_extents("multiples", &op->multiples));
+    if (op->kind == RJ_BROADCAST) /* its dialect may give -1 a meaning */
+        return rj_list_check("op.shape", &op->shape);
     return rj_list_check_extents("op.shape", &op->shape);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RJ_SHAPE_DIALECT_H
 #define RJ_SHAPE_DIALECT_H
 
-#include "redjit_shape.h"
+#include "shape/stat.h"
 
 enum { RJ_DIALECT_END = RJ_MIR + 1 };
 
@@ -23,9 +23,10 @@ typedef enum { RJ_PAD_NEVER, RJ_PAD_IN_FRONT, RJ_PAD_BEHIND } rj_padding;
 /* The result type of a sum of integers. */
 typedef enum { RJ_TOTAL_SAME, RJ_TOTAL_WIDE, RJ_TOTAL_I64 } rj_total_rule;
 
+/* A new rule's 0 must mean what the older editions did. */
 typedef struct {
     const char *name;
-    unsigned own_attributes; /* a bit for each rj_attribute that no other dialect takes */
+    unsigned own_attributes; /* a bit for each rj_attribute that not every dialect takes */
 
     rj_empty_rule empty_axes;
     bool merges_repeated_axes;
@@ -33,20 +34,30 @@ typedef struct {
     bool scalar_has_axis;
     bool indexes_first_axis; /* argmin and argmax, when the axes are unset */
     bool has_all_axes_mark;  /* the list (INT32_MAX) */
-    bool second_input_wins;  /* over `axes` and `multiples`; otherwise both at once are an error */
+    bool pools_to_end;       /* reduce_to_end heeds keepdims, and may start after the last axis */
     bool keepdims;           /* when the op leaves it unset */
     double correction;       /* likewise */
+
+    bool second_input_wins;  /* over the op's own list; otherwise both at once are an error */
+    bool full_multiples_win; /* but not over multiples with an entry for each axis */
+    bool casts_second_input; /* it may have any type and rank */
 
     bool has_empty_extremes;  /* min and max of nothing are the type's limits */
     bool zero_without_spread; /* var is 0 once the correction reaches the count */
     rj_total_rule integer_total;
-    rj_dtype integer_real;   /* of a mean of integers; unset: the input's */
-    bool real_must_be_asked; /* that mean needs a float out_dtype */
+    rj_dtype integer_real;                    /* of a mean of integers; unset: the input's */
+    bool real_must_be_asked;                  /* that mean needs a float out_dtype */
+    rj_dtype integer_exceptions[RJ_STAT_END]; /* a statistic's own type for integers and bool */
+    bool truth_keeps_u8;                      /* any and all of u8 give u8 */
+    bool sum_to_shape_widens; /* the gradient of broadcast has a sum's type, if it sums an axis */
 
     bool lacks_tile;
     rj_padding few_multiples;
     bool tile_adds_axes;
     bool refuses_zero_multiple;
+
+    bool minus_one_keeps_extent; /* in a broadcast's shape */
+    bool broadcasts_both_ways;   /* that shape stretches to fit the input too */
 } rj_dialect_row;
 
 /* The latest edition. */

@@ -1,3 +1,4 @@
+/* Makes a request from an op and its inputs, and says what its outputs are. */
 #include "shape/check.h"
 #include "shape/constant.h"
 #include "shape/dtype.h"
@@ -10,13 +11,13 @@ static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tens
     RJ_TRY(rj_check_op(op));
     RJ_TRY(rj_check_attributes(op));
     const rj_kind_row *kind = &rj_kind_rows[op->kind];
-    if (input_count != 1 && !(input_count == 2 && kind->takes_constant))
-        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes %s", input_count,
-                       kind->name, kind->takes_constant ? "1 or 2 inputs" : "1 input");
+    if (input_count != 1 && input_count != 2)
+        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes 1 or 2 inputs",
+                       input_count, kind->name);
     request->op = op;
     request->dialect = rj_dialect_rules(edition, op->dialect);
     request->input = &inputs[0];
-    request->list = op->kind == RJ_REDUCE ? &op->axes : &op->multiples;
+    request->list = (const rj_list *)((const char *)op + kind->list_offset);
     RJ_TRY(rj_check_input(&inputs[0], &request->in_elements));
     return input_count == 2 ? rj_request_read_constant(request, &inputs[1]) : RJ_OK;
 }
@@ -52,26 +53,34 @@ static int widest_output(const rj_recipe *recipe) {
     return bytes;
 }
 
+/* `count` is RJ_UNKNOWN for that of the input's own slices. */
 static rj_status fill_request(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                              size_t input_count, rj_request *request) {
+                              size_t input_count, int64_t count, rj_request *request) {
     RJ_TRY(open_request(edition, op, inputs, input_count, request));
     const rj_kind_row *kind = &rj_kind_rows[op->kind];
     RJ_TRY(kind->find_axes(request));
     shape_outputs(request, kind->work);
+    if (count != RJ_UNKNOWN)
+        request->count = count;
     RJ_TRY(rj_request_write_recipe(request));
     request->out_bytes = widest_output(&request->recipe);
     return rj_count_elements("the output's shape", &request->shape, request->out_bytes,
                              &request->outputs);
 }
 
-rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                          size_t input_count, rj_request *request) {
+rj_status rj_request_make_for_count(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                                    size_t input_count, int64_t count, rj_request *request) {
     if (!op || !inputs)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "inputs" : "op");
-    const rj_status status = fill_request(edition, op, inputs, input_count, request);
+    const rj_status status = fill_request(edition, op, inputs, input_count, count, request);
     if (status == RJ_OK || op->size != sizeof *op || !rj_dialect_name(op->dialect))
         return status;
     return rj_fail(status, "%s (%s dialect)", rj_last_error(), rj_dialect_name(op->dialect));
+}
+
+rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                          size_t input_count, rj_request *request) {
+    return rj_request_make_for_count(edition, op, inputs, input_count, RJ_UNKNOWN, request);
 }
 
 static bool copy_changes_nothing(const rj_request *request) {
@@ -83,27 +92,27 @@ static bool copy_changes_nothing(const rj_request *request) {
     return same;
 }
 
-rj_status rj_infer_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                         size_t input_count, rj_inference *inference) {
+rj_status rj_request_describe(const rj_request *request, rj_inference *inference) {
     if (!inference)
         return rj_fail(RJ_ERROR_ARGUMENT, "inference is NULL");
     RJ_TRY(rj_check_size("inference", inference->size, sizeof *inference));
-    rj_request request = {0};
-    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
-
+    const rj_recipe *recipe = &request->recipe;
     *inference =
-        RJ_SIZED(rj_inference, .output_count = request.recipe.output_count, .shape = request.shape,
-                 .deferred = request.in_elements == RJ_UNKNOWN, .format = inputs[0].format);
+        RJ_SIZED(rj_inference, .output_count = recipe->output_count,
+                 .shape = rj_list_of(request->shape.at, (size_t)request->shape.count),
+                 .deferred = request->in_elements == RJ_UNKNOWN, .format = request->input->format);
     for (int i = 0; i < inference->output_count; i++)
-        inference->dtypes[i] = (rj_dtype)request.recipe.out_dtypes[i];
-    if (request.recipe.work == RJ_WORK_COPY) {
-        inference->dtypes[0] = inputs[0].dtype;
-        inference->identity = copy_changes_nothing(&request);
+        inference->dtypes[i] = (rj_dtype)recipe->out_dtypes[i];
+    if (recipe->work == RJ_WORK_COPY) {
+        inference->dtypes[0] = request->input->dtype;
+        inference->identity = copy_changes_nothing(request);
     }
     return RJ_OK;
 }
 
 rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                    rj_inference *inference) {
-    return rj_infer_under(RJ_EDITION_LATEST, op, inputs, input_count, inference);
+    rj_request request;
+    RJ_TRY(rj_request_make(RJ_EDITION_LATEST, op, inputs, input_count, &request));
+    return rj_request_describe(&request, inference);
 }

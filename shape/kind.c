@@ -4,6 +4,8 @@
 #include "shape/error.h"
 #include "shape/list.h"
 
+#include <inttypes.h>
+
 /* The list's entry for `axis`, once ones in front have brought it to `rank` entries. */
 static int64_t padded(const rj_list *list, int rank, int axis) {
     const int at = axis - (rank - list->count);
@@ -133,29 +135,66 @@ static rj_status broadcast(rj_request *request, const rj_list *small, const rj_l
     return RJ_OK;
 }
 
+static rj_status check_has_shape(const rj_request *request) {
+    if (!request->list->set)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s needs shape, in the op or as a second input",
+                       rj_kind_rows[request->op->kind].name);
+    return RJ_OK;
+}
+
+/* The shape that was asked for, with the input's extents where the dialect lets it borrow them. */
+static rj_status find_target(const rj_request *request, rj_list *target) {
+    const rj_dialect_row *dialect = request->dialect;
+    const rj_list *asked = request->list;
+    const rj_list *input = &request->input->shape;
+    const bool stretches = dialect->broadcasts_both_ways;
+    const int rank = stretches && input->count > asked->count ? input->count : asked->count;
+    target->set = true;
+    target->count = rank;
+    for (int a = 0; a < rank; a++) {
+        const int64_t extent = padded(asked, rank, a);
+        const bool keeps = extent == -1 && dialect->minus_one_keeps_extent;
+        if (keeps && a < rank - input->count)
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "shape %s has -1 on axis %d, which the input's shape %s lacks",
+                           rj_list_show(asked).text, a, rj_list_show(input).text);
+        if (extent < 0 && !keeps)
+            return rj_fail(RJ_ERROR_ARGUMENT, "%s[%d] is %" PRId64 ", but cannot be negative",
+                           asked == &request->constant ? "shape" : "op.shape",
+                           a - (rank - asked->count), extent);
+        target->at[a] = keeps || (stretches && extent == 1) ? padded(input, rank, a) : extent;
+    }
+    return RJ_OK;
+}
+
 static rj_status broadcast_axes(rj_request *request) {
+    rj_list target;
+    RJ_TRY(check_has_shape(request));
+    RJ_TRY(find_target(request, &target));
     request->dropped = 0;
-    return broadcast(request, &request->input->shape, &request->op->shape);
+    return broadcast(request, &request->input->shape, &target);
 }
 
 static rj_status broadcast_gradient_axes(rj_request *request) {
-    const rj_list *small = &request->op->shape;
+    const rj_list *small = request->list;
+    RJ_TRY(check_has_shape(request));
     RJ_TRY(broadcast(request, small, &request->input->shape));
     request->dropped = rj_first_axes(request->rank - small->count);
     return RJ_OK;
 }
 
 #define BIT RJ_ATTRIBUTE_BIT
+#define LIST(member) #member, offsetof(rj_op, member)
 
 const rj_kind_row rj_kind_rows[RJ_KIND_END] = {
     [RJ_REDUCE] = {"a reduction", RJ_WORK_REDUCE, BIT(STATS),
                    BIT(AXES) | BIT(KEEPDIMS) | BIT(CORRECTION) | BIT(SKIP_NAN) | BIT(LAST_INDEX) |
                        BIT(QUANTIZATION) | RJ_DIALECT_ATTRIBUTES,
-                   true, rj_find_reduced_axes},
-    [RJ_TILE] = {"tile", RJ_WORK_COPY, 0, BIT(MULTIPLES), true, tile_axes},
-    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, BIT(SHAPE), 0, false, broadcast_axes},
+                   LIST(axes), rj_find_reduced_axes},
+    [RJ_TILE] = {"tile", RJ_WORK_COPY, 0, BIT(MULTIPLES), LIST(multiples), tile_axes},
+    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, 0, BIT(SHAPE), LIST(shape), broadcast_axes},
     [RJ_TILE_GRADIENT] = {"the gradient of tile", RJ_WORK_REDUCE, 0, BIT(MULTIPLES) | BIT(SHAPE),
-                          true, tile_gradient_axes},
-    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, BIT(SHAPE), 0, false,
-                               broadcast_gradient_axes},
+                          LIST(multiples), tile_gradient_axes},
+    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, 0, BIT(SHAPE),
+                               LIST(shape), broadcast_gradient_axes},
 };

@@ -12,7 +12,9 @@ typedef struct {
     rj_work work;
     unsigned required; /* a bit for each rj_attribute */
     unsigned optional;
-    bool takes_constant;                         /* as a second input */
+    /* The list that a second input may hold instead of the op: its name, and its place in rj_op. */
+    const char *list_name;
+    size_t list_offset;
     rj_status (*find_axes)(rj_request *request); /* fills in `rank`, `dropped` and `axes` */
 } rj_kind_row;
 

@@ -35,14 +35,17 @@ static bool is_integer(rj_dtype dtype) {
     return dtype != RJ_BOOL && !rj_dtypes[dtype].is_float;
 }
 
-static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_result_rule rule, rj_dtype input) {
+static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dtype input) {
+    const rj_result_rule rule = rj_stat_rows[stat].result;
     const rj_dtype_row *row = &rj_dtypes[input];
     if (rule == RJ_RESULT_TRUTH)
-        return RJ_BOOL;
+        return input == RJ_U8 && dialect->truth_keeps_u8 ? RJ_U8 : RJ_BOOL;
     if (1U << rule & POSITION_RULES)
         return RJ_I64;
     if (row->is_float || rule == RJ_RESULT_ELEMENT)
         return input;
+    if (dialect->integer_exceptions[stat])
+        return dialect->integer_exceptions[stat];
     if (rule == RJ_RESULT_REAL)
         return dialect->integer_real ? dialect->integer_real : input;
     if (rule == RJ_RESULT_MAGNITUDE)
@@ -85,15 +88,17 @@ static rj_status check_holds_position(const rj_request *request, const rj_stat_r
     return RJ_OK;
 }
 
-static rj_status check_real_of_integers(const rj_request *request, const rj_stat_row *stat) {
+static rj_status check_real_of_integers(const rj_request *request, rj_stat stat) {
     const rj_dialect_row *dialect = request->dialect;
     const rj_dtype input = request->input->dtype;
     const rj_dtype asked = request->op->out_dtype;
-    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float)
+    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float ||
+        (!asked && dialect->integer_exceptions[stat]))
         return RJ_OK;
     if (dialect->real_must_be_asked || (input == RJ_BOOL && !asked && !dialect->integer_real))
         return rj_fail(RJ_ERROR_TYPE, "%s of %s needs a float out_dtype, but that is %s",
-                       stat->name, rj_dtypes[input].name, asked ? rj_dtypes[asked].name : "unset");
+                       rj_stat_name(stat), rj_dtypes[input].name,
+                       asked ? rj_dtypes[asked].name : "unset");
     return RJ_OK;
 }
 
@@ -106,10 +111,11 @@ static rj_status choose_dtypes(rj_request *request, unsigned present) {
         if (taken & POSITION_RULES)
             RJ_TRY(check_holds_position(request, stat));
         if (stat->result == RJ_RESULT_REAL)
-            RJ_TRY(check_real_of_integers(request, stat));
+            RJ_TRY(check_real_of_integers(request, op->stats.at[i]));
         request->recipe.out_dtypes[i] =
             (uint8_t)(taken ? op->out_dtype
-                            : default_dtype(request->dialect, stat->result, request->input->dtype));
+                            : default_dtype(request->dialect, op->stats.at[i],
+                                            request->input->dtype));
     }
     return RJ_OK;
 }
@@ -196,12 +202,25 @@ static rj_status write_reduction(rj_request *request) {
     return take_coeff(request);
 }
 
-static rj_status write_gradient(rj_request *request) {
+/* An unknown extent counts as one that is summed. */
+static bool keeps_every_axis(const rj_request *request) {
+    bool keeps = request->rank > 0 && !request->dropped;
+    for (int a = 0; keeps && a < request->rank; a++)
+        keeps = request->axes[a].repeats == 1;
+    return keeps;
+}
+
+static rj_dtype gradient_dtype(const rj_request *request) {
     const rj_dtype input = request->input->dtype;
-    const rj_dtype natural = input == RJ_BOOL ? RJ_I64 : input;
+    if (request->op->kind == RJ_BROADCAST_GRADIENT && request->dialect->sum_to_shape_widens)
+        return keeps_every_axis(request) ? input : default_dtype(request->dialect, RJ_SUM, input);
+    return input == RJ_BOOL ? RJ_I64 : input;
+}
+
+static rj_status write_gradient(rj_request *request) {
     const rj_dtype requested = request->op->out_dtype;
     request->recipe.stats[0] = RJ_SUM;
-    request->recipe.out_dtypes[0] = (uint8_t)(requested ? requested : natural);
+    request->recipe.out_dtypes[0] = (uint8_t)(requested ? requested : gradient_dtype(request));
     return RJ_OK;
 }
 

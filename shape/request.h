@@ -20,7 +20,7 @@ typedef struct {
     const rj_dialect_row *dialect;
     const rj_tensor *input;
     int64_t in_elements; /* RJ_UNKNOWN if an extent is */
-    const rj_list *list; /* the axes or the multiples: the op's, or `constant` */
+    const rj_list *list; /* the axes, the multiples or the shape: the op's, or `constant` */
     rj_list constant;    /* a second input's elements */
 
     int rank;         /* of the large side; a copy's input may lack leading axes */
@@ -37,9 +37,12 @@ typedef struct {
 rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                           size_t input_count, rj_request *request);
 
-/* rj_infer, by the rules of any edition. */
-rj_status rj_infer_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                         size_t input_count, rj_inference *inference);
+/* The same, but for slices of `count` elements, whatever the reduced extents are. */
+rj_status rj_request_make_for_count(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
+                                    size_t input_count, int64_t count, rj_request *request);
+
+/* Writes what rj_infer says of a request. */
+rj_status rj_request_describe(const rj_request *request, rj_inference *inference);
 
 /* Fills in `recipe`, from everything above it and `count`. */
 rj_status rj_request_write_recipe(rj_request *request);

@@ -9,6 +9,16 @@
 #include <inttypes.h>
 #include <string.h>
 
+static bool same_lists(const rj_list *a, const rj_list *b) {
+    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
+}
+
+/* Fails if slices of `count` elements have no result, or none that its type holds. */
+static rj_status request_for_count(const rj_stream *stream, int64_t count, rj_request *request) {
+    return rj_request_make_for_count(stream->edition, &stream->op, &stream->seen.array, 1, count,
+                                     request);
+}
+
 /* Plans */
 
 static void plan_elementwise(const rj_stream *stream, rj_role role, rj_plan *plan) {
@@ -19,26 +29,19 @@ static void plan_elementwise(const rj_stream *stream, rj_role role, rj_plan *pla
     plan->recipe.role = (uint8_t)role;
 }
 
-/* Fails if slices of `count` elements have no result, or none that its type holds. */
-static rj_status recipe_for_count(const rj_stream *stream, int64_t count, rj_recipe *recipe) {
-    rj_request request;
-    RJ_TRY(rj_request_make(stream->edition, &stream->op, &stream->seen.array, 1, &request));
-    request.count = count;
-    RJ_TRY(rj_request_write_recipe(&request));
-    *recipe = request.recipe;
-    return RJ_OK;
-}
-
 void rj_stream_plan_merge(const rj_stream *stream, rj_plan *plan) {
     plan_elementwise(stream, RJ_ROLE_MERGE, plan);
 }
 
 rj_status rj_stream_plan_read(const rj_stream *stream, rj_plan *plan) {
     plan_elementwise(stream, RJ_ROLE_FINISH, plan);
-    const rj_status status =
-        stream->seen.count > 0 ? RJ_OK : recipe_for_count(stream, 0, &plan->recipe);
+    if (stream->seen.count > 0)
+        return RJ_OK;
+    rj_request request;
+    const rj_status status = request_for_count(stream, 0, &request);
     if (status != RJ_OK)
         return rj_fail(status, "the accumulator has seen no element, and %s", rj_last_error());
+    plan->recipe = request.recipe;
     return RJ_OK;
 }
 
@@ -65,8 +68,11 @@ static rj_status find_reduced_axes(rj_stream *stream) {
 rj_status rj_stream_make_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                                size_t input_count, rj_stream *stream) {
     RJ_TRY(rj_check_edition(edition));
+    /* 1.0 let a batch settle a shape whose indices out_dtype cannot all hold, and saved that. Those
+     * that it had reached do fit, so its states are held only to how far they have come. */
+    const int64_t count = edition == RJ_EDITION_1_0 ? 1 : RJ_UNKNOWN;
     rj_request request;
-    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
+    RJ_TRY(rj_request_make_for_count(edition, op, inputs, input_count, count, &request));
     if (op->kind != RJ_REDUCE)
         return rj_fail(RJ_ERROR_ARGUMENT, "an accumulator takes a reduction, but the op is %s",
                        rj_kind_rows[op->kind].name);
@@ -82,6 +88,7 @@ rj_status rj_stream_make_under(rj_edition edition, const rj_op *op, const rj_ten
                           .seen.array = RJ_TENSOR(.dtype = inputs->dtype, .shape = inputs->shape,
                                                   .format = inputs->format)};
     stream->seen.array.shape.set = true;
+    stream->op.label[RJ_LABEL_SIZE - 1] = '\0'; /* one with no end could not be saved */
     if (input_count == 2) {
         stream->op.axes = request.constant;
         stream->op.context_axes = (rj_list){0};
@@ -92,6 +99,14 @@ rj_status rj_stream_make_under(rj_edition edition, const rj_op *op, const rj_ten
     rj_plan plan;
     rj_stream_plan_merge(stream, &plan);
     rj_state_layout_make(&plan, &stream->layout);
+    return RJ_OK;
+}
+
+rj_status rj_stream_infer(const rj_stream *stream, rj_inference *inference) {
+    rj_request request;
+    RJ_TRY(request_for_count(stream, 1, &request));
+    RJ_TRY(rj_request_describe(&request, inference));
+    inference->deferred = false;
     return RJ_OK;
 }
 
@@ -113,6 +128,18 @@ static int64_t index_stride(const rj_stream *stream, const rj_progress *progress
     return stride;
 }
 
+/* Extents that a batch or a merge settles must pass as if they had been stated from the start. */
+static rj_status check_settled(const rj_stream *stream, const rj_tensor *array) {
+    if (same_lists(&array->shape, &stream->seen.array.shape))
+        return RJ_OK;
+    rj_request request;
+    const rj_status status = rj_request_make(stream->edition, &stream->op, array, 1, &request);
+    if (status != RJ_OK)
+        return rj_fail(status, "the whole array would have shape %s, and then %s",
+                       rj_list_show(&array->shape).text, rj_last_error());
+    return RJ_OK;
+}
+
 rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *progress) {
     const rj_list *shape = &progress->array.shape;
     for (int a = 0; a < shape->count; a++)
@@ -122,8 +149,7 @@ rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *p
                 "shape %s has an unknown extent on axis %d, which flat indices need once "
                 "a batch states its offset",
                 rj_list_show(shape).text, a);
-    int64_t elements; /* the extents that a batch settles may be too many for the whole */
-    RJ_TRY(rj_check_input(&progress->array, &elements));
+    RJ_TRY(check_settled(stream, &progress->array));
     const int64_t extent = stream->axes.count ? shape->at[stream->axes.at[0]] : RJ_UNKNOWN;
     if (extent != RJ_UNKNOWN && progress->position > extent)
         return rj_fail(RJ_ERROR_ARGUMENT,
@@ -138,8 +164,8 @@ rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *p
         return rj_fail(RJ_ERROR_LIMIT,
                        "a slice would reach %" PRId64 " elements, beyond the limit of %" PRId64,
                        rj_max(reach, progress->position), RJ_MAX_ELEMENTS);
-    rj_recipe unused;
-    return stream->op.out_dtype ? recipe_for_count(stream, reach, &unused) : RJ_OK;
+    rj_request unused;
+    return stream->op.out_dtype ? request_for_count(stream, reach, &unused) : RJ_OK;
 }
 
 /* Batches */
@@ -243,10 +269,6 @@ rj_status rj_stream_take_batch(const rj_stream *stream, const rj_tensor *batch,
 }
 
 /* Merges */
-
-static bool same_lists(const rj_list *a, const rj_list *b) {
-    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
-}
 
 /* A stream that has seen nothing takes the extents that the other's first batch settled. */
 static rj_list settled_shape(const rj_stream *stream, const rj_stream *other) {

@@ -38,6 +38,8 @@ static inline rj_status rj_stream_make(const rj_op *op, const rj_tensor *inputs,
     return rj_stream_make_under(RJ_EDITION_LATEST, op, inputs, input_count, stream);
 }
 
+/* The results' types and shape, which no batch or merge changes. */
+rj_status rj_stream_infer(const rj_stream *stream, rj_inference *inference);
 /* Checks that the stream could have come this far. */
 rj_status rj_stream_check_progress(const rj_stream *stream, const rj_progress *progress);
 

@@ -93,6 +93,41 @@ static void integers(void **state) {
     }
 }
 
+static void integers_with_results_of_another_type(void **state) {
+    (void)state;
+    const int8_t hundreds[] = {100, -100};
+    run(RJ_OP(OF(RJ_L1, RJ_SUM_SQUARE), .dialect = RJ_ND4J), INPUT(RJ_I8, 2), hundreds);
+    assert_true(first.f32[0] == 200 && second.f32[0] == 20000);
+    run(RJ_OP(OF(RJ_ABS_MAX), .dialect = RJ_ND4J), INPUT(RJ_I8, 2), (int8_t[]){100, -128});
+    expect_first(F32S(128));
+
+    run(RJ_OP(OF(RJ_ANY, RJ_ALL), .dialect = RJ_TORCH), INPUT(RJ_U8, 2), (uint8_t[]){0, 200});
+    assert_true(first.i8[0] == 1 && second.i8[0] == 0);
+    run(RJ_OP(OF(RJ_LOGSUMEXP), .dialect = RJ_TORCH), INPUT(RJ_I8, 2), hundreds);
+    expect_first(F32S(100));
+    run(RJ_OP(.kind = RJ_BROADCAST_GRADIENT, .shape = RJ_DIMS(1), .dialect = RJ_TORCH),
+        INPUT(RJ_I8, 2), (int8_t[]){100, 100});
+    assert_int_equal(first.i64[0], 200);
+}
+
+static void tensorflow_indexes_the_first_axis(void **state) {
+    (void)state;
+    run(RJ_OP(OF(RJ_ARGMAX), .dialect = RJ_TENSORFLOW), INPUT(RJ_F32, 3, 3),
+        F32S(1, 9, 3, 7, 5, 6, 4, 2, 8));
+    expect_first(((int64_t[]){1, 0, 2}));
+}
+
+static void broadcasts_with_a_shape_as_input(void **state) {
+    (void)state;
+    rj_tensor inputs[] = {INPUT(RJ_F32, 2, 1),
+                          RJ_TENSOR(.dtype = RJ_I32, .shape = RJ_DIMS(3), .values = I32S(2, 1, 2))};
+    run_on(RJ_OP(.kind = RJ_BROADCAST, .dialect = RJ_ONNX), inputs, 2, F32S(1, 2));
+    expect_first(F32S(1, 1, 2, 2, 1, 1, 2, 2));
+    inputs[1].values = I32S(4, -1, -1);
+    run_on(RJ_OP(.kind = RJ_BROADCAST, .dialect = RJ_TORCH), inputs, 2, F32S(1, 2));
+    expect_first(F32S(1, 2, 1, 2, 1, 2, 1, 2));
+}
+
 static void mindspore(void **state) {
     (void)state;
     const float data[] = {1, -2, 3, -4, 5, -6, 7, -8};
@@ -173,6 +208,9 @@ int main(void) {
         cmocka_unit_test(variance_is_never_negative),
         cmocka_unit_test(extremes_have_no_finite_start),
         cmocka_unit_test(integers),
+        cmocka_unit_test(integers_with_results_of_another_type),
+        cmocka_unit_test(tensorflow_indexes_the_first_axis),
+        cmocka_unit_test(broadcasts_with_a_shape_as_input),
         cmocka_unit_test(mindspore),
         cmocka_unit_test(onnx),
         cmocka_unit_test(tile_and_its_gradient),

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from by_name import run_op
 from onnx.backend.test.loader import load_model_tests
 from onnx.helper import get_attribute_value
 
@@ -23,21 +24,24 @@ STATS = {
     "ArgMin": "argmin",
     "ArgMax": "argmax",
 }
+POOLS = {"GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"}
 
 
 def op_type(case):
     return case.model.graph.node[0].op_type
 
 
+def is_ours(case):
+    # An "expanded" case spells its op with other ops, and of the Lp norms a name gives the second.
+    orders = {a.i for a in case.model.graph.node[0].attribute if a.name == "p"}
+    families = ("Reduce", "ArgM", "Tile", "Expand", "Global")
+    return "expanded" not in case.name and op_type(case).startswith(families) and orders <= {2}
+
+
 def shipped_cases():
     with warnings.catch_warnings(action="ignore"):
         cases = load_model_tests(kind="node")
-    # An "expanded" case spells its op with other ops.
-    return [
-        case
-        for case in cases
-        if "expanded" not in case.name and op_type(case).startswith(("Reduce", "ArgM", "Tile"))
-    ]
+    return list(filter(is_ours, cases))
 
 
 CASES = shipped_cases()
@@ -46,6 +50,11 @@ CASES = shipped_cases()
 def run_node(node, x, second=None):
     if node.op_type == "Tile":
         return redjit.tile(x, second.tolist(), dialect="onnx")
+    if node.op_type == "Expand":
+        return run_op(f"broadcast(dialect=onnx, shape={second.tolist()})", x)["broadcast"]
+    if node.op_type in POOLS:
+        (result,) = run_op(node.op_type, x, "--dialect", "onnx").values()
+        return result
     given = {attribute.name: get_attribute_value(attribute) for attribute in node.attribute}
     axes = given.pop("axes", None) if second is None else second.tolist()
     if axes is not None:
@@ -56,7 +65,8 @@ def run_node(node, x, second=None):
 
 def test_the_cases_were_found():
     assert len(CASES) >= 124
-    assert set(map(op_type, CASES)) == {*STATS, "Tile"}
+    # Older releases of onnx have no case for GlobalLpPool.
+    assert {*map(op_type, CASES), "GlobalLpPool"} == {*STATS, *POOLS, "Tile", "Expand"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

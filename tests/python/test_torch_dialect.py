@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+from by_name import run_op, tool
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from random_views import views
@@ -27,7 +28,7 @@ FUNCTIONS = {
     "nanmean": ("mean", {"skip_nan": True}),
 }
 ONE_AXIS = {"prod", "argmin", "argmax"}
-FLOATS_ONLY = {"var", "std", "logsumexp", "nanmean"}
+FLOATS_ONLY = {"var", "std", "nanmean"}
 
 
 def tensors(dtypes):
@@ -54,7 +55,7 @@ def assert_agree(theirs, ours):
 @given(data=st.data())
 def test_reductions(name, data):
     stat, attributes = FUNCTIONS[name]
-    x = data.draw(tensors(["f4", "f8"] + ([] if name in FLOATS_ONLY else ["i1", "i4", "i8"])))
+    x = data.draw(tensors(["f4", "f8"] + ([] if name in FLOATS_ONLY else ["u1", "i1", "i4", "i8"])))
     # One past each end, and repeats, so that refusals are compared too.
     axis = st.integers(-x.ndim - 1, x.ndim)
     dim = data.draw(axis if name in ONE_AXIS else axis | st.lists(axis, max_size=3).map(tuple))
@@ -82,7 +83,9 @@ def test_corrections(spread, x, correction):
 @pytest.mark.parametrize(
     "dtype", [torch.bool, torch.uint8, torch.int16, torch.bfloat16, torch.half]
 )
-@pytest.mark.parametrize("name", ["sum", "prod", "mean", "amax", "count_nonzero"])
+@pytest.mark.parametrize(
+    "name", ["sum", "prod", "mean", "amax", "count_nonzero", "any", "all", "logsumexp"]
+)
 def test_result_types(name, dtype):
     x = torch.tensor([[1, 0, 2], [3, 1, 2]]).to(dtype)
     assert_agree(
@@ -94,3 +97,78 @@ def test_result_types(name, dtype):
 @given(x=tensors(["f4", "i2", "?"]), dims=st.lists(st.integers(0, 3), max_size=5).map(tuple))
 def test_tile(x, dims):
     assert_agree(lambda: torch.tile(x, dims), lambda: redjit.tile(x, dims, dialect="torch"))
+
+
+def to_shape(kind, x, shape):
+    return torch.from_numpy(run_op(f"{kind}(dialect=torch, shape={list(shape)})", x.numpy())[kind])
+
+
+@pytest.mark.parametrize("dtype", [torch.bool, torch.uint8, torch.int32, torch.float32])
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [((2, 3), (1, 3)), ((2, 3), ()), ((2, 3), (2, 3)), ((1, 3), (3,)), ((), ()), ((2, 3), (-1, 3))],
+)
+def test_sum_to_size(shape, size, dtype):
+    x = torch.full(shape, 200).to(dtype)
+    assert_agree(lambda: x.sum_to_size(size), lambda: to_shape("broadcast_gradient", x, size))
+
+
+@pytest.mark.parametrize(
+    "size", [(4, -1, 3), (-1, -1), (-1, 5), (-1, 2, 3), (-2, 3), (1, 3), (3,), (0, -1, -1)]
+)
+def test_broadcast_to(size):
+    x = torch.tensor([[1.0], [2.0]])
+    assert_agree(lambda: x.broadcast_to(size), lambda: to_shape("broadcast", x, size))
+
+
+# Each name, and the outputs that its overloads have here.
+ATEN = {
+    **{name: [stat] for name, (stat, _) in FUNCTIONS.items()},
+    **{name: ["l2"] for name in ("norm", "frobenius_norm", "linalg_norm", "linalg_vector_norm")},
+    "linalg_matrix_norm": ["l2"],
+    "special_logsumexp": ["logsumexp"],
+    "var_mean": ["var", "mean"],
+    "std_mean": ["std", "mean"],
+    "aminmax": ["min", "max"],
+    "min": ["min", "argmin"],
+    "max": ["max", "argmax"],
+}
+REQUIRED = {"dim": 1, "keepdim": False, "p": 2, "dtype": torch.float32}
+
+
+def arguments_of(schema):
+    """What an overload needs besides its input, or None if it is no reduction of one tensor."""
+    needed = [a for a in schema.arguments[1:] if not a.has_default_value() and not a.is_out]
+    if str(schema.arguments[0].type) != "Tensor" or any(a.name not in REQUIRED for a in needed):
+        return None
+    return {a.name: [1] if "List" in str(a.type) else REQUIRED[a.name] for a in needed}
+
+
+@pytest.mark.filterwarnings("ignore:.*deprecated")
+@pytest.mark.parametrize("name", ATEN)
+def test_every_overload(name):
+    x = torch.arange(24.0).reshape(2, 3, 4).sin()
+    packet = getattr(torch.ops.aten, name)
+    for overload in packet.overloads():
+        op, full_name = getattr(packet, overload), f"aten::{name}.{overload}"
+        arguments = arguments_of(op._schema)
+        if arguments is None:
+            with pytest.raises(ValueError, match="unknown op"):
+                run_op(full_name, x.numpy(), "--dialect", "torch")
+            continue
+        axes = ["--axes", "1"] if "dim" in arguments else []
+        found = run_op(full_name, x.numpy(), "--dialect", "torch", *axes)
+        got = tuple(torch.from_numpy(found[stat]) for stat in ATEN[name] if stat in found)
+        places = [a.name for a in op._schema.arguments if a.is_out]
+        outs = {place: ours.new_empty(0) for place, ours in zip(places, got, strict=bool(places))}
+        expected = op(x, **arguments, **outs)
+        torch.testing.assert_close(got, expected if isinstance(expected, tuple) else (expected,))
+
+
+@pytest.mark.parametrize(
+    "name", ["tile", "repeat", "broadcast_to", "expand", "expand_as", "expand_copy", "sum_to_size"]
+)
+def test_every_overload_of_a_copy_is_found(name):
+    for overload in getattr(torch.ops.aten, name).overloads():
+        done = tool("jit-dump", f"aten::{name}.{overload}", "--dialect", "torch", "--shape", "2")
+        assert ("needs multiples" if name in ("tile", "repeat") else "needs shape") in done.stderr

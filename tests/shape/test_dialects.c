@@ -50,6 +50,8 @@ static void empty_and_absent_axes(void **state) {
     all = "i64()";
     expect_row(REDUCE(RJ_ARGMIN, .skip_nan = false), MATRIX,
                ROW(all, all, "i64(3)", "i64(3)", all, all, all));
+    expect_row(REDUCE(RJ_ARGMAX, .skip_nan = true), INPUT(RJ_F32, 3, 3),
+               ROW(all, all, "i64(3)", "i64(3)", all, all, all));
 }
 
 static void repeated_negative_and_bad_axes(void **state) {
@@ -57,8 +59,9 @@ static void repeated_negative_and_bad_axes(void **state) {
     const char *ok = "f32(2)";
     const char *no = "!axis 1 is repeated in axes (1, 1)";
     expect_row(REDUCE(RJ_SUM, .axes = RJ_AXES(1, 1)), MATRIX, ROW(no, no, ok, no, ok, ok, ok));
-    expect_row(REDUCE(RJ_SUM, .axes = RJ_AXES(-1)), MATRIX,
-               ROW(ok, ok, ok, ok, ok, ok, "!axis -1"));
+    expect_row(REDUCE(RJ_SUM, .axes = RJ_AXES(-1)), MATRIX, EVERYWHERE(ok));
+    expect_row(RJ_OP(OF(RJ_MEAN), .axes = RJ_AXES(-1), .keepdims = RJ_YES), INPUT(RJ_F32, 2, 3, 4),
+               EVERYWHERE("f32(2, 3, 1)"));
     expect_row(REDUCE(RJ_SUM, .axes = RJ_AXES(0, 2)), MATRIX, EVERYWHERE("!axis 2 is out"));
     expect_row(REDUCE(RJ_SUM, .axes = RJ_AXES(-3)), MATRIX, EVERYWHERE("!axis -3 is out"));
     no = "!axis 2147483647";
@@ -113,6 +116,83 @@ static void integer_results(void **state) {
                ROW(same, no, same, same, same, same, same));
 }
 
+static void norms_of_integers(void **state) {
+    (void)state;
+    const char *same = "i8()";
+    const char *const *total = ROW("i64()", "i64()", same, same, same, "f32()", same);
+    expect_row(REDUCE(RJ_L1, .skip_nan = false), INPUT(RJ_I8, 2), total);
+    expect_row(REDUCE(RJ_SUM_SQUARE, .skip_nan = false), INPUT(RJ_I8, 2), total);
+    same = "u8()";
+    expect_row(REDUCE(RJ_ABS_MAX, .skip_nan = false), INPUT(RJ_I8, 2),
+               ROW(same, same, same, same, same, "f32()", same));
+    expect_row(REDUCE(RJ_L1, .skip_nan = false), INPUT(RJ_F64, 2), EVERYWHERE("f64()"));
+    expect_row(REDUCE(RJ_L1, .out_dtype = RJ_I32), INPUT(RJ_I8, 2), EVERYWHERE("i32()"));
+}
+
+static void logsumexp_of_integers(void **state) {
+    (void)state;
+    const rj_op op = REDUCE(RJ_LOGSUMEXP, .axes = RJ_AXES(0));
+    const char *same = "i64()";
+    const char *no = "!needs a float out_dtype";
+    expect_row(op, INPUT(RJ_I64, 4), ROW("f64()", "f32()", same, same, same, "f32()", same));
+    expect_row(op, INPUT(RJ_BOOL, 4), ROW("f64()", "f32()", no, no, no, "f32()", no));
+    expect_row(REDUCE(RJ_LOGSUMEXP, .out_dtype = RJ_I64), INPUT(RJ_I8, 4),
+               ROW(same, no, same, same, same, same, same));
+}
+
+static void truth_of_bytes(void **state) {
+    (void)state;
+    const char *flag = "bool()";
+    for (rj_stat stat = RJ_ANY; stat <= RJ_ALL; stat++) {
+        expect_row(REDUCE(stat, .skip_nan = false), INPUT(RJ_U8, 4),
+                   ROW(flag, "u8()", flag, flag, flag, flag, flag));
+        expect_row(REDUCE(stat, .skip_nan = false), INPUT(RJ_I8, 4), EVERYWHERE(flag));
+        expect_row(REDUCE(stat, .out_dtype = RJ_BOOL), INPUT(RJ_U8, 4), EVERYWHERE(flag));
+    }
+}
+
+#define TO_SHAPE(which, ...) RJ_OP(.kind = (which), .shape = RJ_DIMS(__VA_ARGS__))
+
+static void integers_summed_to_a_shape(void **state) {
+    (void)state;
+    const rj_op op = TO_SHAPE(RJ_BROADCAST_GRADIENT, 1, 3);
+    const char *same = "i16(1, 3)";
+    const char *const *widened = ROW(same, "i64(1, 3)", same, same, same, same, same);
+    expect_row(op, INPUT(RJ_I16, 2, 3), widened);
+    expect_row(op, INPUT(RJ_I16, 1, 1, 3), widened);
+    expect_row(op, INPUT(RJ_I16, RJ_UNKNOWN, 3), widened);
+    expect_row(op, INPUT(RJ_I16, 1, 3), EVERYWHERE(same));
+    expect_row(op, INPUT(RJ_F16, 2, 3), EVERYWHERE("f16(1, 3)"));
+}
+
+static void minus_one_in_a_broadcast(void **state) {
+    (void)state;
+    const char *no = "!op.shape[1] is -1";
+    const char *ok = "f32(4, 2, 3)";
+    const rj_op op = TO_SHAPE(RJ_BROADCAST, 4, -1, 3);
+    expect_row(op, MATRIX, ROW(no, ok, no, no, ok, no, no));
+    ok = "f32(4, ?, 3)";
+    expect_row(op, INPUT(RJ_F32, RJ_UNKNOWN, 1), ROW(no, ok, no, no, ok, no, no));
+    const char *lacking = "!has -1 on axis 1, which the input's shape (3) lacks";
+    expect_row(op, INPUT(RJ_F32, 3), ROW(no, lacking, no, no, lacking, no, no));
+    expect_row(TO_SHAPE(RJ_BROADCAST, -2, 3), MATRIX, EVERYWHERE("!op.shape[0] is -2"));
+    expect_row(TO_SHAPE(RJ_BROADCAST, RJ_UNKNOWN, 3), MATRIX, EVERYWHERE("!cannot be negative"));
+    expect_row(TO_SHAPE(RJ_BROADCAST_GRADIENT, -1, 3), MATRIX, EVERYWHERE("!op.shape[0] is -1"));
+}
+
+static void broadcasts_both_ways(void **state) {
+    (void)state;
+    const char *no = "!does not broadcast";
+#define BOTH_WAYS(cell) ROW(no, no, cell, no, no, no, cell)
+    expect_row(TO_SHAPE(RJ_BROADCAST, 2, 1, 384), INPUT(RJ_F32, 2, 7, 1),
+               BOTH_WAYS("f32(2, 7, 384)"));
+    expect_row(TO_SHAPE(RJ_BROADCAST, 4), INPUT(RJ_F32, 2, 7, 1), BOTH_WAYS("f32(2, 7, 4)"));
+    expect_row(TO_SHAPE(RJ_BROADCAST, 1, 0), INPUT(RJ_F32, 0, 1), BOTH_WAYS("f32(0, 0)"));
+    expect_row(TO_SHAPE(RJ_BROADCAST, 3), INPUT(RJ_F32, RJ_UNKNOWN, 1), BOTH_WAYS("f32(?, 3)"));
+    expect_row(RJ_OP(.kind = RJ_BROADCAST, .shape = RJ_EMPTY), MATRIX, BOTH_WAYS("f32(2, 3)"));
+    expect_row(TO_SHAPE(RJ_BROADCAST, 4, 1), MATRIX, EVERYWHERE(no));
+}
+
 static void multiples(void **state) {
     (void)state;
     const char *mir = "!has no tile";
@@ -141,7 +221,11 @@ static void attributes_of_one_dialect(void **state) {
     expect_row(REDUCE(RJ_SUM, .coeff = 0.5), MATRIX, ROW(no, no, no, no, "f32()", no, no));
     no = "!reduce_to_end is true";
     expect_row(REDUCE(RJ_SUM, .reduce_to_end = true, .axes = RJ_AXES(0)), MATRIX,
-               ROW(no, no, no, no, "f32()", no, no));
+               ROW(no, no, "f32()", no, "f32()", no, no));
+    expect_row(RJ_OP(OF(RJ_SUM), .axes = RJ_AXES(1), .keepdims = RJ_YES, .reduce_to_end = true),
+               MATRIX, ROW(no, no, "f32(2, 1)", no, "f32(2)", no, no));
+    expect_row(REDUCE(RJ_SUM, .reduce_to_end = true, .axes = RJ_AXES(2)), MATRIX,
+               ROW(no, no, "f32(2, 3)", no, "!axis 2 is out", no, no));
     no = "!context_axes is (1)";
     expect_row(REDUCE(RJ_SUM, .context_axes = RJ_AXES(1)), MATRIX,
                ROW(no, no, no, no, no, "f32(2)", no));
@@ -173,6 +257,12 @@ int main(void) {
         cmocka_unit_test(default_keepdims),
         cmocka_unit_test(extremes_of_nothing),
         cmocka_unit_test(integer_results),
+        cmocka_unit_test(norms_of_integers),
+        cmocka_unit_test(logsumexp_of_integers),
+        cmocka_unit_test(truth_of_bytes),
+        cmocka_unit_test(integers_summed_to_a_shape),
+        cmocka_unit_test(minus_one_in_a_broadcast),
+        cmocka_unit_test(broadcasts_both_ways),
         cmocka_unit_test(multiples),
         cmocka_unit_test(attributes_of_one_dialect),
         cmocka_unit_test(names),
