@@ -1,5 +1,6 @@
 """Where jit-bench's workloads come from: suite files and the sweep."""
 
+import csv
 import math
 from pathlib import Path
 
@@ -32,6 +33,13 @@ VARIANTS = {
     "commas and spaces": CLEAN.replace("\t", ", "),
     "semicolons": CLEAN.replace("\t", ";"),
     "quoted": '"' + CLEAN.replace("\t", '","').replace("\n", '"\n"')[:-1],
+    "title above the heading": "Workloads, March\n\n" + CLEAN,
+    "two files joined": CLEAN.replace(
+        "3\tsum\tf64", "op\tname\tdtype\tshape\taxes\tlayout\nsum\t3\tf64"
+    ),
+    "heading of four": CLEAN.replace("\taxes\tlayout", ""),
+    "axis for axes": CLEAN.replace("axes", "Axis"),
+    "empty quoted row": CLEAN + '"","",""\n',
     "tuples": CLEAN.replace("\t", ",").replace("4x5x6", "(4, 5, 6)"),
 }
 
@@ -42,15 +50,52 @@ def test_files_as_people_save_them(bench, tmp_path, variant):
     assert bench("--suite", "suite", "--list") == LISTED
 
 
+NOTES = ["notes; misc", 'slow :( on a 5" board', "see [1], then; 2", ""]
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    "order",
+    ["543210", "102345", "012435", "0123456", "6012345", "0123645", "70123456", "012347586"],
+)
+def test_columns_are_read_by_the_heading(bench, tmp_path, order, quoting, delimiter):
+    """Column 6 holds notes, 7 is pandas' untitled index, and 8 holds numbers."""
+    extras = zip(NOTES, ["", 0, 1, 2], ["runs", 5, 5, 5], strict=True)
+    lines = zip(CLEAN.splitlines(), extras, strict=True)
+    rows = [[*line.split("\t"), *extra] for line, extra in lines]
+    with (tmp_path / "suite").open("w", newline="") as file:
+        writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
+        writer.writerows([row[int(column)] for column in order] for row in rows)
+    assert bench("--suite", "suite", "--list") == LISTED
+
+
+def test_notes_typed_without_quotes_hide_no_column(bench, tmp_path):
+    (tmp_path / "suite").write_text('name,op,dtype,shape,notes,axes\na,sum,f32,2x3x4,5" :(,0,2\n')
+    assert bench("--suite", "suite", "--list") == "a\tsum --dtype f32 --shape 2x3x4 --axes 0,2\n"
+
+
+def test_op_text_as_a_spreadsheet_quotes_it(bench, tmp_path):
+    (tmp_path / "suite").write_text('a,"sum(axes=[0], label=""b"")",f32,4\n')
+    assert 'label="b"' in bench("--suite", "suite", "--list")
+
+
 BAD_FILES = {
     "no workload": b"",
     "UTF-16": CLEAN.encode("utf-16"),
     "not UTF-8": "caf\u00e9\tsum\tf32\t4\n".encode("latin-1"),
     "line 3: unknown type 'u9'": CLEAN.replace("u8", "u9").replace("\n", "\r\n").encode(),
     "line 4: shape: '1e2'": CLEAN.replace("100", "1e2").encode(),
-    "headed 'dtype'": CLEAN.replace("op\tdtype", "dtype\top").encode(),
-    "column 1 is headed 'op'": CLEAN.replace("name\top", "op\tname").encode(),
-    "column 1 is headed 'title'": CLEAN.replace("name", "title").encode(),
+    "line 1: no column is headed 'name'": CLEAN.replace("name", "title").encode(),
+    "columns 4 and 6 are both headed shape": CLEAN.replace("layout", "shape").encode(),
+    "'0,2' in column 5 could be the axes": CLEAN.replace("axes", "dims").encode(),
+    "'order:0,2,1' in column 6 could be the layout": CLEAN.replace("layout", "order").encode(),
+    "'keepdims' would not be applied": CLEAN.replace("layout", "layout\tkeepdims").encode(),
+    "give any other column a heading": b"a\tsum\tf32\t4\t0\tc\tnote\n",
+    "line 2: too many columns": b"name,op,dtype,axes,shape\na,sum,f32,0,1,4x5\n",
+    "'\"two' is not closed on its line": b'name,op,dtype,shape,notes\na,sum,f32,4,"two\nlines"\n',
+    "'a (b,0' is not closed": b"op,dtype,shape,name,axes\nsum,f32,4x5,a (b,0\n",
+    "line 1: its shape is missing": b"a\tsum\tf32\nb\tsum\tf32\t4\n",
     "parted by tabs or commas": CLEAN.replace("\t", " ").encode(),
     "double quotes": b"a,tile,f32,4,5,3,3\n",
     "limit is 4096": b"x" * 5000,

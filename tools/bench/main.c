@@ -110,7 +110,9 @@ static const tool jit_bench = {
         "Usage: jit-bench OP --shape LIST [FLAGS]\n"
         "       jit-bench --suite FILE [--dialect NAME] [FLAGS]\n"
         "       jit-bench --sweep N [--seed S] [FLAGS]\n"
-        "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n",
+        "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n"
+        "A suite has the columns name, op, dtype, shape, axes and layout. Under a heading they\n"
+        "may come in any order, and other columns are ignored.\n",
     .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"
                 "  jit-bench sum --shape 4096x1024 --axis 0 --threads 2 --versus threads\n"
                 "  jit-bench --sweep 10 --seed 7 --cpu haswell --versus cpu --json\n",

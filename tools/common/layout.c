@@ -68,6 +68,10 @@ static const char *after(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+bool names_strided_layout(const char *text) {
+    return strcasecmp(text, "f") == 0 || after(text, "order:") || after(text, "step:");
+}
+
 bool set_layout(rj_tensor *tensor, const char *layout, problem *why) {
     tensor->strides = (rj_list){0};
     const char *list;
