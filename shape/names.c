@@ -32,21 +32,65 @@ void rj_name_list_add(rj_name_list *names, const char *name) {
     (void)snprintf(names->text + used, sizeof names->text - used, "%s%s", used ? ", " : "", name);
 }
 
-rj_status rj_dtype_parse(const char *name, rj_dtype *dtype) {
-    if (!name || !dtype)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "dtype" : "name");
-    const rj_word given = rj_trimmed(name, strlen(name));
-    for (int d = RJ_BOOL; d < RJ_DTYPE_END; d++) {
-        if (rj_spells(given, rj_dtypes[d].name) || rj_spells(given, rj_dtypes[d].long_name)) {
-            *dtype = (rj_dtype)d;
-            return RJ_OK;
-        }
-    }
+/* Other names, on which C, NumPy and PyTorch do not disagree on 64-bit Linux. */
+static const struct {
+    const char *name;
+    rj_dtype dtype;
+} dtype_aliases[] = {
+    {"fp16", RJ_F16},   {"fp32", RJ_F32},   {"fp64", RJ_F64},  {"half", RJ_F16},
+    {"single", RJ_F32}, {"double", RJ_F64}, {"short", RJ_I16}, {"long", RJ_I64},
+};
+
+/* Names whose type depends on who says them. A guess would give a wrong type with no error. */
+static const struct {
+    const char *name;
+    const char *meanings;
+} ambiguous_dtypes[] = {
+    {"float", "f64 in NumPy, but f32 in C and PyTorch"},
+    {"int", "i64 in NumPy, but i32 in C and PyTorch"},
+    {"byte", "i8 in NumPy, but u8 in PyTorch"},
+};
+
+/* Python prints and spells types with their module, as in torch.float16. */
+static rj_word without_module(rj_word given) {
+    static const char *const modules[] = {"np.", "numpy.", "torch."};
+    for (size_t m = 0; m < sizeof modules / sizeof modules[0]; m++)
+        if (rj_starts_with(given, modules[m]))
+            return (rj_word){given.start + strlen(modules[m]), given.length - strlen(modules[m])};
+    return given;
+}
+
+static rj_dtype find_dtype(rj_word given) {
+    for (int d = RJ_BOOL; d < RJ_DTYPE_END; d++)
+        if (rj_spells(given, rj_dtypes[d].name) || rj_spells(given, rj_dtypes[d].long_name))
+            return (rj_dtype)d;
+    for (size_t a = 0; a < sizeof dtype_aliases / sizeof dtype_aliases[0]; a++)
+        if (rj_spells(given, dtype_aliases[a].name))
+            return dtype_aliases[a].dtype;
+    return RJ_DTYPE_UNSET;
+}
+
+static rj_status refuse_dtype(rj_word given) {
+    for (size_t a = 0; a < sizeof ambiguous_dtypes / sizeof ambiguous_dtypes[0]; a++)
+        if (rj_spells(without_module(given), ambiguous_dtypes[a].name))
+            return rj_fail(RJ_ERROR_ARGUMENT, "the type '%s' is %s; name the one that you mean",
+                           ambiguous_dtypes[a].name, ambiguous_dtypes[a].meanings);
     rj_name_list names = {""};
     for (int d = RJ_BOOL; d < RJ_DTYPE_END; d++)
         rj_name_list_add(&names, rj_dtypes[d].name);
     return rj_fail(RJ_ERROR_ARGUMENT, "unknown type '%.*s'; the types are %s",
                    rj_shown_length(given), given.start, names.text);
+}
+
+rj_status rj_dtype_parse(const char *name, rj_dtype *dtype) {
+    if (!name || !dtype)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "dtype" : "name");
+    const rj_word given = rj_trimmed(name, strlen(name));
+    const rj_dtype found = find_dtype(without_module(given));
+    if (found == RJ_DTYPE_UNSET)
+        return refuse_dtype(given);
+    *dtype = found;
+    return RJ_OK;
 }
 
 static bool find_stat(rj_word given, rj_stat *stat) {

@@ -18,11 +18,13 @@ static bool read_request(char *text, size_t size, request *made, problem *why) {
     const char *cpu = NULL;
     const char *path = NULL;
     int64_t threads = 1;
+    int64_t piece_bytes = 1;
     int stage = 0;
     bool help = false;
     const flag flags[] = {
         {"emit", FLAG_CHOICE, &stage, .choices = stages},
         {"output", FLAG_TEXT, &path, .letter = 'o'},
+        {"piece-bytes", FLAG_SIZE, &piece_bytes, .help = ""},
         {"help", FLAG_SWITCH, &help, .letter = 'h'},
     };
     memset(line.given, 0, sizeof line.given);
@@ -34,6 +36,7 @@ static bool read_request(char *text, size_t size, request *made, problem *why) {
     add_flags(&line, flags, COUNT_OF(flags));
     TRY(parse_arguments(&line, argc, argv, why));
     REQUIRE(threads >= 1 && stages[stage] && line.word_count < argc && typed.offset >= 0);
+    REQUIRE(piece_bytes >= 1);
     return expect_words(&line, (const char *[]){"the op"}, 1, why) &&
            request_make(line.words[0], &typed, made, why);
 }

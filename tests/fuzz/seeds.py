@@ -35,6 +35,7 @@ COMMANDS = [
     "var --shape '(32, 64)' --axis=-1 --ddof 1 --dtype float16 --keepdims --layout f",
     "tile --shape 4x5 --multiples [3,3] --strides 1,-4 --offset 3 -ho out --emit ir",
     "ReduceMean --dialect onnx --shape 2x3 --layout order:1,0 --threads 2 --cpu haswell",
+    "sum --shape 2x3 --axes '' --skip_nan --dtype torch.half --piece_bytes 1.5MiB",
     "--shape 2x3 --layout step:2,-1 --skip-nan --last-index --out-dtype i32 -- argmax",
 ]
 NUMBERS = [0, -1, 2**31, 2**32, 2**48, 2**62, 2**63 - 1, UNKNOWN]
@@ -70,6 +71,7 @@ def seeds() -> dict[str, list[bytes]]:
             *rows,
             b"name,op,dtype,shape,axes,layout\r\na,mean,F32,2x3,0,1,order:1,0\r\n",
             b"op\tname\tdtype\tshape\nsum\tname\tf32\t4\n",
+            b'Title\n,axis,notes,op,shape,dtype,name\n0,"0,1","a ""b"" :(",sum,2x3,fp16,a\n',
             b'a;"min,max";i8;(2, 3);[0];step:2,-1\nb;tile;u8;4;3\n',
         ],
         "state": [

@@ -11,6 +11,7 @@ typedef enum {
     FLAG_SWITCH,  /* bool */
     FLAG_TEXT,    /* const char *, into argv */
     FLAG_INTEGER, /* int64_t, from `least` to `most` */
+    FLAG_SIZE,    /* int64_t, a positive count of bytes */
     FLAG_REAL,    /* rj_real */
     FLAG_LIST,    /* rj_list */
     FLAG_DTYPE,   /* rj_dtype */
@@ -35,6 +36,7 @@ enum { MAX_FLAGS = 40, MAX_WORDS = 32768 };
 typedef struct {
     flag flags[MAX_FLAGS];
     bool given[MAX_FLAGS];
+    bool is_blank[MAX_FLAGS]; /* a list given as no text, as an unset shell variable gives */
     int flag_count;
     const char *words[MAX_WORDS]; /* the arguments that are no flags, in order */
     int word_count;

@@ -22,6 +22,9 @@ static bool check_regular(int file, struct stat *status, problem *why) {
 }
 
 bool open_regular_file(const char *path, int *file, struct stat *status, problem *why) {
+    if (strcmp(path, "-") == 0)
+        return fail(why, "standard input cannot be read; save it to a file first, or write ./- for "
+                         "a file of that name");
     *file = open(path, O_RDONLY | O_NONBLOCK); /* a pipe would wait for a writer */
     if (*file < 0)
         return fail(why, "%s", strerror(errno));
@@ -32,7 +35,7 @@ bool open_regular_file(const char *path, int *file, struct stat *status, problem
 }
 
 bool map_file(const char *path, mapping *map, problem *why) {
-    int file;
+    int file = -1;
     struct stat status;
     TRY(open_regular_file(path, &file, &status, why));
     const bool ok = map_pages(status.st_size, PROT_READ, MAP_PRIVATE, file, map) ||

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -34,6 +35,38 @@ bool parse_real(const char *text, double *value, problem *why) {
     char *end;
     *value = strtod(text, &end);
     return (end != text && !*skip_spaces(end)) || fail(why, "'%.80s' is not a number", text);
+}
+
+/* 0 if the text is no unit. */
+static int64_t bytes_in_unit(const char *unit) {
+    static const char prefixes[] = "kmgt";
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    const char *rest = prefix ? unit + 1 : unit;
+    const bool says_binary = prefix && tolower((unsigned char)*rest) == 'i';
+    rest += says_binary;
+    const bool says_bytes = tolower((unsigned char)*rest) == 'b';
+    if (*skip_spaces(rest + says_bytes))
+        return 0;
+    int64_t bytes = 1;
+    for (const char *p = prefixes; prefix && p <= prefix; p++)
+        bytes *= says_bytes && !says_binary ? 1000 : 1024;
+    return bytes;
+}
+
+bool parse_size(const char *text, int64_t *bytes, problem *why) {
+    const char *digits = skip_spaces(text);
+    char *end;
+    const long double number = strtold(digits, &end); /* holds any int64_t exactly */
+    const bool is_decimal = strspn(digits, "+.0123456789") == (size_t)(end - digits);
+    const int64_t unit = bytes_in_unit(skip_spaces(end));
+    const long double size = roundl(number * unit);
+    /* A bare 1.000 may mean a thousand. */
+    if (!is_decimal || (unit == 1 && strchr(digits, '.')) || size < 1 || size > INT64_MAX)
+        return fail(why,
+                    "'%.80s' is not a size from 1 byte to 2^63 - 1, such as 4096, 512k or 64MiB",
+                    text);
+    *bytes = (int64_t)size;
+    return true;
 }
 
 static const char *skip_separator(const char *at) {

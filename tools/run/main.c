@@ -2,6 +2,8 @@
 #include "common/tool.h"
 #include "run/compute.h"
 
+#include <unistd.h>
+
 enum { DEFAULT_PIECE_BYTES = 32 << 20 };
 
 typedef struct {
@@ -32,10 +34,23 @@ static bool make_request(const char *word, request_flags typed, source *input, r
     return request_make(word, &typed, made, why);
 }
 
+/* "min max x.npy" and "x.npy min" would otherwise be told only that a file is missing. */
+static bool check_no_op_among_files(const command_line *line, problem *why) {
+    for (int i = 1; i < line->word_count; i++)
+        if (access(line->words[i], F_OK) != 0 &&
+            rj_op_parse(line->words[i], &RJ_OP(.kind = RJ_REDUCE)) == RJ_OK)
+            return fail(why,
+                        "'%.80s' is an op and no file; the op is one argument before the files, "
+                        "such as min,max",
+                        line->words[i]);
+    return true;
+}
+
 static bool run(const command_line *line, void *user, problem *why) {
     const settings *chosen = user;
     if (line->word_count < 2)
         return expect_words(line, (const char *[]){"the op", "the .npy file"}, 2, why);
+    TRY(check_no_op_among_files(line, why));
     source input;
     request asked;
     sink out = {0};
@@ -51,9 +66,11 @@ static bool run(const command_line *line, void *user, problem *why) {
 
 static const tool jit_run = {
     .name = "jit-run",
-    .usage = "Usage: jit-run OP FILE.npy... [FLAGS]\n"
-             "Reduces or tiles an array, and prints or saves the results.\n"
-             "Several files are batches of one array, along the first reduced axis.\n",
+    .usage =
+        "Usage: jit-run OP FILE.npy... [FLAGS]\n"
+        "Reduces or tiles an array, and prints or saves the results.\n"
+        "Several files are batches of one array, along the first reduced axis.\n"
+        "Neither a file nor DIR can be '-': pipes are not read, and results print without -o.\n",
     .examples = "  jit-run var_mean photo.npy --axes 0,1\n"
                 "  jit-run nanmin,nanmax readings.npy --axis -1 -o ranges\n"
                 "  jit-run tile row.npy --multiples 8,1 -o .\n",
@@ -67,8 +84,8 @@ int main(int argc, char **argv) {
          .help = "the file's type; needed for bf16, saved as 2-byte void"},
         {"output", FLAG_TEXT, &chosen.folder, "DIR", "write DIR/<statistic>.npy and print nothing",
          .letter = 'o'},
-        {"piece-bytes", FLAG_INTEGER, &chosen.compute.piece_bytes, "N",
-         "the most input to hold at once (default: 32 MiB)", .least = 1, .most = INT64_MAX},
+        {"piece-bytes", FLAG_SIZE, &chosen.compute.piece_bytes, "SIZE",
+         .help = "the most input to hold at once, such as 512k (default: 32M)"},
     };
     command_line line = {0};
     add_op_flags(&line, &chosen.typed);

@@ -31,6 +31,9 @@ bool sink_open(sink *out, const request *asked, const char *folder, problem *why
     *out = (sink){.asked = asked, .folder = folder};
     if (!folder)
         return true;
+    if (strcmp(folder, "-") == 0)
+        return fail(why, "-o takes a folder, so '-' cannot mean standard output; leave -o out to "
+                         "print the results, or write ./- for a folder of that name");
     TRY(make_folder(out, why));
     const rj_inference *result = &asked->result;
     for (int i = 0; i < result->output_count; i++) {
