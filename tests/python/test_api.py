@@ -14,6 +14,7 @@ from numpy.exceptions import AxisError
 from numpy.testing import assert_allclose, assert_array_equal
 
 import redjit
+import redjit.dask
 
 PLAIN = ["sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argmax"]
 SHARED = [*PLAIN, *(f"nan{name}" for name in PLAIN), "any", "all", "count_nonzero"]
@@ -288,6 +289,29 @@ def test_a_list_of_statistics_takes_pairs_and_nan_forms():
     assert redjit.reduce([*x, np.nan], ["nanmin", "nanmean"]) == (1, 2)
     with pytest.raises(ValueError, match="nan"):
         redjit.reduce(x, ["nanmin", "max"])
+
+
+TAKES_STATS = [
+    lambda stats: redjit.reduce(X, stats),
+    lambda stats: redjit.compile(X, stats),
+    lambda stats: redjit.dask.reduce(X, stats),
+    redjit.Accumulator,
+]
+
+
+@pytest.mark.parametrize("take", TAKES_STATS)
+@pytest.mark.parametrize("stats", ["meen", ["max", "meen"], "var_mean,meen", ("meen", "nanmin")])
+def test_an_unknown_statistic_gets_the_list(take, stats):
+    with pytest.raises(ValueError, match=r"^stats has 'meen'.* sum, .*logsumexp.*min_max") as error:
+        take(stats)
+    assert "tile" not in str(error.value)
+
+
+@pytest.mark.parametrize("take", TAKES_STATS)
+@pytest.mark.parametrize("stats", [["var_mean", "mean"], ["nanmin", "max"]])
+def test_statistics_that_do_not_go_together(take, stats):
+    with pytest.raises(ValueError, match=r"^stats is .*repeated.*nan"):
+        take(stats)
 
 
 def test_ddof_is_another_name_for_correction():

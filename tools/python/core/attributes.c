@@ -121,11 +121,52 @@ static bool read_dialect(PyObject *value, rj_dialect *dialect) {
     return name && succeeded(rj_dialect_parse(name, dialect));
 }
 
+/* Every statistic that the library has, as a list in prose. */
+static PyObject *statistic_names(void) {
+    PyObject *names = PyUnicode_FromString(rj_stat_name(RJ_SUM));
+    for (rj_stat stat = RJ_SUM + 1; names && rj_stat_name(stat); stat++)
+        Py_SETREF(names, PyUnicode_FromFormat("%U, %s", names, rj_stat_name(stat)));
+    return names;
+}
+
+static bool check_statistic(PyObject *name) {
+    const char *text = PyUnicode_AsUTF8(name);
+    rj_op op = RJ_OP();
+    if (text && rj_op_parse(text, &op) == RJ_OK && op.kind == RJ_REDUCE)
+        return true;
+    PyObject *names = text ? statistic_names() : NULL;
+    if (names)
+        fail(PyExc_ValueError,
+             "stats has %.80R, which is no statistic: the statistics are %U, the pairs var_mean, "
+             "std_mean and min_max, and their nan forms such as nanmean",
+             name, names);
+    Py_XDECREF(names);
+    return false;
+}
+
+/* The library's own message is about op text, which the caller did not write. */
+static bool refuse_word(PyObject *word) {
+    PyObject *comma = PyUnicode_FromString(",");
+    PyObject *names = comma ? PyUnicode_Split(word, comma, -1) : NULL;
+    Py_XDECREF(comma);
+    bool all_known = names != NULL;
+    for (Py_ssize_t i = 0; all_known && i < PyList_GET_SIZE(names); i++)
+        all_known = check_statistic(PyList_GET_ITEM(names, i));
+    Py_XDECREF(names);
+    return all_known &&
+           fail(PyExc_ValueError,
+                "stats is %.200R, but no statistic may be repeated, and nan must come before "
+                "every name or none",
+                word);
+}
+
 /* An op's text form could set attributes that no argument has, and that the memo does not see. */
 static bool read_word(PyObject *value, rj_op *op) {
     const char *word = read_text(value, ARG_STATS);
-    if (!word || !succeeded(rj_op_parse(word, op)))
+    if (!word)
         return false;
+    if (rj_op_parse(word, op) != RJ_OK)
+        return refuse_word(value);
     return rj_op_equal(op,
                        &RJ_OP(.kind = op->kind, .stats = op->stats, .skip_nan = op->skip_nan)) ||
            fail(PyExc_ValueError, "stats is %R: give the op's attributes as arguments", value);
