@@ -5,6 +5,7 @@ import doctest
 import itertools
 import os
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import ml_dtypes
@@ -178,6 +179,44 @@ def test_a_mistake_changes_nothing(error, mistake):
     with pytest.raises(error):
         mistake(accumulator)
     assert accumulator.to_bytes() == before
+
+
+def is_interrupted(call, argument, moment):
+    """Raises Ctrl-C where CPython may: as a function starts, or as one written in C returns."""
+    moments = itertools.count()
+
+    def interrupt(_frame, event, _function):
+        if event in ("call", "c_return") and next(moments) == moment:
+            raise KeyboardInterrupt
+
+    try:
+        sys.setprofile(interrupt)
+        call(argument)
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+@pytest.mark.parametrize("earlier", [0, 1])
+@pytest.mark.parametrize("method", ["update", "merge"])
+def test_after_ctrl_c_the_count_tells_whether_to_repeat(method, earlier):
+    batch = np.arange(6).reshape(3, 2)
+    counted = set()
+    for moment in itertools.count():
+        accumulator, other = fed([batch] * earlier, "sum", 0), fed([batch], "sum", 0)
+        call, argument = getattr(accumulator, method), batch if method == "update" else other
+        if not is_interrupted(call, argument, moment):
+            break
+        # Apart from the assert, whose report would wait for the lock.
+        is_stuck = accumulator._lock.locked() or other._lock.locked()
+        assert not is_stuck
+        counted.add(accumulator.count != 3 * earlier)
+        if accumulator.count == 3 * earlier:
+            call(argument)
+        assert_same(accumulator.result(), [batch.sum(0) * (earlier + 1)])
+    assert counted == {False, True}
 
 
 @pytest.mark.parametrize("stats", ["median", "tile", []])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import threading
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Self
 
 from redjit._core import State, request_text
@@ -24,7 +24,8 @@ class Accumulator:
     The arguments are those of `reduce`. The first batch sets the type and the kept extents.
     `shape` may state the whole array's extents, with None for those that are not known.
 
-    Any number of threads may share one. A call that raises leaves it as it was.
+    Any number of threads may share one. A call that is refused leaves it as it was. After Ctrl-C,
+    a batch or a merge is either counted whole or not at all, and `count` tells which.
 
     >>> accumulator = Accumulator(["mean", "argmax"], axis=0)
     >>> accumulator.update([[1.0, 8.0], [2.0, 0.0]])
@@ -98,10 +99,10 @@ class Accumulator:
         """
         if not isinstance(other, Accumulator):
             raise TypeError(f"other is a {type(other).__name__}, but must be an Accumulator")
-        with ExitStack() as held:
-            # One order for all, or a.merge(b) beside b.merge(a) would deadlock.
-            for lock in sorted({self._lock, other._lock}, key=id):
-                held.enter_context(lock)
+        # One order for all, or a.merge(b) beside b.merge(a) would deadlock.
+        first, second = sorted((self._lock, other._lock), key=id)
+        # Only a `with` on the lock itself is sure to release it after Ctrl-C; ExitStack is not.
+        with first, nullcontext() if second is first else second:
             if other._state is None:
                 return
             state = self._state or State.create(self._request, other._state, self._shape)
