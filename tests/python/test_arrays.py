@@ -156,7 +156,7 @@ def test_tensors_that_are_refused(torch):
         "requires grad": torch.ones(2, requires_grad=True),
         "device meta": torch.ones(2, device="meta"),
         "complex64": torch.ones(2, dtype=torch.complex64),
-        "Sparse": torch.ones(2).to_sparse(),
+        "sparse": torch.ones(2).to_sparse(),
     }
     for message, tensor in refused.items():
         with pytest.raises(redjit.UnsupportedError, match=message):
@@ -183,6 +183,15 @@ def test_jax_arrays_give_numpy_arrays(jax, name):
     assert_array_equal(redjit.max(x, 0), np.asarray(x.max(0)), strict=True)
 
 
-def test_a_jax_tracer_gets_jaxs_own_explanation(jax):
-    with pytest.raises(jax.errors.TracerArrayConversionError):
-        jax.jit(lambda x: redjit.sum(x))(X)
+@pytest.mark.parametrize("transform", ["jit", "grad", "vmap"])
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: [x]], ids=["bare", "list"])
+def test_a_jax_tracer_is_refused_with_our_error_and_jaxs(jax, transform, wrap):
+    with pytest.raises(redjit.UnsupportedError, match="traced by a JAX transform") as refusal:
+        getattr(jax, transform)(lambda x: redjit.sum(wrap(x)))(X)
+    assert isinstance(refusal.value, jax.errors.TracerArrayConversionError)
+
+
+def test_a_jax_callback_can_be_traced(jax):
+    result = jax.ShapeDtypeStruct((512,), X.dtype)
+    total = jax.jit(lambda x: jax.pure_callback(lambda x: redjit.sum(x, 0), result, x))
+    assert_array_equal(total(X), X.sum(0))

@@ -16,7 +16,7 @@ bool dtypes_init(void) {
     for (rj_dtype dtype = RJ_BOOL; dtype <= RJ_F64; dtype++)
         if (dtype != RJ_BF16)
             by_number[type_numbers[dtype]] = dtype;
-    bfloat16_bits = (PyArray_Descr *)import_from("redjit._foreign", "BFLOAT16_BITS");
+    bfloat16_bits = (PyArray_Descr *)import_from("redjit._tensors", "BFLOAT16_BITS");
     return bfloat16_bits != NULL;
 }
 

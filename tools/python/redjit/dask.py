@@ -19,6 +19,7 @@ import dask.array as da
 import numpy as np
 
 from redjit import _core
+from redjit._dask_input import as_dask_array
 from redjit._dask_tree import SplitEvery, stand_in, tree_reduce
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def _refuse_all_nan(indices: Any) -> Any:
 
 
 def _lazily(name: str, a: Any, axis: _Axes, split_every: SplitEvery, **attributes: Any) -> Any:
-    x = da.asanyarray(a)
+    x = as_dask_array(a)
     example = getattr(_core, name)(stand_in(x), axis, **attributes)
     request = _core.request_text(name, axis, **attributes)
     if isinstance(example, tuple):
@@ -151,7 +152,7 @@ def vector_norm(
     split_every: SplitEvery = None,
 ) -> da.Array:
     """The norm of order 0, 1, 2 or inf over `axis`, lazily."""
-    x = da.asanyarray(x)
+    x = as_dask_array(x)
     example = _core.vector_norm(stand_in(x), axis=axis, keepdims=keepdims, ord=ord)
     stat = "l2" if x.size == 0 else _NORMS.get(ord, "l2")  # every norm of nothing is 0
     is_count = stat == "count_nonzero"
@@ -177,7 +178,7 @@ def reduce(
     split_every: SplitEvery = None,
 ) -> tuple[da.Array, ...]:
     """A tuple of lazy statistics, which share one pass over `x` if they are computed together."""
-    x = da.asanyarray(x)
+    x = as_dask_array(x)
     axis = tuple(axis) if isinstance(axis, Iterator) else axis
     attributes: dict[str, Any] = {
         "keepdims": keepdims,

@@ -1,0 +1,99 @@
+"""Views of PyTorch's tensors as NumPy's arrays, and the way back."""
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from redjit._errors import UnsupportedError
+from redjit._loaded import is_instance
+from redjit._masks import refusal_of_mask
+from redjit._tracing import check_tensor_is_untraced
+
+# Carries a tensor's bfloat16 through NumPy, which has no such type. It is known by its identity.
+BFLOAT16_BITS = np.dtype("V2")
+
+# A tensor on NumPy's memory cannot be resized. Up to this size, a copy costs a few microseconds.
+_LARGEST_COPIED_RESULT = 64 * 1024
+
+
+def is_tensor(value: object) -> bool:
+    return is_instance(value, "torch", "Tensor")
+
+
+@functools.cache
+def _numpy_dtypes() -> dict[object, np.dtype[Any]]:
+    torch = sys.modules["torch"]
+    shared = {getattr(torch, dtype.name, None): dtype for dtype in map(np.dtype, "?bhilBHILefd")}
+    return {**shared, torch.bfloat16: BFLOAT16_BITS}
+
+
+def numpy_dtype(torch_dtype: object, name: str) -> np.dtype[Any]:
+    dtype = _numpy_dtypes().get(torch_dtype)
+    if dtype is None:
+        raise UnsupportedError(
+            f"{name} is {torch_dtype}, which is not supported: redjit takes bool, integers, and "
+            "floats of 16 to 64 bits"
+        )
+    return dtype
+
+
+class _Memory:
+    """Shows a tensor's memory to NumPy. Tensor.numpy() would forbid resizing it, for good."""
+
+    def __init__(self, tensor: Any, dtype: np.dtype[Any]) -> None:
+        self.tensor = tensor
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data_ptr(), False),
+            "typestr": dtype.str,
+            "shape": tensor.shape,
+            "strides": tuple([stride * dtype.itemsize for stride in tensor.stride()]),
+        }
+
+
+def _view_memory(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    torch = sys.modules["torch"]
+    if tensor.layout is not torch.strided:
+        raise TypeError(f"its layout is {tensor.layout}: use .to_dense()")
+    if tensor.is_nested:
+        raise TypeError("it is nested: use .unbind()")
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        # Such a subclass decides what its values are, and they need not be those in its memory.
+        return np.asarray(tensor.numpy())
+    if not tensor.data_ptr():
+        if tensor.numel():
+            raise TypeError("it has no memory")
+        return np.empty(tensor.shape, dtype)
+    array = np.asarray(_Memory(tensor.resolve_neg() if tensor.is_neg() else tensor, dtype))
+    return array.view(dtype) if dtype is BFLOAT16_BITS else array
+
+
+def view_tensor(tensor: Any, name: str) -> NDArray[Any]:
+    """The view lasts only until the tensor is resized, so it must not outlive the call."""
+    if is_instance(tensor, "torch.masked", "MaskedTensor"):
+        raise refusal_of_mask(name, "use .to_tensor(nan) and a nan function like nanmean")
+    check_tensor_is_untraced(tensor, name)
+    if not tensor.is_cpu:
+        raise UnsupportedError(
+            f"{name} is on device {tensor.device}, which is not supported: use .cpu()"
+        )
+    dtype = numpy_dtype(tensor.dtype, f"{name}'s dtype")
+    try:
+        return _view_memory(tensor, dtype)
+    except (TypeError, RuntimeError) as error:
+        raise UnsupportedError(f"{name} is a tensor that is not supported: {error}") from error
+
+
+def view_as_tensor(array: NDArray[Any]) -> Any:
+    torch = sys.modules["torch"]
+    if array.dtype.kind == "V":  # bfloat16, as bare bits or as ml_dtypes' type
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
+
+
+def result_as_tensor(array: NDArray[Any]) -> Any:
+    tensor = view_as_tensor(array)
+    return tensor.clone() if array.nbytes <= _LARGEST_COPIED_RESULT else tensor
