@@ -10,36 +10,49 @@
 
 #if defined(__x86_64__)
 #define HOST_ARCH RJ_ARCH_X86
+/* LLVM takes APX from CPUID, or from the CPU's name, and does not ask whether the system saves its
+ * registers. It adds scalar instructions, and a kernel's loops are vector code, so it stays off. */
+#define ALWAYS_OFF "-egpr,-push2pop2,-ppx,-ndd,-ccmp,-nf,-cf,-zu"
 #elif defined(__aarch64__)
 #define HOST_ARCH RJ_ARCH_ARM
+#define ALWAYS_OFF ""
 #else
 #error "redjit runs on x86-64 and AArch64"
 #endif
 
 static rj_host host;
 
-/* Edits `features` in place. */
-static char *keep_missing(char *features) {
-    char *end = features;
+/* Appends the features that have the sign, each with a comma, and returns the new end. */
+static char *append_features(char *end, const char *features, char sign) {
     for (const char *at = features; (at += strspn(at, ","), *at);) {
         const size_t length = strcspn(at, ",");
-        if (*at == '-') {
-            if (end != features)
-                *end++ = ',';
-            memmove(end, at, length);
-            end += length;
+        if (*at == sign) {
+            end = mempcpy(end, at, length);
+            *end++ = ',';
         }
         at += length;
     }
-    *end = '\0';
-    return features;
+    return end;
+}
+
+/* LLVM applies a list in order. A plus turns on all that the feature builds on, and a minus turns
+ * off all that builds on it. So the minuses go last: otherwise AVX10 or SHA512, which LLVM also
+ * takes from CPUID alone, would bring back the AVX-512 or AVX that the system has not enabled. */
+static void list_features(const char *reported) {
+    char list[strlen(reported) + 1 + sizeof ALWAYS_OFF];
+    char *missing = append_features(list, reported, '+');
+    char *end = append_features(missing, reported, '-');
+    memcpy(end, ALWAYS_OFF, sizeof ALWAYS_OFF);
+    host.features = LLVMCreateMessage(list);
+    host.missing_features = host.features + (missing - list);
 }
 
 /* The tuning follows the features, since a virtual machine may hide some that the name implies,
  * and a new CPU has no name yet. */
 static void ask_llvm(void) {
-    host.features = LLVMGetHostCPUFeatures();
-    host.missing_features = keep_missing(LLVMCreateMessage(host.features));
+    char *reported = LLVMGetHostCPUFeatures();
+    list_features(reported);
+    LLVMDisposeMessage(reported);
     const char *name = LLVMGetHostCPUName();
     host.target = (rj_target){.name = name,
                               .cpu = name,

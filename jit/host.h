@@ -7,7 +7,7 @@
 typedef struct {
     rj_target target;
     const char *features;         /* "+avx2,-avx512f,..." */
-    const char *missing_features; /* only those with a minus */
+    const char *missing_features; /* the end of that list: all those with a minus */
 } rj_host;
 
 /* Asks LLVM once. */
