@@ -33,7 +33,8 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-find_package(Threads REQUIRED)
+include(tools/cmake/Dependencies.cmake)
+include(tools/cmake/Notices.cmake)
 
 add_subdirectory(shape)
 add_subdirectory(jit)

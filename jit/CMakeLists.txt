@@ -1,4 +1,2 @@
-include(${PROJECT_SOURCE_DIR}/tools/cmake/LLVM.cmake)
-
 redjit_add_layer(redjit_jit_layer)
 target_link_libraries(redjit_jit_layer PUBLIC redjit_llvm PRIVATE Threads::Threads m)

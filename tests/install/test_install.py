@@ -64,6 +64,12 @@ def test_tool_loads_the_installed_library(prefix, shell, tool):
     )
 
 
+def test_it_carries_the_notice_of_xxhash(prefix):
+    notice = (prefix / "share/doc/redjit/licenses/xxhash/LICENSE").read_text()
+    assert "Yann Collet" in notice
+    assert "Redistributions in binary form" in notice
+
+
 def test_jit_dump_runs(prefix, shell):
     request = ["var_mean", "--shape", "8x1000", "--axes", "1"]
     assert "@rj_var_mean_f32_row_" in shell(prefix / "bin/jit-dump", *request, "--emit", "ir")

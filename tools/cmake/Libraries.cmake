@@ -37,6 +37,7 @@ function(redjit_install_package)
   set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/redjit)
   install(DIRECTORY include/ TYPE INCLUDE)
   install(FILES LICENSE TYPE DOC)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses TYPE DOC)
   install(EXPORT redjit NAMESPACE redjit:: FILE redjitTargets.cmake DESTINATION ${destination})
   configure_package_config_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/redjitConfig.cmake.in
                                 redjitConfig.cmake INSTALL_DESTINATION ${destination}

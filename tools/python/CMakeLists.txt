@@ -1,6 +1,4 @@
 # Builds an importable package in <build>/python/redjit.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
-
 set(package ${PROJECT_BINARY_DIR}/python/redjit)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 file(GLOB sources CONFIGURE_DEPENDS core/*.c core/*.h)
@@ -25,14 +23,5 @@ add_dependencies(redjit_python redjit_python_modules)
 
 install(TARGETS redjit_python DESTINATION redjit COMPONENT python EXCLUDE_FROM_ALL)
 install(FILES ${modules} DESTINATION redjit COMPONENT python EXCLUDE_FROM_ALL)
-
-# A copy of LLVM has to carry its notice. Debian's refers to the Apache licence in a second file.
-if(REDJIT_STATIC_LLVM)
-  redjit_ask_llvm(llvm_version --version)
-  string(REGEX MATCH "^[0-9]+" llvm_major ${llvm_version})
-  set(REDJIT_LLVM_LICENSES
-      /usr/share/doc/llvm-${llvm_major}-dev/copyright /usr/share/common-licenses/Apache-2.0
-      CACHE STRING "The files with LLVM's licence notice, for the wheel")
-  install(FILES ${REDJIT_LLVM_LICENSES} DESTINATION redjit/licenses/llvm
-          COMPONENT python EXCLUDE_FROM_ALL)
-endif()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION redjit
+        COMPONENT python EXCLUDE_FROM_ALL)
