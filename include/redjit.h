@@ -83,9 +83,13 @@ typedef void (*rj_function)(const void *const *inputs, void *const *outputs);
 RJ_API rj_function rj_kernel_function(const rj_kernel *kernel);
 
 typedef void (*rj_task)(void *work, int64_t index);
-/* Calls task(work, i) once for each i in [0, count), on any threads, and returns after the last. */
+/* Calls task(work, i) once for each i in [0, count), on any threads, and returns after the last.
+ * A task takes up to 64 KiB of stack. It runs in the floating-point mode of the run's caller, and
+ * then gives its thread's own mode back. */
 typedef void (*rj_parallel_for)(void *user, int64_t count, rj_task task, void *work);
 
+/* `parallel_for` is called only for work that gets two threads or more. Set `threads` with it:
+ * rj_default_threads() is 1 under OMP_NUM_THREADS=1, and then it is never called. */
 typedef struct rj_run_options {
     size_t size;                  /* sizeof(rj_run_options); RJ_RUN_OPTIONS sets it */
     int32_t threads;              /* the most to use; 0: rj_default_threads() */
@@ -97,9 +101,11 @@ typedef struct rj_run_options {
 
 #define RJ_RUN_OPTIONS(...) RJ_SIZED(rj_run_options, __VA_ARGS__)
 
-/* OpenMP's thread count, or 1 in a build without it. */
+/* OpenMP's thread count, or 1 in a build without it. A container's CPU quota caps it, unless
+ * OMP_NUM_THREADS or omp_set_num_threads has set a count. */
 RJ_API int32_t rj_default_threads(void);
-/* Bytes of scratch with which rj_kernel_run allocates nothing, at any thread count. */
+/* Bytes of scratch with which rj_kernel_run allocates nothing, at any thread count. A run that is
+ * given scratch or a parallel_for stays on the caller's stack, and takes up to 64 KiB of it. */
 RJ_API size_t rj_kernel_scratch_size(const rj_kernel *kernel);
 /* The function's work on threads, with the same bits. Small work stays on the caller's thread.
  * `options` may be NULL. A data pointer may be NULL only if its array is empty. */

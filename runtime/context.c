@@ -3,6 +3,7 @@
 
 #include "runtime/cache.h"
 #include "runtime/fork.h"
+#include "runtime/threads.h"
 #include "shape/error.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ static rj_status furnish(rj_context *context, const rj_context_options *options)
                          options->max_kernels ? options->max_kernels : DEFAULT_MAX_KERNELS,
                          options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES));
     RJ_TRY(rj_shared_linker_create(&context->linker));
+    rj_threads_prepare();
     context->settled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     return rj_lock_init(&context->lock);
 }

@@ -1,10 +1,33 @@
+/* Gives one stage of a compile as text or bytes, without a context or a cache. */
 #include "jit/jit.h"
 #include "runtime/fork.h"
 #include "runtime/key.h"
+#include "runtime/shelter.h"
 #include "shape/dot.h"
 #include "shape/error.h"
 
 #include <stdlib.h>
+
+typedef struct {
+    rj_origin origin;
+    rj_stage stage;
+    char **data;
+    size_t *size;
+} dump_request;
+
+static rj_status dump(void *argument) {
+    const dump_request *request = argument;
+    const rj_origin *origin = &request->origin;
+    rj_key key;
+    RJ_TRY(rj_key_make(origin->op, origin->inputs, origin->input_count, origin->options, &key));
+    if (request->stage != RJ_STAGE_DOT)
+        return rj_jit_dump(origin, &key.plan, key.target, request->stage, request->data,
+                           request->size);
+    rj_schedule schedule;
+    rj_schedule_make(&key.plan, key.target->tuning, &schedule);
+    return rj_dot_draw(origin->op, origin->inputs, origin->input_count, &schedule, request->data,
+                       request->size);
+}
 
 rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                   const rj_options *options, rj_stage stage, char **data, size_t *size) {
@@ -18,18 +41,11 @@ rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
     if ((unsigned)stage > RJ_STAGE_HEADER)
         return rj_fail(RJ_ERROR_ARGUMENT, "stage is %d, which is no rj_stage", (int)stage);
     const rj_options defaults = RJ_OPTIONS(.cpu = NULL);
-    const rj_origin origin = {op, inputs, input_count, options ? options : &defaults};
+    dump_request request = {
+        {op, inputs, input_count, options ? options : &defaults}, stage, data, size};
 
-    rj_key key;
     rj_gate_enter();
-    rj_status status = rj_key_make(op, inputs, input_count, options, &key);
-    if (status == RJ_OK && stage == RJ_STAGE_DOT) {
-        rj_schedule schedule;
-        rj_schedule_make(&key.plan, key.target->tuning, &schedule);
-        status = rj_dot_draw(op, inputs, input_count, &schedule, data, size);
-    } else if (status == RJ_OK) {
-        status = rj_jit_dump(&origin, &key.plan, key.target, stage, data, size);
-    }
+    const rj_status status = rj_shelter(dump, &request);
     rj_gate_leave();
     return status;
 }

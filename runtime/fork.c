@@ -1,7 +1,7 @@
 #include "runtime/fork.h"
 
 #include "jit/perf_map.h"
-#include "runtime/threads.h"
+#include "runtime/workers.h"
 #include "shape/error.h"
 
 /* A waiting fork goes first, or a stream of compiles could hold it off for ever. */
@@ -15,7 +15,7 @@ static LIST_HEAD(, rj_lock) locks;
 static bool watching;
 
 static void before_fork(void) {
-    rj_dismiss_workers();
+    rj_workers_before_fork();
     pthread_rwlock_wrlock(&gate);
     rj_perf_map_before_fork();
     pthread_mutex_lock(&list_mutex);
@@ -39,6 +39,7 @@ static void after_fork_in_parent(void) {
  * thread id, and counts waiters that are gone. */
 static void after_fork_in_child(void) {
     after_fork(true);
+    rj_workers_in_child();
     gate = (pthread_rwlock_t)OPEN_GATE;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/kernel.h"
 
 #include "runtime/fork.h"
+#include "runtime/shelter.h"
 #include "shape/error.h"
 
 #include <stdlib.h>
@@ -29,8 +30,19 @@ bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key) {
            memcmp(kernel->plan, (const unsigned char *)&key->plan, kernel->plan_size) == 0;
 }
 
+typedef struct {
+    rj_kernel *kernel;
+    const rj_plan *plan;
+} compile_request;
+
+static rj_status compile(void *argument) {
+    const compile_request *request = argument;
+    rj_kernel *kernel = request->kernel;
+    return rj_jit_compile(kernel->linker->jit, request->plan, kernel->target, &kernel->code);
+}
+
 void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan) {
-    kernel->status = rj_jit_compile(kernel->linker->jit, plan, kernel->target, &kernel->code);
+    kernel->status = rj_shelter(compile, &(compile_request){kernel, plan});
     if (kernel->status != RJ_OK)
         kernel->error = strdup(rj_last_error());
 }
@@ -48,12 +60,18 @@ rj_kernel *rj_kernel_retain(rj_kernel *kernel) {
     return kernel;
 }
 
+static rj_status free_code(void *argument) {
+    rj_kernel *kernel = argument;
+    rj_jit_free(kernel->linker->jit, &kernel->code);
+    return RJ_OK;
+}
+
 void rj_kernel_release(rj_kernel *kernel) {
     if (!kernel || atomic_fetch_sub(&kernel->references, 1) > 1)
         return;
     if (kernel->status == RJ_OK) {
         rj_gate_enter();
-        rj_jit_free(kernel->linker->jit, &kernel->code);
+        rj_shelter_cleanup(free_code, kernel);
         rj_gate_leave();
     }
     rj_shared_linker_release(kernel->linker);

@@ -1,6 +1,7 @@
 #include "runtime/key.h"
 
 #include "jit/jit.h"
+#include "runtime/float_mode.h"
 #include "shape/error.h"
 
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
@@ -8,7 +9,11 @@ rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_cou
     if (options)
         RJ_TRY(rj_check_size("options", options->size, sizeof *options));
     const rj_list *out_strides = options ? &options->out_strides : NULL;
-    RJ_TRY(rj_plan_make(op, inputs, input_count, out_strides, &key->plan));
+    /* Planning compares the op's reals, which a caller's mode could flush to zero or trap on. */
+    const rj_float_mode callers = rj_float_mode_swap(RJ_DEFAULT_FLOAT_MODE);
+    const rj_status status = rj_plan_make(op, inputs, input_count, out_strides, &key->plan);
+    rj_float_mode_swap(callers);
+    RJ_TRY(status);
     const rj_target *target;
     RJ_TRY(rj_jit_target(options ? options->cpu : NULL, &target));
     rj_key_set_target(key, target);

@@ -1,16 +1,22 @@
 #include "runtime/linker.h"
 
 #include "runtime/fork.h"
+#include "runtime/shelter.h"
 #include "shape/error.h"
 
 #include <stdlib.h>
 
 /* The first question about the host goes to LLVM, so it is put here, inside the gate, and a cache
  * hit may ask from outside. */
-static rj_status start_jit(rj_linker **jit) {
+static rj_status start_jit(void *jit) {
     const rj_target *host;
     RJ_TRY(rj_jit_target(NULL, &host));
     return rj_linker_create(jit);
+}
+
+static rj_status end_jit(void *jit) {
+    rj_linker_destroy(jit);
+    return RJ_OK;
 }
 
 rj_status rj_shared_linker_create(rj_shared_linker **linker) {
@@ -20,7 +26,7 @@ rj_status rj_shared_linker_create(rj_shared_linker **linker) {
     atomic_init(&made->references, 1);
 
     rj_gate_enter();
-    const rj_status status = start_jit(&made->jit);
+    const rj_status status = rj_shelter(start_jit, (void *)&made->jit);
     rj_gate_leave();
     if (status == RJ_OK)
         *linker = made;
@@ -38,7 +44,7 @@ void rj_shared_linker_release(rj_shared_linker *linker) {
     if (!linker || atomic_fetch_sub(&linker->references, 1) > 1)
         return;
     rj_gate_enter();
-    rj_linker_destroy(linker->jit);
+    rj_shelter_cleanup(end_jit, linker->jit);
     rj_gate_leave();
     free(linker);
 }

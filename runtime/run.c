@@ -1,6 +1,8 @@
 /* Runs a kernel on threads. The code fixes the pieces and the order of merging; the thread count
  * decides only who computes which piece, so it cannot change a bit of the result. */
+#include "runtime/float_mode.h"
 #include "runtime/kernel.h"
+#include "runtime/stack.h"
 #include "runtime/threads.h"
 #include "shape/arith.h"
 #include "shape/dtype.h"
@@ -14,7 +16,10 @@ typedef struct {
     const rj_code *code;
     const void *const *inputs;
     void *const *outputs;
+    const rj_run_options *options;
+    size_t scratch_size;
     int64_t shares;
+    rj_float_mode mode;    /* the caller's */
     unsigned char *states; /* one for each piece, if they are chunks */
 } job;
 
@@ -31,18 +36,27 @@ static void *state_of(const job *work, int64_t piece) {
     return work->states + (size_t)piece * work->code->state_size;
 }
 
-static void run_share_of_units(void *argument, int64_t share) {
-    const job *work = argument;
+static void run_share_of_units(const job *work, int64_t share) {
     work->code->run_units(work->inputs, work->outputs, first_piece(work, share),
                           first_piece(work, share + 1));
 }
 
-static void run_share_of_chunks(void *argument, int64_t share) {
-    const job *work = argument;
+static void run_share_of_chunks(const job *work, int64_t share) {
     const int64_t chunks = work->code->chunks;
     const int64_t end = first_piece(work, share + 1);
     for (int64_t piece = first_piece(work, share); piece < end; piece++)
         work->code->run_chunk(work->inputs, state_of(work, piece), piece / chunks, piece % chunks);
+}
+
+/* A worker keeps the mode that it was born with, so it borrows the caller's for each task. */
+static void run_share(void *argument, int64_t share) {
+    const job *work = argument;
+    const rj_float_mode own = rj_float_mode_swap(work->mode);
+    if (work->code->chunks == 1)
+        run_share_of_units(work, share);
+    else
+        run_share_of_chunks(work, share);
+    rj_float_mode_swap(own);
 }
 
 static void merge_and_finish(const job *work) {
@@ -55,22 +69,43 @@ static void merge_and_finish(const job *work) {
     }
 }
 
-static void spread(job *work, rj_task task, const rj_run_options *options) {
+static void spread(job *work) {
+    const rj_run_options *options = work->options;
     const rj_parallel_for parallel_for =
         options->parallel_for ? options->parallel_for : rj_default_parallel_for;
-    parallel_for(options->user, work->shares, task, work);
+    work->mode = rj_float_mode_get();
+    parallel_for(options->user, work->shares, run_share, work);
 }
 
-static rj_status run_in_chunks(job *work, size_t scratch_size, const rj_run_options *options) {
-    unsigned char *scratch = options->scratch ? options->scratch : malloc(scratch_size);
+static rj_status run_in_chunks(job *work) {
+    const rj_run_options *options = work->options;
+    unsigned char *scratch = options->scratch ? options->scratch : malloc(work->scratch_size);
     if (!scratch)
-        return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", scratch_size);
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", work->scratch_size);
     work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
-    spread(work, run_share_of_chunks, options);
+    spread(work);
     merge_and_finish(work);
     if (!options->scratch)
         free(scratch);
     return RJ_OK;
+}
+
+static rj_status run_job(void *argument) {
+    job *work = argument;
+    if (work->shares <= 1)
+        work->code->function(work->inputs, work->outputs);
+    else if (work->code->chunks == 1)
+        spread(work);
+    else
+        return run_in_chunks(work);
+    return RJ_OK;
+}
+
+/* A kernel takes up to 64 KiB, and OpenMP a little more. A caller that brings its own scratch or
+ * threads expects no allocation behind its back, and so provides the stack too. */
+static bool needs_spare_stack(const rj_run_options *options) {
+    enum { RUN_STACK = 80 << 10 };
+    return !options->scratch && !options->parallel_for && rj_stack_left(RUN_STACK) < RUN_STACK;
 }
 
 static int64_t share_count(const rj_code *code, const rj_run_options *options) {
@@ -138,13 +173,11 @@ rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size
     RJ_TRY(check_operands(kernel, inputs, input_count, outputs, output_count));
     RJ_TRY(check_options(options, scratch_size));
 
-    const rj_code *code = &kernel->code;
-    job work = {code, inputs, outputs, share_count(code, options), NULL};
-    if (work.shares <= 1)
-        code->function(inputs, outputs);
-    else if (code->chunks == 1)
-        spread(&work, run_share_of_units, options);
-    else
-        return run_in_chunks(&work, scratch_size, options);
-    return RJ_OK;
+    job work = {.code = &kernel->code,
+                .inputs = inputs,
+                .outputs = outputs,
+                .options = options,
+                .scratch_size = scratch_size,
+                .shares = share_count(&kernel->code, options)};
+    return needs_spare_stack(options) ? rj_on_spare_stack(run_job, &work) : run_job(&work);
 }

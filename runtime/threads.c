@@ -2,13 +2,56 @@
 
 #ifdef _OPENMP
 
+#include "runtime/quota.h"
+#include "runtime/workers.h"
+
 #include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
 
 /* OpenMP ends the process when it cannot start a thread, so it never gets a wild count. */
 enum { MAX_TEAM = 256 };
 
+/* OpenMP counts cores and knows no quota. While its count is `replaced`, `quota` stands for it. */
+static struct {
+    int32_t replaced; /* 0: none */
+    int32_t quota;
+} cap;
+
+static void *ask_thread_count(void *count) {
+    *(int32_t *)count = omp_get_max_threads();
+    return NULL;
+}
+
+/* The count that OpenMP began with, or 0. Only a new thread is sure not to have changed it. */
+static int32_t initial_thread_count(void) {
+    int32_t count = 0;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, ask_thread_count, &count) == 0)
+        pthread_join(thread, NULL);
+    return count;
+}
+
+static void find_cap(void) {
+    cap.quota = rj_cpu_quota();
+    if (cap.quota == RJ_NO_QUOTA)
+        return;
+    const int32_t initial = initial_thread_count();
+    const char *setting = getenv("OMP_NUM_THREADS");
+    const bool is_chosen = setting && strtol(setting, NULL, 10) == initial;
+    if (!is_chosen && initial > cap.quota)
+        cap.replaced = initial;
+}
+
+void rj_threads_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_cap);
+}
+
 int32_t rj_default_threads(void) {
-    return omp_get_max_threads();
+    rj_threads_prepare();
+    const int32_t count = omp_get_max_threads();
+    return count == cap.replaced ? cap.quota : count;
 }
 
 /* One late call is a worker waking up. After two, small work stays here for a few times the wait,
@@ -27,8 +70,7 @@ bool rj_workers_are_late(double cycles) {
            omp_get_wtime() < late.until;
 }
 
-void rj_default_parallel_for(void *user, int64_t count, rj_task task, void *work) {
-    (void)user;
+static void run_team(int64_t count, rj_task task, void *work) {
     double alone = 0; /* what one thread would have taken, judged by this one's share */
     const double start = omp_get_wtime();
 #pragma omp parallel num_threads(count < MAX_TEAM ? (int)count : MAX_TEAM)
@@ -45,11 +87,21 @@ void rj_default_parallel_for(void *user, int64_t count, rj_task task, void *work
     late.until = end + PATIENCE * late.seconds;
 }
 
-void rj_dismiss_workers(void) {
-    omp_pause_resource_all(omp_pause_soft);
+void rj_default_parallel_for(void *user, int64_t count, rj_task task, void *work) {
+    (void)user;
+    if (rj_workers_claim()) {
+        run_team(count, task, work);
+        return;
+    }
+    /* A team inside another gets new threads, and never calls on the idle workers. */
+#pragma omp parallel num_threads(1)
+    run_team(count, task, work);
 }
 
 #else
+
+void rj_threads_prepare(void) {
+}
 
 int32_t rj_default_threads(void) {
     return 1;
@@ -64,9 +116,6 @@ void rj_default_parallel_for(void *user, int64_t count, rj_task task, void *work
     (void)user;
     for (int64_t index = 0; index < count; index++)
         task(work, index);
-}
-
-void rj_dismiss_workers(void) {
 }
 
 #endif

@@ -4,14 +4,14 @@
 
 #include "redjit.h"
 
+/* Reads the CPU quota, once. That allocates, so a context does it ahead of any run. */
+void rj_threads_prepare(void);
+
 /* An rj_parallel_for with a thread for each task. */
 void rj_default_parallel_for(void *user, int64_t count, rj_task task, void *work);
 
 /* Whether this thread has just been waiting for its workers for longer than work of `cycles` takes,
  * as it does when other programs hold their cores. */
 bool rj_workers_are_late(double cycles);
-
-/* Lets the calling thread's idle workers go, since a forked child would wait for them for ever. */
-void rj_dismiss_workers(void);
 
 #endif

@@ -1,8 +1,10 @@
 """redjit's threads, Python's threads and the GIL."""
 
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,6 +44,17 @@ def test_python_threads_share_each_compile():
         sums = list(pool.map(redjit.sum, [x for x in arrays for _ in range(8)]))
     assert sums == [x.sum() for x in arrays for _ in range(8)]
     assert redjit.cache_info().misses - before == len(arrays)
+
+
+# 32 KiB is the least that Python allows.
+@pytest.mark.parametrize(
+    ("chore", "kib"),
+    [("reduce", 32), ("copy", 32), ("accumulate", 64), ("reduce", 128), ("accumulate", 128)],
+)
+def test_a_small_stack_is_enough(chore, kib):
+    job = Path(__file__).with_name("small_stack_job.py")
+    done = subprocess.run([sys.executable, job, chore, str(kib)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def lets_another_thread_run(call, attempts):

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #define NEXT(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
@@ -262,6 +263,39 @@ static void refused_mappings(void **state) {
         refuse((policy){.mapping_error = ENOMEM, .mappings_allowed = allowed});
 }
 
+static void *compile_without_a_spare_stack(void *context) {
+    rj_kernel *held = compile_sum(context, 2);
+    rj_kernel_release(compile_sum(context, 4)); /* which evicts the first */
+    refusal = (policy){.mapping_error = ENOMEM};
+    const bool is_refused =
+        !compile_sum(context, 3) && strstr(rj_last_error(), "stack is too small");
+    rj_kernel_release(held);
+    refusal = (policy){0};
+    return is_refused ? context : NULL;
+}
+
+static void a_refused_spare_stack(void **state) {
+    (void)state;
+#ifdef __SANITIZE_THREAD__
+    print_message("ThreadSanitizer gives no thread a small stack.\n");
+    skip();
+#endif
+    rj_context *context = bounded_context(1, 0);
+    const size_t code_before = measure_footprint().code;
+    pthread_attr_t small;
+    pthread_t thread;
+    void *outcome;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 128 << 10);
+    assert_int_equal(pthread_create(&thread, &small, compile_without_a_spare_stack, context), 0);
+    pthread_join(thread, &outcome);
+    pthread_attr_destroy(&small);
+    assert_non_null(outcome);
+    expect_a_sum(context, 3);
+    rj_context_destroy(context);
+    assert_int_equal(measure_footprint().code, code_before);
+}
+
 static int relent(void **state) {
     (void)state;
     heap.countdown = 0;
@@ -278,6 +312,7 @@ int main(void) {
         cmocka_unit_test_teardown(accumulating, relent),
         cmocka_unit_test_teardown(refused_execution, relent),
         cmocka_unit_test_teardown(refused_mappings, relent),
+        cmocka_unit_test_teardown(a_refused_spare_stack, relent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -12,6 +12,7 @@ import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 MAIN_JOB = Path(__file__).with_name("main_job.py")
+NEIGHBOUR_JOB = CHECKOUT / "tests" / "python" / "neighbour_job.py"
 SYSTEM_LIBRARIES = {"libc", "libm", "libgcc_s", "libstdc++", "libgomp", "libz", "libzstd"}
 
 full = pytest.mark.skipif(os.environ.get("REDJIT_FULL") != "1", reason="tools/dev test --full")
@@ -30,6 +31,24 @@ def install(folder, *requirements):
     run(sys.executable, "-m", "venv", "--without-pip", folder)
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
     return python
+
+
+def install_before(packages, folder, wheel):
+    """The wheel in a fresh environment, which sees a folder of packages behind its own."""
+    python = install(folder, "--no-deps", wheel)
+    (own,) = folder.glob("lib/*/site-packages")
+    (own / "peers.pth").write_text(str(packages))
+    return python
+
+
+def kept_environment(name, *requirements):
+    """An environment that later runs find again, since PyTorch takes gigabytes to download."""
+    folder = CHECKOUT / ".venv-kept" / f"{name}-{sys.implementation.cache_tag}"
+    receipt = folder / "installed"
+    if not receipt.exists():
+        install(folder, *requirements)
+        receipt.touch()
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -57,11 +76,20 @@ def extension(unpacked):
 
 @pytest.fixture(scope="module")
 def python_with_peers(wheel, tmp_path_factory):
-    """The wheel in a fresh environment, which sees this one's packages behind its own."""
-    python = install(tmp_path_factory.mktemp("peers"), "--no-deps", wheel)
-    (packages,) = python.parents[1].glob("lib/*/site-packages")
-    (packages / "peers.pth").write_text(sysconfig.get_path("purelib"))
-    return python
+    return install_before(sysconfig.get_path("purelib"), tmp_path_factory.mktemp("peers"), wheel)
+
+
+@pytest.fixture(scope="module")
+def repaired_wheel(wheel, tmp_path_factory):
+    """It has a libgomp of its own, under another name."""
+    tools = kept_environment("auditwheel", "auditwheel", "patchelf") / "bin"
+    folder = tmp_path_factory.mktemp("repaired")
+    repair = ["auditwheel", "repair", "--plat", "auto", "--wheel-dir", folder, wheel]
+    run("env", f"PATH={tools}:{os.environ['PATH']}", *repair)
+    (path,) = folder.glob("*.whl")
+    with zipfile.ZipFile(path) as archive:
+        assert any("libgomp-" in name for name in archive.namelist())
+    return path
 
 
 def test_it_holds_the_typed_package_and_nothing_else(unpacked):
@@ -71,10 +99,20 @@ def test_it_holds_the_typed_package_and_nothing_else(unpacked):
     assert (unpacked / "redjit" / "py.typed").exists()
 
 
-def test_it_carries_the_licence_of_llvm(unpacked):
-    notice = "".join(path.read_text() for path in (unpacked / "redjit/licenses/llvm").iterdir())
-    assert "LLVM Exceptions" in notice
-    assert "TERMS AND CONDITIONS FOR USE" in notice
+@pytest.mark.parametrize(
+    ("part", "licence", "words"),
+    [
+        ("xxhash", "BSD-2-Clause", ["Yann Collet", "Redistributions in binary form"]),
+        ("llvm", "Apache-2.0 WITH LLVM-exception", ["LLVM Exceptions", "CONDITIONS FOR USE"]),
+        ("llvm", "BSD-3-Clause", ["Henry Spencer", "Neither the name of the University"]),
+        ("llvm", "Unicode-DFS-2015", ["Unicode, Inc.", "Permission is hereby granted"]),
+    ],
+)
+def test_it_carries_and_declares_the_licences_of_its_parts(unpacked, part, licence, words):
+    notice = "".join(path.read_text() for path in (unpacked / "redjit/licenses" / part).iterdir())
+    assert [phrase for phrase in words if phrase not in notice] == []
+    (metadata,) = unpacked.glob("*.dist-info/METADATA")
+    assert licence in re.search("^License-Expression: .*", metadata.read_text(), re.M)[0]
 
 
 def test_it_needs_only_system_libraries(extension):
@@ -82,6 +120,11 @@ def test_it_needs_only_system_libraries(extension):
     needed = set(re.findall(r"\(NEEDED\).*\[(lib.*)\.so", dynamic))
     assert {"libc"} <= needed <= SYSTEM_LIBRARIES
     assert "PATH)" not in dynamic
+
+
+def test_it_needs_no_openmp_newer_than_old_pytorchs(extension):
+    versions = set(re.findall(r"Name: (G?OMP_\S+)", run("readelf", "--version-info", extension)))
+    assert {"OMP_1.0"} <= versions <= {"OMP_1.0", "OMP_2.0", "GOMP_4.0"}
 
 
 def test_it_exports_only_its_entry_and_is_stripped(extension):
@@ -112,3 +155,21 @@ def test_pip_installs_the_last_commit(tmp_path):
 def test_it_works_before_and_after_a_peer(python_with_peers, peer):
     assert "ran with" in run(python_with_peers, MAIN_JOB, "redjit", peer)
     assert "ran with" in run(python_with_peers, MAIN_JOB, peer, "redjit")
+
+
+@full
+@pytest.mark.parametrize("kind", ["wheel", "repaired_wheel"])
+@pytest.mark.parametrize("torch", ["2.3", "2.6", "latest"])
+def test_it_imports_and_forks_beside_pytorch(request, torch, kind, tmp_path):
+    requirement = "torch" if torch == "latest" else f"torch=={torch}.*"
+    (packages,) = kept_environment(f"torch-{torch}", requirement, "numpy").glob("lib/*/site-*")
+    python = install_before(packages, tmp_path, request.getfixturevalue(kind))
+    for steps in [
+        "neighbour redjit neighbour fork redjit fork redjit",
+        "redjit neighbour redjit fork redjit fork redjit",
+        "load redjit fork neighbour redjit",
+        "import neighbour fork redjit",
+        "neighbour import fork redjit",
+        "neighbour fork redjit",
+    ]:
+        assert "took every step" in run(python, "-u", NEIGHBOUR_JOB, "torch", *steps.split())
