@@ -146,7 +146,7 @@ static rj_status print_stage(const compilation *c, rj_stage stage, FILE *out) {
         return rj_header_print(c->origin, c->symbol ? c->symbol : c->name, c->target, out);
     if (stage == RJ_STAGE_PLAN) {
         fprintf(out, "kernel    %s\n", c->name);
-        fprintf(out, "cpu       %s (%s)\n", c->target->name, c->target->tuning->name);
+        fprintf(out, "cpu       %s (%s)\n", c->target->name, c->schedule.tuning->name);
         rj_schedule_print(&c->schedule, out);
     } else if (c->output) {
         fwrite(LLVMGetBufferStart(c->output), 1, LLVMGetBufferSize(c->output), out);

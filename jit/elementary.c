@@ -79,6 +79,11 @@ ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y) {
     return (ir_pair){product, ir_mul_add(b, u.low, v.low, error)};
 }
 
+ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y) {
+    return ir_or(b, ir_less(b, x.high, y.high),
+                 ir_and(b, ir_equal(b, x.high, y.high), ir_less(b, x.low, y.low)));
+}
+
 /* exp */
 
 /* x = n ln 2 + rest, with n whole and |rest| about ln 2 / 2 at most. */

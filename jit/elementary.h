@@ -14,6 +14,8 @@ typedef struct {
 ir_pair ir_two_sum(ir_builder *b, ir_value x, ir_value y);
 /* Of f64s, exact while the operands and the product lie between 2^-500 and 2^500, or are 0. */
 ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y);
+/* Compares two results of those, exactly. */
+ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y);
 
 /* exp(x) 2^bias to about 1 ulp, in the type of x (f32 or f64). The caller keeps x at most 0, and
  * the result in the normal range. */

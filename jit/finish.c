@@ -7,6 +7,7 @@
 #include "jit/mean.h"
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
+#include "jit/truncate.h"
 #include "jit/vector.h"
 
 #include <float.h>
@@ -93,7 +94,10 @@ static number total(const ending *e) {
 }
 
 static number product(const ending *e) {
-    return ir_is_float(e->state.at[0]) ? real(e->state.at[0]) : wrapped(e, e->state.at[0]);
+    if (e->scope.tally == RJ_TALLY_INT_PRODUCT)
+        return wrapped(e, e->state.at[0]);
+    return real(e->result == RJ_BOOL ? rj_product_fraction(e->state)
+                                     : rj_product_value(&e->scope, e->state));
 }
 
 static number truth(const ending *e) {
@@ -154,9 +158,17 @@ static rj_scaled scaled_variance(const ending *e) {
     return spread;
 }
 
+/* A variance or a root, which an integer result must not get one too low. */
+static number from_squares(const ending *e, rj_stat stat, number estimate) {
+    if (!gives_integer(e))
+        return estimate;
+    ir_value count = stat == RJ_L2 ? ir_like(estimate.value, 1) : real_count(e, 64);
+    return (number){rj_truncate_squares(&e->scope, stat, e->states, estimate.value, count), false};
+}
+
 static number variance(const ending *e) {
     const rj_scaled square = scaled_variance(e);
-    return unscaled(e, square.value, square.scale, 2);
+    return from_squares(e, RJ_VAR, unscaled(e, square.value, square.scale, 2));
 }
 
 /* f32 takes roots three times as fast, and its two roundings stay within 1 ulp. Squares beyond its
@@ -183,11 +195,11 @@ static number root(const ending *e, rj_scaled square) {
 }
 
 static number deviation(const ending *e) {
-    return root(e, scaled_variance(e));
+    return from_squares(e, RJ_STD, root(e, scaled_variance(e)));
 }
 
 static number norm(const ending *e) {
-    return root(e, scaled_sum(e));
+    return from_squares(e, RJ_L2, root(e, scaled_sum(e)));
 }
 
 static number extreme(const ending *e) {

@@ -8,7 +8,8 @@
 
 enum { RJ_NAME_SIZE = 96, RJ_STATE_ALIGNMENT = 64 };
 
-/* A kernel's work is `units` pieces that write different outputs. Where they are too few to share
+/* A kernel's work is `units` pieces, each a run of outputs. Neighbours may overlap by a few, to
+ * which both write the same bits. Where they are too few to share
  * among threads, each is cut along its slices into `chunks`, whose states merge in rising order. */
 typedef struct {
     rj_function function;

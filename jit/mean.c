@@ -52,11 +52,6 @@ ir_value rj_truncated_mean(const rj_scope *s, rj_fields sum, ir_value count) {
                               : LLVMBuildFPToSI(b->builder, quotient, rj_integers(s, 32), "");
 }
 
-static ir_value pair_less(ir_builder *b, ir_pair x, ir_pair y) {
-    return ir_or(b, ir_less(b, x.high, y.high),
-                 ir_and(b, ir_equal(b, x.high, y.high), ir_less(b, x.low, y.low)));
-}
-
 /* An estimate finds the nearest halfway point, and exact products tell on which side we are. */
 ir_value rj_quantized_mean(const rj_scope *s, rj_fields sum, ir_value count) {
     enum { FAR_EXPONENT = 100, BEYOND_RANGE = 512 };
@@ -78,8 +73,8 @@ ir_value rj_quantized_mean(const rj_scope *s, rj_fields sum, ir_value count) {
     ir_value below =
         ir_round(b, ir_sub(b, ir_min(b, estimate, ir_like(count, BEYOND_RANGE)), half));
     ir_value halfway = ir_mul(b, ir_add(b, below, half), count);
-    ir_value stays = pair_less(b, ir_two_product(b, size, ir_like(count, in_scale)),
-                               ir_two_product(b, halfway, ir_like(count, out_scale)));
+    ir_value stays = ir_pair_less(b, ir_two_product(b, size, ir_like(count, in_scale)),
+                                  ir_two_product(b, halfway, ir_like(count, out_scale)));
     ir_value rounded = ir_select(b, stays, below, ir_add(b, below, ir_like(count, 1)));
     rounded = ir_select(b, ir_less(b, total, ir_like(count, 0)), ir_neg(b, rounded), rounded);
     rounded = ir_add(b, rounded, ir_like(count, recipe->out_zero_point));

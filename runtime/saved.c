@@ -1,5 +1,6 @@
 /* An accumulator as bytes. docs/streams.md has the format, which every later release must read. */
 #include "runtime/accumulator.h"
+#include "runtime/saved_version_1.h"
 #include "shape/error.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "numbers are saved as they lie in memory");
 
-enum { VERSION = 1, CHECKSUM_BYTES = sizeof(uint64_t) };
+enum { VERSION = 2, CHECKSUM_BYTES = sizeof(uint64_t) };
 
 static const char magic[8] = "RJSTATE";
 
@@ -23,7 +24,8 @@ typedef struct {
     uint32_t format;
     uint32_t rank;
     uint32_t text_size;
-    uint32_t is_placed;
+    uint16_t is_placed;
+    uint16_t edition; /* 0 in version 1 */
     int64_t count;
     int64_t position;
 } header;
@@ -39,7 +41,10 @@ static size_t size_without_states(const header *head) {
 }
 
 static size_t whole_size(const header *head, const rj_stream *stream) {
-    const int64_t states = head->count > 0 ? stream->outputs * stream->layout.output_bytes : 0;
+    rj_state_layout layout = stream->layout;
+    if (head->version == 1)
+        rj_version_1_layout(stream, &layout);
+    const int64_t states = head->count > 0 ? stream->outputs * layout.output_bytes : 0;
     return size_without_states(head) + (size_t)states;
 }
 
@@ -64,6 +69,7 @@ rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, si
                    .rank = (uint32_t)seen->array.shape.count,
                    .text_size = (uint32_t)strlen(text),
                    .is_placed = seen->is_placed,
+                   .edition = (uint16_t)stream->edition,
                    .count = seen->count,
                    .position = seen->position};
     memcpy(head.magic, magic, sizeof magic);
@@ -89,6 +95,7 @@ static bool is_plausible(const header *head, size_t size) {
     const bool is_fresh = head->count == 0 && head->position == 0 && !head->is_placed;
     return head->rank <= RJ_MAX_RANK && head->text_size < RJ_OP_TEXT_SIZE &&
            size_without_states(head) <= size && head->is_placed <= 1 &&
+           (head->edition == 0) == (head->version == 1) &&
            (is_fresh || (head->count > 0 && head->position > 0));
 }
 
@@ -99,9 +106,10 @@ static rj_status read_header(const unsigned char *bytes, size_t size, header *he
     if (size < sizeof *head + CHECKSUM_BYTES)
         return rj_fail(RJ_ERROR_ARGUMENT, "the saved state is cut off: size is %zu", size);
     memcpy(head, bytes, sizeof *head);
-    if (head->version != VERSION)
+    if (head->version < 1 || head->version > VERSION)
         return rj_fail(RJ_ERROR_ARGUMENT,
-                       "the saved state has version %" PRIu32 ", but redjit %s reads version %d",
+                       "the saved state has version %" PRIu32
+                       ", but redjit %s reads versions 1 to %d",
                        head->version, RJ_VERSION, VERSION);
     uint64_t checksum;
     memcpy(&checksum, bytes + size - CHECKSUM_BYTES, sizeof checksum);
@@ -142,6 +150,10 @@ static rj_status read_states(const unsigned char *bytes, size_t size, const head
     RJ_TRY(rj_stream_check_progress(stream, &stream->seen));
     RJ_TRY(rj_reserve_states(&stream->layout, &accumulator->states));
     bytes += size_without_states(head) - CHECKSUM_BYTES;
+    if (head->version == 1) {
+        rj_migrate_version_1(stream, bytes, accumulator->states);
+        return RJ_OK;
+    }
     for (int i = 0; i < stream->layout.count; i++) {
         memcpy(accumulator->states + stream->layout.arrays[i].start, bytes, array_size(stream, i));
         bytes += array_size(stream, i);
@@ -161,7 +173,8 @@ rj_status rj_accumulator_load(rj_context *context, const void *data, size_t size
     rj_tensor array;
     RJ_TRY(read_header(data, size, &head));
     RJ_TRY(read_request(data, &head, &op, &array));
-    RJ_TRY(rj_accumulator_create(context, &op, &array, 1, options, accumulator));
+    const rj_edition edition = head.version == 1 ? RJ_EDITION_1_0 : (rj_edition)head.edition;
+    RJ_TRY(rj_accumulator_create_under(edition, context, &op, &array, 1, options, accumulator));
     const rj_status status = read_states(data, size, &head, *accumulator);
     if (status != RJ_OK) {
         rj_accumulator_destroy(*accumulator);

@@ -21,7 +21,7 @@ static const tally_row rows[RJ_TALLY_END] = {
     [RJ_TALLY_SUM] = {"sum", REAL, 1, 1, 4, 8, 4, 3},
     [RJ_TALLY_ABS_SUM] = {"abs sum", REAL, 1, 2, 4, 8, 3, 3},
     [RJ_TALLY_SQUARE_SUM] = {"square sum", REAL, 1, 1, 4, 8, 16, 3},
-    [RJ_TALLY_PRODUCT] = {"product", DOUBLE, 1, 1, 4, 4, 2, 1},
+    [RJ_TALLY_PRODUCT] = {"product", DOUBLE, 1, 1, 4, 4, 2, 2},
     [RJ_TALLY_INT_SUM] = {"integer sum", INTEGER, 1, 1, 1, 4, 5, 2},
     [RJ_TALLY_INT_ABS_SUM] = {"integer abs sum", INTEGER, 1, 2, 1, 4, 3, 2},
     [RJ_TALLY_INT_SQUARE_SUM] = {"integer square sum", INTEGER, 1, 2, 2, 4, 12, 2},
@@ -60,7 +60,7 @@ static int lane_bytes(const rj_method *method, rj_tally tally) {
 enum { WIDEST = 3, DIVISION = 12 };
 
 static void add_step(const rj_method *method, rj_tally tally, int size, rj_effort *effort) {
-    enum { KEY = 3, INTEGER_LATENCY = 2 };
+    enum { KEY = 3, INTEGER_LATENCY = 2, EXPONENT = 10 };
     const tally_row *row = &rows[tally];
     const rj_dtype_row *input = &rj_dtypes[method->recipe->dtype];
     const bool splits = method->integers[tally].splits;
@@ -68,6 +68,12 @@ static void add_step(const rj_method *method, rj_tally tally, int size, rj_effor
     effort->step.by_bytes[size] += row->step + 2 * splits + method->skips +
                                    (compares && input->is_float && input->bytes == 2 ? KEY : 0);
     effort->accumulators.by_bytes[size] += row->accumulators + splits;
+    if (tally == RJ_TALLY_PRODUCT && method->product_has_exponent) {
+        effort->step.by_bytes[size] += 1;
+        effort->accumulators.by_bytes[size] += 1;
+        effort->merge.by_bytes[size] += EXPONENT;
+        effort->finish.by_bytes[size] += EXPONENT;
+    }
     /* A byte's position takes two. */
     if (compares && size == 0 && row->accumulators > 1) {
         effort->step.by_bytes[1] += 2;

@@ -1,5 +1,6 @@
-/* Roughly what a method costs, in simple vector operations. Only the schedule reads this, so a
- * wrong figure costs speed and never a result. */
+/* Roughly what a method costs, in simple vector operations. A wrong count of operations costs
+ * only speed. But `state_bytes` bounds a kernel's stack, and `widest_bytes` the arrays of a fold,
+ * so neither may be too small. */
 #ifndef RJ_SHAPE_EFFORT_H
 #define RJ_SHAPE_EFFORT_H
 

@@ -7,11 +7,17 @@
 
 /* Narrow floats have digits to spare, so most data need no shift, which saves a quarter or more of
  * a step. In short slices, equal neighbours would too often need a second look. */
-static bool may_hurry(const rj_method *method, int64_t count) {
+static bool moments_may_hurry(const rj_method *method, int64_t count) {
     enum { SHORTEST_SLICE = 32 };
     const rj_dtype dtype = method->recipe->dtype;
-    return rj_keeps(method, RJ_TALLY_MOMENTS) && rj_dtypes[dtype].is_float && dtype != RJ_F64 &&
-           method->precision->spares_digits && count >= SHORTEST_SLICE;
+    return rj_dtypes[dtype].is_float && dtype != RJ_F64 && method->precision->spares_digits &&
+           count >= SHORTEST_SLICE;
+}
+
+/* All tallies hurry or none does, so a variance that cannot holds a product back too. */
+static bool may_hurry(const rj_method *method, int64_t count) {
+    return rj_keeps(method, RJ_TALLY_MOMENTS) ? moments_may_hurry(method, count)
+                                              : method->product_has_exponent && count > 0;
 }
 
 /* Rounding errors grow with a lane's steps, so a short block can afford more; and so can bf16. */
@@ -40,6 +46,7 @@ static void plan_looks(const rj_plan *plan, rj_nest *nest) {
     nest->recentres =
         has_moments && (nest->hurries || method->skips || count + 1 > nest->max_cancellation);
     nest->looks = count == 0 ? 1 : 1 + method->scales + 2 * nest->recentres;
+    nest->looks = (int)rj_max(nest->looks, 1 + nest->hurries);
     const bool merges_later = plan->recipe.role == RJ_ROLE_BATCH;
     nest->compensates = merges_later || nest->blocks > method->precision->max_plain_merges;
     nest->state_bits = nest->blocks == 1 && !merges_later ? method->precision->real_bits : 64;

@@ -67,6 +67,36 @@ static void keep_for_output(rj_method *method, int output) {
     }
 }
 
+bool rj_truncates_exactly(const rj_recipe *recipe, rj_stat stat) {
+    const double correction = recipe->correction;
+    const bool is_whole = correction >= -RJ_MAX_ELEMENTS && correction <= RJ_MAX_ELEMENTS &&
+                          correction == (double)(int64_t)correction;
+    return !rj_dtypes[recipe->dtype].is_float &&
+           (stat == RJ_L2 || (rj_stat_rows[stat].uses_correction && is_whole));
+}
+
+static void keep_for_truncating(rj_method *method, int output) {
+    const rj_stat stat = method->recipe->stats[output];
+    const rj_dtype result = method->recipe->out_dtypes[output];
+    if (rj_dtypes[result].is_float || result == RJ_BOOL ||
+        !rj_truncates_exactly(method->recipe, stat))
+        return;
+    keep(method, RJ_TALLY_INT_SQUARE_SUM, 64);
+    if (stat != RJ_L2)
+        keep(method, RJ_TALLY_INT_SUM, 128);
+}
+
+/* A short product of narrow factors cannot leave f64's normal range: six f32s, or 42 f16s. */
+static bool product_may_leave_range(const rj_method *method) {
+    enum { F64_NORMAL_EXPONENTS = 1022 };
+    static const int smallest_exponents[RJ_DTYPE_END] = {
+        [RJ_F16] = -24, [RJ_BF16] = -133, [RJ_F32] = -149, [RJ_F64] = -1074};
+    const rj_dtype dtype = method->recipe->dtype;
+    const int exponents_per_factor =
+        rj_dtypes[dtype].is_float ? -smallest_exponents[dtype] : 8 * rj_dtypes[dtype].bytes;
+    return method->max_count * exponents_per_factor > F64_NORMAL_EXPONENTS;
+}
+
 /* The narrowest lane that holds the whole sum, or else enough terms to pay for a flush. Terms that
  * fill their lanes split in three operations, where lanes of twice the width would take four. */
 static void size_integer_sum(rj_method *method, rj_tally tally, int term_bits, bool is_signed) {
@@ -104,8 +134,9 @@ static void size_integer_sums(rj_method *method) {
     product->lane_bits = (int)rj_max(product->needed_bits, 16);
 }
 
-void rj_method_make(const rj_plan *plan, rj_method *method) {
-    enum { MAX_STEPS = 4096 };
+static void make(const rj_plan *plan, bool is_version_1, rj_method *method) {
+    /* So few factors of ordinary data keep a lane's product within 2^500 of 1. */
+    enum { MAX_STEPS = 4096, MAX_FACTORS = 256 };
     const rj_recipe *recipe = &plan->recipe;
     const int64_t max_count = recipe->role == RJ_ROLE_WHOLE ? plan->count : RJ_MAX_ELEMENTS;
     *method = (rj_method){.recipe = recipe,
@@ -113,9 +144,17 @@ void rj_method_make(const rj_plan *plan, rj_method *method) {
                           .max_count = max_count,
                           .max_steps = MAX_STEPS,
                           .skips = recipe->skip_nan && max_count > 0};
-    for (int output = 0; output < recipe->output_count; output++)
+    for (int output = 0; output < recipe->output_count; output++) {
         keep_for_output(method, output);
+        if (!is_version_1)
+            keep_for_truncating(method, output);
+    }
     size_integer_sums(method);
+
+    method->product_has_exponent =
+        !is_version_1 && rj_keeps(method, RJ_TALLY_PRODUCT) && product_may_leave_range(method);
+    if (method->product_has_exponent)
+        method->max_steps = rj_min(method->max_steps, MAX_FACTORS);
 
     const bool sums_reals = method->tallies & RJ_REAL_TALLIES;
     if (sums_reals)
@@ -123,4 +162,12 @@ void rj_method_make(const rj_plan *plan, rj_method *method) {
     method->scales =
         sums_reals && (recipe->dtype == RJ_F64 ||
                        (recipe->dtype == RJ_BF16 && method->precision->real_bits == 32));
+}
+
+void rj_method_make(const rj_plan *plan, rj_method *method) {
+    make(plan, false, method);
+}
+
+void rj_method_make_version_1(const rj_plan *plan, rj_method *method) {
+    make(plan, true, method);
 }

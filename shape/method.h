@@ -42,12 +42,21 @@ typedef struct {
     int exp_bits;
     bool skips;                            /* NaN, of which there may be some */
     bool scales;                           /* since the data reach the ends of their lanes' range */
+    bool product_has_exponent;             /* since it could leave f64's range on the way */
     rj_integer_sum integers[RJ_TALLY_END]; /* of the integer tallies */
 } rj_method;
 
 /* For the plan's slices; in an accumulator's kernels, for the longest that there can be, so that
  * all agree on the states. The method points into `plan`. */
 void rj_method_make(const rj_plan *plan, rj_method *method);
+
+/* The method of release 1.0, as far as it shaped the saved states of version 1: products had no
+ * exponent, and nothing was truncated exactly. */
+void rj_method_make_version_1(const rj_plan *plan, rj_method *method);
+
+/* Whether an integer result of `stat` is checked against exact sums of x and x^2, which takes
+ * integer data and a whole correction. */
+bool rj_truncates_exactly(const rj_recipe *recipe, rj_stat stat);
 
 static inline bool rj_keeps(const rj_method *method, rj_tally tally) {
     return method->tallies >> tally & 1;

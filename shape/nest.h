@@ -31,6 +31,7 @@ typedef struct {
     rj_method method;
     rj_effort effort;
     rj_tile tile;
+    int tiles_tried;
     rj_spread chains; /* the tile's lanes, as vectors of elements */
     int fold_width;
     rj_spread cells; /* its kept lanes, as the vectors that a fold leaves */
@@ -56,7 +57,7 @@ typedef struct {
     int looks;
     double max_cancellation; /* beyond which a block is read again from its mean */
     bool recentres;
-    bool hurries; /* the first look has code of its own, with no shift or scale */
+    bool hurries; /* the first look has code of its own, with no shift, scale or exponent */
 
     bool compensates;
     int state_bits; /* of float states */

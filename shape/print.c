@@ -53,6 +53,8 @@ static void print_nest(const rj_nest *nest, FILE *out) {
     fprintf(out, "%s\n", nest->method.tallies ? "" : "none");
     fprintf(out, "tile      %d kept by %d reduced lanes, in %d chains of %d\n", nest->tile.kept,
             nest->tile.reduced, nest->chains.vectors, nest->chains.width);
+    fprintf(out, "search    that is the cheapest of %d tiles, by the cost model\n",
+            nest->tiles_tried);
     fprintf(out, "strip     %" PRId64 " groups\n", nest->strip_groups);
     fprintf(out, "blocks    %" PRId64 " of up to %" PRId64 " steps%s%s%s\n", nest->blocks,
             nest->block_steps, nest->unrolls ? ", unrolled" : "",
@@ -71,7 +73,7 @@ void rj_schedule_print(const rj_schedule *schedule, FILE *out) {
     const bool reduces = schedule->form != RJ_FORM_COPY;
     print_recipe(&schedule->plan->recipe, out);
     print_loops(schedule->plan, reduces ? &schedule->nest.tile : NULL, out);
-    fprintf(out, "form      %s, since %s\n", rj_forms[schedule->form].name,
+    fprintf(out, "layout    %s form: %s\n", rj_forms[schedule->form].name,
             rj_forms[schedule->form].reason);
     if (schedule->units == 0)
         return;

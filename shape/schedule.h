@@ -28,7 +28,7 @@ typedef struct {
     const rj_plan *plan;
     const rj_tuning *tuning;
     rj_form form;
-    int64_t units; /* pieces that write different outputs; 0 if there is no output */
+    int64_t units; /* runs of outputs, which threads share; 0 if there is no output */
     int64_t chunks;
     int64_t max_threads;
     double cycles; /* an estimate, for one thread */

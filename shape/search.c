@@ -46,6 +46,7 @@ void rj_search_tile(const rj_plan *plan, const rj_tuning *tuning, rj_nest *nest)
             rj_nest_take_tile(plan, tuning, &tile, nest);
             const rj_cost cost = rj_cost_of(plan, tuning, nest);
             const double score = (cost.time + waiting) * exp(cost.code / code_worth);
+            nest->tiles_tried++;
             if (score < least) {
                 least = score;
                 best = tile;

@@ -24,7 +24,7 @@ static tally_fields fields_of(const rj_method *method, rj_tally tally) {
     case RJ_TALLY_EXP_SUM:
         return (tally_fields){{8, 8, 8}, 3};
     case RJ_TALLY_PRODUCT:
-        return (tally_fields){{8}, 1};
+        return (tally_fields){{8, method->product_has_exponent ? 8 : 0}, 1};
     case RJ_TALLY_INT_PRODUCT:
         return (tally_fields){{sum->lane_bits / 8}, 0};
     case RJ_TALLY_MIN:
@@ -42,14 +42,12 @@ static tally_fields fields_of(const rj_method *method, rj_tally tally) {
     }
 }
 
-void rj_state_layout_make(const rj_plan *plan, rj_state_layout *layout) {
-    const int64_t length = rj_ceil_div(plan->outputs, RJ_STATE_LANES) * RJ_STATE_LANES;
-    rj_method method;
-    rj_method_make(plan, &method);
+void rj_state_layout_of(const rj_method *method, int64_t outputs, rj_state_layout *layout) {
+    const int64_t length = rj_ceil_div(outputs, RJ_STATE_LANES) * RJ_STATE_LANES;
     *layout = (rj_state_layout){0};
     for (rj_tally tally = 0; tally < RJ_TALLY_END; tally++) {
-        const tally_fields fields = fields_of(&method, tally);
-        for (int i = 0; rj_keeps(&method, tally) && i < RJ_MAX_FIELDS; i++) {
+        const tally_fields fields = fields_of(method, tally);
+        for (int i = 0; rj_keeps(method, tally) && i < RJ_MAX_FIELDS; i++) {
             if (fields.bytes[i] == 0)
                 continue;
             layout->arrays[layout->count++] =
@@ -58,4 +56,10 @@ void rj_state_layout_make(const rj_plan *plan, rj_state_layout *layout) {
             layout->bytes += fields.bytes[i] * length;
         }
     }
+}
+
+void rj_state_layout_make(const rj_plan *plan, rj_state_layout *layout) {
+    rj_method method;
+    rj_method_make(plan, &method);
+    rj_state_layout_of(&method, plan->outputs, layout);
 }

@@ -23,6 +23,8 @@ typedef struct {
     int64_t bytes;
 } rj_state_layout;
 
+void rj_state_layout_of(const rj_method *method, int64_t outputs, rj_state_layout *layout);
+
 /* Takes a plan of any role but RJ_ROLE_WHOLE. */
 void rj_state_layout_make(const rj_plan *plan, rj_state_layout *layout);
 

@@ -1,6 +1,5 @@
 /* A tile is what one step reads: a box of lanes over the loops. Its kept lanes are different
- * outputs, and its reduced lanes are folded together at the end of a block. Every kernel form is a
- * shape of tile. */
+ * outputs, and its reduced lanes are folded together at the end of a block. */
 #ifndef RJ_SHAPE_TILE_H
 #define RJ_SHAPE_TILE_H
 

@@ -71,6 +71,20 @@ static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sampl
     return sums;
 }
 
+/* The sum of d is that of x less count * shift. For constant data the two cancel, and a rounding
+ * error in the product would pass for spread, so the product is exact with or without FMA. */
+static ir_value distances_from_sum(const rj_scope *s, const rj_block *block, ir_value count) {
+    ir_builder *b = s->b;
+    ir_value sum = rj_real_sum(s, block->totals->of[RJ_TALLY_SUM]).value;
+    ir_value shift = block->aims->of[s->tally].at[SHIFT];
+    if (s->unshifted)
+        return sum;
+    if (b->tuning->has_fma)
+        return ir_mul_add(b, ir_neg(b, count), shift, sum);
+    const ir_pair product = ir_two_product(b, count, shift);
+    return ir_sub(b, ir_sub(b, sum, product.high), product.low);
+}
+
 /* The count, the mean's offset from the aim, and the spread, which rounding may leave negative. */
 static rj_fields summarize(const rj_scope *s, const rj_block *block, int bits) {
     ir_builder *b = s->b;
@@ -78,9 +92,7 @@ static rj_fields summarize(const rj_scope *s, const rj_block *block, int bits) {
     ir_value count = rj_block_count(s, block, bits);
     ir_value distances = totals.at[DISTANCES];
     if (!distances)
-        distances = ir_mul_add(b, ir_neg(b, ir_resize(b, count, real_bits(s), true)),
-                               block->aims->of[s->tally].at[SHIFT],
-                               rj_real_sum(s, block->totals->of[RJ_TALLY_SUM]).value);
+        distances = distances_from_sum(s, block, ir_resize(b, count, real_bits(s), true));
     distances = ir_resize(b, distances, bits, true);
     ir_value one = ir_like(count, 1);
     ir_value offset = ir_mul(b, distances, ir_div(b, one, ir_max(b, count, one)));

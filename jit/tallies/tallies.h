@@ -28,8 +28,14 @@ extern const rj_tally_builder rj_moments_builder;
 /* The sum of squared distances from the mean. */
 rj_scaled rj_moments_spread(const rj_scope *s, rj_fields state);
 
-/* Its state is the product. */
 extern const rj_tally_builder rj_product_builder;
+/* The product as an f64, rounded once. */
+ir_value rj_product_value(const rj_scope *s, rj_fields state);
+/* An f64 that is 0 only if a factor was. */
+ir_value rj_product_fraction(rj_fields state);
+
+/* Its state is the product. */
+extern const rj_tally_builder rj_integer_product_builder;
 
 extern const rj_tally_builder rj_extreme_builder;
 /* As ir_decode gives it. */

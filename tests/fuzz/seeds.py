@@ -22,6 +22,7 @@ OPS = [
     "v1:min,max,argmin,argmax(axes=[0,-1], skip_nan=true, last_index=true)",
     "sum,prod,std,any,all,count,count_nonzero,l1,l2,sum_square,abs_max,log_sum,logsumexp",
     "v1:argmax(out_dtype=i32)",
+    "v1:sum,var,l2(dialect=tensorflow, axes=[0])",
     "v1:mean(in_quantization=(scale=0.5, zero_point=-3), out_quantization=(scale=2, zero_point=0))",
     "v1:sum(dialect=mindspore, axes=[1], reduce_to_end=true, coeff=1e-3)",
     "v1:sum(dialect=nd4j, context_axes=[1])",
@@ -49,10 +50,12 @@ def npy(version: int, descr: str, fortran: bool, shape: tuple[int, ...]) -> byte
     return b"\x93NUMPY" + bytes([version, 0]) + length + header + bytes(48)
 
 
-def state(op: str, dtype: int, shape: tuple[int, int, int]) -> bytes:
+def state(op: str, dtype: int, shape: tuple[int, int, int], version: int = 2) -> bytes:
     """Without the states and the checksum, which the target adds."""
     text = op.encode()
-    return struct.pack("<8s6I5q", b"RJSTATE", 1, dtype, 0, 3, len(text), 0, 12, 1, *shape) + text
+    edition = 0 if version == 1 else 2
+    fields = (version, dtype, 0, 3, len(text), 0, edition, 12, 1, *shape)
+    return struct.pack("<8s5I2H5q", b"RJSTATE", *fields) + text
 
 
 def seeds() -> dict[str, list[bytes]]:
@@ -75,8 +78,9 @@ def seeds() -> dict[str, list[bytes]]:
             b'a;"min,max";i8;(2, 3);[0];step:2,-1\nb;tile;u8;4;3\n',
         ],
         "state": [
-            *(path.read_bytes() for path in sorted(ROOT.glob("tests/runtime/states/*"))),
+            *(path.read_bytes() for path in sorted(ROOT.glob("tests/runtime/states/*.state"))),
             *(state(op, 12, (2, 3, 4)) for op in OPS),
+            *(state(op, 4, (2, 3, 4), version=1) for op in OPS),
             *(state(op, 6, (UNKNOWN, 3, 4)) for op in OPS),
             *(state(op, 10, (2**40, 3, UNKNOWN)) for op in OPS),
         ],

@@ -1,12 +1,14 @@
 /* Input: a saved state, as in docs/streams.md. The target mends its checksum and its length, which
  * mutations would never get right. Updates and merges are planned but not run, as that compiles. */
 #include "runtime/accumulator.h"
+#include "runtime/saved_version_1.h"
 #include "tests/fuzz/fuzz.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { RANK_AT = 20, TEXT_SIZE_AT = 24, PROGRESS_AT = 28, HEADER_BYTES = 48, CHECKSUM_BYTES = 8 };
+enum { VERSION_AT = 8, RANK_AT = 20, TEXT_SIZE_AT = 24, PLACED_AT = 28, COUNT_AT = 32 };
+enum { HEADER_BYTES = 48, CHECKSUM_BYTES = 8 };
 enum { MAX_STATE_BYTES = 1 << 16, ROW_EXTENT = 1000 };
 
 static rj_accumulator *load(const void *data, size_t size) {
@@ -24,8 +26,10 @@ static rj_accumulator *load_sealed(const uint8_t *data, size_t size, size_t leng
     uint8_t *sealed = calloc(length + CHECKSUM_BYTES, 1);
     REQUIRE(sealed);
     memcpy(sealed, data, size < length ? size : length);
-    if (fresh)
-        memset(sealed + PROGRESS_AT, 0, HEADER_BYTES - PROGRESS_AT);
+    if (fresh) {
+        memset(sealed + PLACED_AT, 0, sizeof(uint16_t));
+        memset(sealed + COUNT_AT, 0, HEADER_BYTES - COUNT_AT);
+    }
     const uint64_t checksum = XXH3_64bits(sealed, length);
     memcpy(sealed + length, &checksum, sizeof checksum);
     rj_accumulator *loaded = load(sealed, length + CHECKSUM_BYTES);
@@ -56,7 +60,9 @@ static void check_progress(const rj_progress *progress) {
 }
 
 static void check_advance(const rj_stream *stream, const rj_advance *advance) {
-    REQUIRE(rj_infer(&stream->op, &advance->next.array, 1, &RJ_INFERENCE()) == RJ_OK);
+    rj_stream advanced = *stream;
+    advanced.seen = advance->next;
+    REQUIRE(rj_stream_infer(&advanced, &RJ_INFERENCE()) == RJ_OK);
     check_progress(&advance->next);
     REQUIRE(advance->index_offset >= 0 && advance->index_offset <= RJ_MAX_ELEMENTS);
 }
@@ -111,7 +117,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         request_bytes <= size ? load_sealed(data, size, request_bytes, true) : NULL;
     if (!fresh)
         return 0;
-    const int64_t state_bytes = fresh->stream.outputs * fresh->stream.layout.output_bytes;
+    rj_state_layout layout = fresh->stream.layout;
+    if (field_at(data, VERSION_AT) == 1)
+        rj_version_1_layout(&fresh->stream, &layout);
+    const int64_t state_bytes = fresh->stream.outputs * layout.output_bytes;
     check_and_destroy(fresh);
     if (state_bytes <= MAX_STATE_BYTES)
         check_and_destroy(load_sealed(data, size, request_bytes + (size_t)state_bytes, false));

@@ -36,7 +36,10 @@ static bool table_case(sweep_case *c) {
     const kernel_form form = take_digit(&digits, REDUCING_FORMS);
     const hard_input *hard = &hard_inputs[take_digit(&digits, hard_input_count)];
     const int64_t count = hard_count(hard);
-    if (!can_take(form, count) || (digits > 0 && count > INT32_MAX))
+    /* Long slices take one target in the quick run; the longest takes one in the full run. */
+    const int64_t longest =
+        full_run() ? (digits ? INT32_MAX : INT64_MAX) : (digits ? LONG_SLICE : INT32_MAX);
+    if (!can_take(form, count) || count > longest)
         return true;
     test_request request = hard_request(hard);
     request.options.cpu = test_targets[digits];
@@ -51,8 +54,8 @@ static bool table_case(sweep_case *c) {
 
 static void table_of_hard_inputs(void **state) {
     (void)state;
-    sweep("hard", REDUCING_FORMS * (hard_input_count - 1),
-          REDUCING_FORMS * hard_input_count * TARGET_COUNT, table_case);
+    const int cases = REDUCING_FORMS * hard_input_count * TARGET_COUNT;
+    sweep("hard", cases, cases, table_case);
 }
 
 enum { MOST_SEVENS = 70 };

@@ -1,8 +1,11 @@
 /* Statistics, types, forms and targets against the reference. */
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
+#include "tests/support/paths.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
+
+#include <stdlib.h>
 
 static void draw_small(sweep_case *c, test_request *request, kernel_form form) {
     layout_small(&c->rng, request, form);
@@ -10,13 +13,21 @@ static void draw_small(sweep_case *c, test_request *request, kernel_form form) {
         layout_disguise(&c->rng, request);
 }
 
+static bool try_and_count_paths(sweep_case *c, const test_request *request, const char *form) {
+    paths_begin();
+    const bool right = sweep_try(c, request, form);
+    paths_end(request);
+    return right;
+}
+
+/* Probes change a kernel's code a little, so every other kernel goes without. */
 static bool finish_and_try(sweep_case *c, test_request *request, rj_dtype result,
                            const char *form) {
     draw_attributes(&c->rng, request);
     ask_for_result(request, result);
     if (random_one_in(&c->rng, 5))
         draw_out_strides(&c->rng, request);
-    return sweep_try(c, request, form);
+    return (random_one_in(&c->rng, 2) ? try_and_count_paths : sweep_try)(c, request, form);
 }
 
 static rj_dtype maybe_a_result_type(sweep_case *c) {
@@ -45,7 +56,7 @@ static bool statistic_case(sweep_case *c) {
 static void every_statistic_of_every_type_in_every_form(void **state) {
     (void)state;
     const int pass = REDUCING_FORMS * STAT_COUNT * DTYPE_COUNT;
-    sweep("statistics", pass, 2 * TARGET_COUNT * pass, statistic_case);
+    sweep("statistics", pass, TARGET_COUNT * pass, statistic_case);
 }
 
 /* Each pass moves every pair of statistic and result type on to the next input type. */
@@ -149,6 +160,36 @@ static void views_beyond_the_cache(void **state) {
     sweep("large views", 16, 400, large_view_case);
 }
 
+/* Large enough that a hurried look comes first, and long products take the careful one. */
+static bool product_case(sweep_case *c) {
+    const kernel_form form = c->index % REDUCING_FORMS;
+    test_request request = any_type_and_target(c);
+    request.op.stats = (rj_stats)RJ_STATS(RJ_PROD, RJ_SUM, RJ_VAR);
+    request.op.stats.count = (int)random_between(&c->rng, 1, 3);
+    layout_large(&c->rng, &request, form, 15000);
+    const rj_dtype result = is_float(request.input.dtype) ? RJ_DTYPE_UNSET : RJ_F64;
+    return finish_and_try(c, &request, result, form_names[form]);
+}
+
+static void products_that_first_try_no_exponent(void **state) {
+    (void)state;
+    sweep("products", 50, 500, product_case);
+}
+
+static bool truncated_case(sweep_case *c) {
+    const kernel_form form = c->index % REDUCING_FORMS;
+    test_request request = any_type_and_target(c);
+    request.input.dtype = random_between(&c->rng, RJ_BOOL, RJ_U64);
+    request.op.stats = (rj_stats)RJ_STATS(RJ_VAR, RJ_STD, RJ_L2);
+    draw_small(c, &request, form);
+    return finish_and_try(c, &request, random_between(&c->rng, RJ_I8, RJ_U64), form_names[form]);
+}
+
+static void variances_and_norms_that_are_integers(void **state) {
+    (void)state;
+    sweep("truncated", 60, 1000, truncated_case);
+}
+
 /* Large enough that the first look has no shift, so offset data take the second. */
 static bool unshifted_case(sweep_case *c) {
     static const rj_dtype narrow[] = {RJ_F16, RJ_BF16, RJ_F32};
@@ -167,6 +208,46 @@ static void variances_that_first_try_no_shift(void **state) {
     sweep("unshifted", 30, 600, unshifted_case);
 }
 
+/* Requests for the paths that random ones seldom take. */
+static const struct {
+    rj_stat stat;
+    rj_dtype dtype;
+    rj_list shape, strides, axes;
+} rare[] = {
+    {RJ_VAR, RJ_F64, RJ_DIMS(300007), {0}, RJ_AXES(0)},
+    {RJ_VAR, RJ_F32, RJ_DIMS(50, 701), {0}, RJ_AXES(1)},
+    {RJ_PROD, RJ_F32, RJ_DIMS(3, 20011), {0}, RJ_AXES(1)},
+    {RJ_SUM, RJ_F64, RJ_DIMS(90, 3001), {0}, RJ_AXES(0)},
+    {RJ_MAX, RJ_F64, RJ_DIMS(31, 3200), {0}, RJ_AXES(0)},
+    {RJ_MAX, RJ_F64, RJ_DIMS(40, 7, 256), {0}, RJ_AXES(1)},
+    {RJ_SUM, RJ_F64, RJ_DIMS(50, 50, 30), RJ_DIMS(4000, 70, 1), RJ_AXES(0, 2)},
+    {RJ_ANY, RJ_BOOL, RJ_DIMS(9, 3000), {0}, RJ_AXES(1)},
+    {RJ_ARGMAX, RJ_F32, RJ_DIMS(9, 300), RJ_DIMS(-301, 1), RJ_AXES(0, 1)},
+};
+
+static bool rare_case(sweep_case *c) {
+    int64_t digits = c->index;
+    const int row = take_digit(&digits, COUNT_OF(rare));
+    test_request request = request_of(rare[row].dtype);
+    request.op = RJ_OP(.stats = RJ_STATS(rare[row].stat), .axes = rare[row].axes);
+    request.input.shape = rare[row].shape;
+    request.input.strides = rare[row].strides;
+    request.options.cpu = test_targets[digits];
+    return try_and_count_paths(c, &request, NULL);
+}
+
+static void rare_paths(void **state) {
+    (void)state;
+    sweep("rare", COUNT_OF(rare) * TARGET_COUNT, COUNT_OF(rare) * TARGET_COUNT, rare_case);
+}
+
+static void every_path_was_taken_on_every_target(void **state) {
+    (void)state;
+    if (getenv("REDJIT_CASE"))
+        skip();
+    assert_true(paths_report(stdout));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_statistic_of_every_type_in_every_form),
@@ -176,7 +257,11 @@ int main(void) {
         cmocka_unit_test(slices_of_no_element_or_one),
         cmocka_unit_test(many_blocks_and_chunks),
         cmocka_unit_test(views_beyond_the_cache),
+        cmocka_unit_test(products_that_first_try_no_exponent),
+        cmocka_unit_test(variances_and_norms_that_are_integers),
         cmocka_unit_test(variances_that_first_try_no_shift),
+        cmocka_unit_test(rare_paths),
+        cmocka_unit_test(every_path_was_taken_on_every_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -81,11 +81,6 @@ def integer_result(stat, values, dtype):
     return (whole - limits.min) % 2**limits.bits + limits.min
 
 
-def product_may_leave_range(values):
-    logs = [math.log2(abs(v)) for v in values if v and math.isfinite(v)]
-    return max(sum(v for v in logs if v > 0), -sum(v for v in logs if v < 0)) > 1020
-
-
 def is_within(got, exact, slack, dtype):
     if mpmath.isnan(exact):
         return math.isnan(got)
@@ -104,7 +99,7 @@ def assert_exact(result, stat, x, axis, *, correction=0, skip_nan=False):
         values = [v for v in row if not (skip_nan and math.isnan(v))]
         if dtype.kind != "f":
             assert got == integer_result(stat, values, dtype), values
-        elif not (stat == "prod" and product_may_leave_range(values)):
+        else:
             reals = [mpf(v) for v in values]
             exact, slack = real_result(stat, reals, x.dtype, dtype, correction, skip_nan)
             assert is_within(got, exact, slack, dtype), f"{got} for {float(exact)} from {values}"

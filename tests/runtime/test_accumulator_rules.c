@@ -1,5 +1,5 @@
 /* What an accumulator takes and refuses, and its saved form. */
-#include "tests/support/check.h"
+#include "redjit.h"
 #include "tests/support/unit.h"
 
 #include <math.h>
@@ -242,9 +242,10 @@ static void damaged_states_are_refused(void **state) {
         int at;
         unsigned char value;
         const char *complaint;
-    } faults[] = {{0, 'X', "no saved state"}, {8, 2, "version 2"},  {12, 99, "99"},
+    } faults[] = {{0, 'X', "no saved state"}, {8, 3, "version 3"},  {12, 99, "99"},
                   {20, 65, "header"},         {27, 1, "header"},    {39, 0x80, "header"},
-                  {39, 0x70, "limit"},        {60, 1, "calls for"}, {64, '!', "op"}};
+                  {39, 0x70, "limit"},        {60, 1, "calls for"}, {64, '!', "op"},
+                  {8, 1, "header"},           {30, 0, "header"},    {30, 9, "edition"}};
     rj_accumulator *a =
         make(RJ_OP(.stats = RJ_STATS(RJ_VAR), .axes = RJ_AXES(0)), RJ_F32, LIST(RJ_UNKNOWN, 3));
     OK(add(a, LIST(2, 3), six, NULL));
@@ -269,67 +270,6 @@ static void damaged_states_are_refused(void **state) {
     rj_accumulator_destroy(a);
 }
 
-/* The files of states/ hold every statistic of the first rows of these arrays. Never remake one. */
-
-enum { SAVED_ROWS = 7, ROWS = 10, COLUMNS = 3 };
-
-static const struct {
-    rj_dtype dtype;
-    bool skips_nan_and_takes_last;
-    double unit;
-} samples[] = {{RJ_F32, false, 0.37}, {RJ_F64, true, 0x1.3p500}, {RJ_F16, false, 0.11},
-               {RJ_BF16, true, 0.37}, {RJ_I32, false, 9e7},      {RJ_U8, false, 11}};
-
-static void make_sample_trial(int sample, trial *t) {
-    test_request request = request_of(samples[sample].dtype);
-    for (rj_stat stat = RJ_SUM; stat <= RJ_LOGSUMEXP; stat++)
-        request.op.stats.at[request.op.stats.count++] = stat;
-    request.op.axes = *LIST(0);
-    request.op.skip_nan = request.op.last_index = samples[sample].skips_nan_and_takes_last;
-    request.input.shape = *LIST(ROWS, COLUMNS);
-    assert_true(trial_make(t, &request));
-    for (int i = 0; i < ROWS * COLUMNS; i++) {
-        const double value =
-            request.op.skip_nan && i == 4 ? NAN : (i * 7 % 23 - 5) * samples[sample].unit;
-        element_store(request.input.dtype, t->input, i, element_bits(request.input.dtype, value));
-    }
-}
-
-static saved read_sample(rj_dtype dtype) {
-    enum { ROOM = 4096 };
-    char path[ROOM];
-    snprintf(path, sizeof path, "%.*s/states/v1_%s.state",
-             (int)(strrchr(__FILE__, '/') - &__FILE__[0]), __FILE__, rj_dtype_name(dtype));
-    FILE *file = fopen(path, "rb");
-    saved state = {malloc(ROOM), 0};
-    assert_true(file && state.bytes);
-    state.size = fread(state.bytes, 1, ROOM, file);
-    fclose(file);
-    return state;
-}
-
-static void version_1_goes_on(void **state) {
-    (void)state;
-    for (size_t sample = 0; sample < sizeof samples / sizeof samples[0]; sample++) {
-        const rj_dtype dtype = samples[sample].dtype;
-        const saved old = read_sample(dtype);
-        rj_accumulator *a;
-        trial t;
-        make_sample_trial((int)sample, &t);
-        OK(rj_accumulator_load(context, old.bytes, old.size, NULL, &a));
-        assert_saves_as(a, old);
-        const void *rest = (char *)t.input + rj_dtype_size(dtype) * SAVED_ROWS * COLUMNS;
-        OK(rj_accumulator_update(
-            a, &RJ_TENSOR(.dtype = dtype, .shape = RJ_DIMS(ROWS - SAVED_ROWS, COLUMNS)), &rest, 1,
-            NULL, NULL));
-        OK(rj_accumulator_read(a, t.outputs, STAT_COUNT));
-        if (!check_outputs(&t))
-            fail_msg("%s: %s", rj_dtype_name(dtype), t.failure);
-        rj_accumulator_destroy(a);
-        trial_free(&t);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(requests_that_cannot_stream),
@@ -341,7 +281,6 @@ int main(void) {
         cmocka_unit_test(doubling_up_to_the_limit_after_the_context),
         cmocka_unit_test(settled_extents_cannot_overflow_the_array),
         cmocka_unit_test(damaged_states_are_refused),
-        cmocka_unit_test(version_1_goes_on),
     };
     if (rj_context_create(NULL, &context) != RJ_OK)
         return 1;

@@ -3,6 +3,7 @@
 #define RJ_TESTS_SHAPE_EXPECT_H
 
 #include "redjit_shape.h"
+#include "tests/support/element.h"
 #include "tests/support/unit.h"
 
 #include <string.h>

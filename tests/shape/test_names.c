@@ -21,7 +21,7 @@ static void every_name_parses_back(void **state) {
         expect_ok(rj_dtype_parse(rj_dtype_name(dtype), &parsed));
         assert_int_equal(parsed, dtype);
     }
-    for (rj_stat stat = RJ_SUM; stat <= RJ_LOGSUMEXP; stat++) {
+    for (rj_stat stat = RJ_SUM; (int)stat <= STAT_COUNT; stat++) {
         rj_stat parsed;
         expect_ok(rj_stat_parse(rj_stat_name(stat), &parsed));
         assert_int_equal(parsed, stat);

@@ -159,10 +159,10 @@ static rj_quantization draw_quantization(random_source *rng) {
 static rj_op draw_op(random_source *rng) {
     const bool full = random_one_in(rng, 20);
     rj_op op = RJ_OP(.kind = random_one_in(rng, 2) ? RJ_REDUCE : (rj_kind)random_below(rng, 5));
-    int order[RJ_LOGSUMEXP];
-    random_order(rng, RJ_LOGSUMEXP, order);
+    int order[STAT_COUNT];
+    random_order(rng, STAT_COUNT, order);
     if (op.kind == RJ_REDUCE)
-        op.stats.count = full ? RJ_LOGSUMEXP : (int)random_between(rng, 1, 3);
+        op.stats.count = full ? STAT_COUNT : (int)random_between(rng, 1, 3);
     for (int i = 0; i < op.stats.count; i++)
         op.stats.at[i] = (rj_stat)(RJ_SUM + order[i]);
     rj_list *lists[] = {&op.axes, &op.multiples, &op.shape, &op.context_axes};

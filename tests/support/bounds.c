@@ -59,8 +59,6 @@ static bool is_exact(rj_stat stat, quad value, rj_dtype input, rj_dtype result) 
 static allowed_range real_range(rj_stat stat, const exact_result *exact, rj_dtype input,
                                 rj_dtype result) {
     const quad value = exact->value;
-    if (exact->unspecified)
-        return (allowed_range){-INFINITY, INFINITY, true};
     if (stat == RJ_LOG_SUM && quad_is_finite(exact->sum) && exact->scale != 0)
         return log_sum_range(exact, input, result);
     if (stat == RJ_LOGSUMEXP && quad_is_finite(value))

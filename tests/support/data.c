@@ -88,7 +88,9 @@ static uint64_t cancelling(pattern *p) {
 }
 
 static uint64_t constant(pattern *p) {
-    const long double values[] = {0.1, large(p) * p->level, extreme(p) * p->level, 3};
+    const long double netcdf_fill = fminl(9.96921e36, p->type->highest);
+    const long double values[] = {0.1, large(p) * p->level, extreme(p) * p->level, 3,
+                                  255, netcdf_fill};
     return bits_of(p, values[p->variety % COUNT_OF(values)]);
 }
 
@@ -104,6 +106,15 @@ static uint64_t near_one(pattern *p) {
         return p->variety % 2 ? normal(p) | 1 : bits_of(p, p->position == p->marked ? 3 : 1);
     const double sign = p->variety % 2 && random_one_in(&p->rng, 2) ? -1 : 1;
     return bits_of(p, sign * (1 + random_bell(&p->rng) * fmin(0.25, 100.0 / (double)p->count)));
+}
+
+/* Two values by turns, so that the variance is often a whole number. */
+static uint64_t two_values(pattern *p) {
+    const int digits = is_float(p->dtype) ? p->type->precision : 8 * p->type->bytes;
+    const long double half_gap = floorl(powl(2, fmin(digits - 2, 32) * p->level));
+    const long double base = p->variety % 2 ? 0 : floorl(large(p) / 32);
+    const bool is_high = p->variety % 3 ? p->position % 2 : 2 * p->position < p->count;
+    return bits_of(p, base + 2 * half_gap * is_high);
 }
 
 /* Zeros or none, but for at most one place. */
@@ -134,6 +145,19 @@ static uint64_t subnormal(pattern *p) {
 static uint64_t scaled(pattern *p) {
     const double level = p->variety % 2 && p->position >= p->marked ? 1 - p->level : p->level;
     return bits_of(p, ldexpl(noise(p), (int)(p->type->min_exponent * (1 - 2 * level))));
+}
+
+/* Each factor is undone by another, next to it or at the far end, so that the product is near 1
+ * though parts of it are far beyond f64's range. Some slices have a zero too. */
+static uint64_t swinging(pattern *p) {
+    const int64_t mirrored = p->count - 1 - p->position;
+    const int64_t turns[] = {p->position % 2 ? -1 : mirrored > 0,
+                             (p->position < mirrored) - (p->position > mirrored)};
+    const int exponent = (int)(p->sign * p->level * p->type->min_exponent);
+    if (p->variety % 5 == 0 && p->position == p->marked)
+        return 0;
+    const long double wobble = 1 + random_bell(&p->rng) * fmin(0.25, 10.0 / (double)p->count);
+    return bits_of(p, ldexpl(wobble, exponent * (int)turns[p->variety % 2]));
 }
 
 static uint64_t one_nan(pattern *p) {
@@ -175,11 +199,13 @@ static const struct {
     [DATA_CONSTANT] = {"constant", constant},
     [DATA_RAMP] = {"ramp", ramp},
     [DATA_NEAR_ONE] = {"near one", near_one},
+    [DATA_TWO_VALUES] = {"two values", two_values},
     [DATA_SPARSE] = {"sparse", sparse},
     [DATA_LIMITS] = {"limits", limits},
     [DATA_ANY_BITS] = {"any bits", any_bits},
     [DATA_SUBNORMAL] = {"subnormal", subnormal},
     [DATA_SCALED] = {"scaled", scaled},
+    [DATA_SWINGING] = {"swinging", swinging},
     [DATA_ONE_NAN] = {"one NaN", one_nan},
     [DATA_MOSTLY_NAN] = {"mostly NaN", mostly_nan},
     [DATA_INFINITE] = {"infinite", infinite},

@@ -4,7 +4,8 @@
 #include "tests/support/layout.h"
 #include "tests/support/view.h"
 
-const char *const test_targets[TARGET_COUNT] = {NULL, "x86-64", "haswell", "znver4"};
+const char *const test_targets[TARGET_COUNT] = {
+    NULL, "x86-64", "haswell", "znver4", "skylake-avx512", "sapphirerapids", "znver5"};
 
 static int64_t slice_count(const test_request *request) {
     const slicing slices = slicing_of(&request->op, &request->input);
@@ -30,8 +31,7 @@ void draw_stats(random_source *rng, test_request *request, int count) {
     stats->count = 0;
     for (int i = 0; i < STAT_COUNT && stats->count < count; i++) {
         const rj_stat stat = (rj_stat)(order[i] + 1);
-        const bool needs_element = (stat >= RJ_MIN && stat <= RJ_ARGMAX) || stat == RJ_ABS_MAX;
-        if (!is_empty || !needs_element)
+        if (!is_empty || !rj_stat_rows[stat].needs_element)
             stats->at[stats->count++] = stat;
     }
 }

@@ -5,7 +5,7 @@
 #include "tests/support/random.h"
 #include "tests/support/request.h"
 
-enum { TARGET_COUNT = 4 };
+enum { TARGET_COUNT = 7 };
 
 /* The host, and then the CPUs whose schedules it can follow. */
 extern const char *const test_targets[TARGET_COUNT];

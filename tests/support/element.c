@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const element_type element_types[DTYPE_COUNT + 1] = {
+const element_type element_types[] = {
     [RJ_BOOL] = {1, 0, 0, 0, 1},
     [RJ_I8] = {1, 0, 0, INT8_MIN, INT8_MAX},
     [RJ_I16] = {2, 0, 0, INT16_MIN, INT16_MAX},
@@ -17,6 +17,9 @@ const element_type element_types[DTYPE_COUNT + 1] = {
     [RJ_F32] = {4, 24, -126, -FLT_MAX, FLT_MAX},
     [RJ_F64] = {8, 53, -1022, -DBL_MAX, DBL_MAX},
 };
+
+_Static_assert(sizeof element_types / sizeof *element_types == DTYPE_COUNT + 1,
+               "a new type needs its row here");
 
 quad quad_log(quad x) {
     return x > 0.5 ? log1pl((long double)(x - 1)) : logl((long double)x);

@@ -2,7 +2,8 @@
 #ifndef RJ_TESTS_ELEMENT_H
 #define RJ_TESTS_ELEMENT_H
 
-#include "redjit_shape.h"
+#include "shape/dtype.h"
+#include "shape/stat.h"
 
 #include <float.h>
 
@@ -15,7 +16,8 @@ __extension__ typedef __float128 quad;
 
 _Static_assert(LDBL_MANT_DIG >= 64, "a long double holds any element");
 
-enum { DTYPE_COUNT = RJ_F64, STAT_COUNT = RJ_LOGSUMEXP };
+/* Only the numbers come from the library, so that the sweeps take a new type or statistic in. */
+enum { DTYPE_COUNT = RJ_DTYPE_END - 1, STAT_COUNT = RJ_STAT_END - 1 };
 
 typedef struct {
     int bytes;
@@ -25,7 +27,7 @@ typedef struct {
     long double highest;
 } element_type;
 
-extern const element_type element_types[DTYPE_COUNT + 1];
+extern const element_type element_types[];
 
 static inline bool is_float(rj_dtype dtype) {
     return element_types[dtype].precision > 0;

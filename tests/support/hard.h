@@ -19,6 +19,7 @@ typedef struct {
         long double value;
         long double scale; /* as in exact_result; 0: the size of the value */
     } results[HARD_MOST_RESULTS];
+    rj_dtype out_dtype; /* an integer type, in which the results are exact; or unset */
 } hard_input;
 
 /* The last one needs gigabytes. */

@@ -2,6 +2,7 @@
 
 #include <gmp.h>
 #include <math.h>
+#include <stdlib.h>
 
 static exact_result relative(quad value) {
     return (exact_result){.value = value, .scale = quad_abs(value)};
@@ -43,19 +44,53 @@ static exact_result variance(const slice_values *slice) {
     return relative(squares_about(slice, mean(slice).value).value / quad_max(freedom, 0));
 }
 
+/* Even binary128 is too short in range, so whole powers of `stride` are counted apart. */
 static exact_result product(const slice_values *slice) {
-    quad value = 1, largest = 1, smallest = 1;
+    const quad stride = 0x1p4000L;
+    quad value = 1;
+    int64_t strides = 0;
     for (int64_t i = 0; i < slice->count; i++) {
-        const quad size = quad_abs(slice->values[i]);
-        if (quad_is_nan(size))
-            return relative(NAN);
         value *= slice->values[i];
-        if (size != 0 && quad_is_finite(size))
-            *(size > 1 ? &largest : &smallest) *= size;
+        const int beyond = (quad_abs(value) > stride) - (quad_abs(value) < 1 / stride);
+        value *= beyond > 0 ? 1 / stride : beyond < 0 ? stride : 1;
+        strides += beyond;
     }
-    return (exact_result){.value = value,
-                          .scale = slice->count,
-                          .unspecified = largest > DBL_MAX || smallest < DBL_MIN};
+    for (int i = 0; i < 2 && i < llabs(strides); i++) /* two are beyond every type */
+        value *= strides > 0 ? stride : 1 / stride;
+    return (exact_result){.value = value, .scale = slice->count};
+}
+
+static void set_integer(mpz_t integer, quad value) {
+    mpz_set_ui(integer, (uint64_t)quad_abs(value));
+    if (value < 0)
+        mpz_neg(integer, integer);
+}
+
+/* var, std or l2 of integers, truncated. Gives false beyond where docs/numerics.md promises it. */
+static bool truncate_exactly(rj_stat stat, const slice_values *slice, quad *truncated) {
+    const double correction = slice->op->correction.value;
+    const double freedom = stat == RJ_L2 ? 1 : (double)slice->count - correction;
+    if (slice->count == 0 || freedom <= 0 || freedom != floor(freedom))
+        return false;
+    mpz_t x, total, squares;
+    mpz_inits(x, total, squares, NULL);
+    for (int64_t i = 0; i < slice->count; i++) {
+        set_integer(x, slice->values[i]);
+        mpz_add(total, total, x);
+        mpz_addmul(squares, x, x);
+    }
+    mpz_mul_si(squares, squares, slice->count);
+    if (stat != RJ_L2)
+        mpz_submul(squares, total, total);
+    mpz_tdiv_q_ui(squares, squares, (unsigned long)slice->count);
+    bool is_promised = stat == RJ_VAR || mpz_sizeinbase(squares, 2) <= 90;
+    mpz_tdiv_q_ui(squares, squares, (unsigned long)freedom);
+    if (stat != RJ_VAR)
+        mpz_sqrt(squares, squares);
+    is_promised &= mpz_sizeinbase(squares, 2) <= 63;
+    *truncated = mpz_get_ui(squares);
+    mpz_clears(x, total, squares, NULL);
+    return is_promised;
 }
 
 static exact_result wrapped(rj_stat stat, const slice_values *slice, rj_dtype result) {
@@ -158,6 +193,10 @@ static exact_result logsumexp(const slice_values *slice) {
 
 exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result) {
     const bool wraps = !is_float(slice->dtype) && !is_float(result) && result != RJ_BOOL;
+    quad truncated;
+    if (wraps && (stat == RJ_VAR || stat == RJ_STD || stat == RJ_L2) &&
+        truncate_exactly(stat, slice, &truncated))
+        return (exact_result){.value = truncated}; /* with a scale of 0, no error is allowed */
     switch (stat) {
     case RJ_SUM:
         return wraps ? wrapped(stat, slice, result) : sum(slice);

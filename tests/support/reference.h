@@ -18,11 +18,10 @@ typedef struct {
     /* What the bound is relative to: S for most, the weighted mean of abs(x) for logsumexp, and the
      * number of factors for prod. */
     quad scale;
-    quad sum;         /* of log_sum, before the log */
-    bool unspecified; /* a product that may leave f64's range on the way */
+    quad sum; /* of log_sum, before the log */
 } exact_result;
 
-/* Only a result that wraps or is quantised depends on `result`. */
+/* Only a result that wraps, is truncated or is quantised depends on `result`. */
 exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result);
 
 #endif

@@ -1,0 +1,15 @@
+/* Opens the states that release 1.0 saved. They lack the exponent of a product, and the sums that
+ * make an integer variance exact. */
+#ifndef RJ_RUNTIME_SAVED_VERSION_1_H
+#define RJ_RUNTIME_SAVED_VERSION_1_H
+
+#include "shape/stream.h"
+
+/* The arrays that version 1 saved for the stream's request. */
+void rj_version_1_layout(const rj_stream *stream, rj_state_layout *layout);
+
+/* Fills `states`, which are zeros in the stream's own layout, from those arrays laid end to end. */
+void rj_migrate_version_1(const rj_stream *stream, const unsigned char *saved,
+                          unsigned char *states);
+
+#endif

@@ -1,0 +1,159 @@
+#include "tests/support/paths.h"
+
+#include "jit/flow.h"
+#include "jit/jit.h"
+#include "shape/schedule.h"
+#include "tests/support/draw.h"
+
+#include <string.h>
+
+typedef enum {
+    REDUCED_TAIL,
+    OVERLAPPING_GROUP,
+    OVERLAPPING_CHAIN,
+    FOLD,
+    UNROLLED_BLOCK,
+    STRIP_OF_GROUPS,
+    MERGED_BLOCKS,
+    COMPENSATED_MERGE,
+    CHUNKS,
+    NO_PREFETCH,
+    PREFETCH_BY_TILES,
+    PREFETCH_IN_ORDER,
+    PREFETCH_BY_RUNS,
+    PREFETCH_NEAR,
+    MIXED_INDEX_ORDER,
+    /* These have probes. */
+    TAIL_OF_LAST_BLOCK,
+    HURRIED_LOOK_FAILED,
+    SECOND_LOOK,
+    STOPPED_EARLY,
+    PATH_COUNT
+} path;
+
+static const char *const names[PATH_COUNT] = {
+    [REDUCED_TAIL] = "tail of a reduced loop",
+    [OVERLAPPING_GROUP] = "overlapping last group",
+    [OVERLAPPING_CHAIN] = "overlapping last chain",
+    [FOLD] = "fold",
+    [UNROLLED_BLOCK] = "unrolled block",
+    [STRIP_OF_GROUPS] = "strip of several groups",
+    [MERGED_BLOCKS] = "merged blocks",
+    [COMPENSATED_MERGE] = "compensated merge",
+    [CHUNKS] = "chunks",
+    [NO_PREFETCH] = "no prefetch",
+    [PREFETCH_BY_TILES] = "prefetch by tiles",
+    [PREFETCH_IN_ORDER] = "prefetch of one run",
+    [PREFETCH_BY_RUNS] = "prefetch of many runs",
+    [PREFETCH_NEAR] = "prefetch into L1",
+    [MIXED_INDEX_ORDER] = "indices out of order",
+    [TAIL_OF_LAST_BLOCK] = "tail of the last block",
+    [HURRIED_LOOK_FAILED] = "hurried look that failed",
+    [SECOND_LOOK] = "second look",
+    [STOPPED_EARLY] = "early stop",
+};
+
+static bool is_watching;
+static bool taken[PATH_COUNT];
+static int counts[PATH_COUNT][TARGET_COUNT];
+
+/* Probes. The linker sends the emitters' calls of jit/flow.c through these wrappers. */
+
+static void probe(ir_builder *b, path which, ir_value condition) {
+    if (!is_watching)
+        return;
+    ir_value flag = LLVMConstIntToPtr(ir_index(b, (intptr_t)&taken[which]), ir_pointer_type(b));
+    ir_value before = ir_load(b, ir_int_type(b, 8), flag);
+    ir_store(b, ir_or(b, before, ir_resize(b, condition, 8, false)), flag);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+__typeof__(ir_if_begin) __real_ir_if_begin, __wrap_ir_if_begin;
+__typeof__(ir_rare_if_begin) __real_ir_rare_if_begin, __wrap_ir_rare_if_begin;
+__typeof__(ir_retry_end) __real_ir_retry_end, __wrap_ir_retry_end;
+__typeof__(ir_leave_if) __real_ir_leave_if, __wrap_ir_leave_if;
+
+ir_branch __wrap_ir_if_begin(ir_builder *b, const char *name, ir_value condition) {
+    if (strcmp(name, "tail") == 0)
+        probe(b, TAIL_OF_LAST_BLOCK, condition);
+    return __real_ir_if_begin(b, name, condition);
+}
+
+ir_branch __wrap_ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition) {
+    if (strcmp(name, "again") == 0)
+        probe(b, HURRIED_LOOK_FAILED, condition);
+    return __real_ir_rare_if_begin(b, name, condition);
+}
+
+void __wrap_ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again) {
+    probe(b, SECOND_LOOK, again);
+    __real_ir_retry_end(b, loop, again);
+}
+
+void __wrap_ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
+    probe(b, STOPPED_EARLY, condition);
+    __real_ir_leave_if(b, stretch, condition);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* The schedule */
+
+static path prefetch_path(const rj_lookahead *ahead) {
+    return ahead->boxes == 0        ? NO_PREFETCH
+           : ahead->step_bytes == 0 ? PREFETCH_BY_TILES
+           : ahead->near_bytes      ? PREFETCH_NEAR
+           : ahead->pitch           ? PREFETCH_BY_RUNS
+                                    : PREFETCH_IN_ORDER;
+}
+
+static void take_scheduled_paths(const rj_plan *plan, const rj_nest *nest) {
+    for (int i = 0; i < plan->loop_count; i++)
+        taken[rj_is_reduced(&plan->loops[i]) ? REDUCED_TAIL : OVERLAPPING_GROUP] |=
+            rj_tail_lanes(plan, &nest->tile, i) > 0;
+    taken[OVERLAPPING_CHAIN] = nest->chains.vectors > 1 && nest->chains.lanes % nest->chains.width;
+    taken[FOLD] = nest->tile.reduced > 1;
+    taken[UNROLLED_BLOCK] = nest->unrolls;
+    taken[STRIP_OF_GROUPS] = nest->strip_groups > 1;
+    taken[MERGED_BLOCKS] = nest->blocks > 1;
+    taken[COMPENSATED_MERGE] = nest->compensates && (nest->method.tallies & RJ_REAL_TALLIES);
+    taken[CHUNKS] = nest->chunks > 1;
+    taken[prefetch_path(&nest->lookahead)] = true;
+    taken[MIXED_INDEX_ORDER] = nest->order == RJ_ORDER_MIXED;
+}
+
+void paths_begin(void) {
+    memset(taken, 0, sizeof taken);
+    is_watching = true;
+}
+
+void paths_end(const test_request *request) {
+    is_watching = false;
+    rj_plan plan;
+    const rj_target *target;
+    if (rj_plan_make(&request->op, &request->input, 1, &request->options.out_strides, &plan) ||
+        rj_jit_target(request->options.cpu, &target) || plan.count == 0)
+        return;
+    rj_schedule schedule;
+    rj_schedule_make(&plan, target->tuning, &schedule);
+    take_scheduled_paths(&plan, &schedule.nest);
+    for (int t = 0; t < TARGET_COUNT; t++)
+        for (path p = 0; p < PATH_COUNT && test_targets[t] == request->options.cpu; p++)
+            counts[p][t] += taken[p];
+}
+
+/* The host's schedules differ from machine to machine, so its column is only shown. */
+bool paths_report(FILE *out) {
+    bool all_taken = true;
+    fprintf(out, "%-26s", "kernels that took");
+    for (int t = 0; t < TARGET_COUNT; t++)
+        fprintf(out, " %8.8s", test_targets[t] ? test_targets[t] : "host");
+    for (path p = 0; p < PATH_COUNT; p++) {
+        fprintf(out, "\n%-26s", names[p]);
+        for (int t = 0; t < TARGET_COUNT; t++) {
+            fprintf(out, " %8d", counts[p][t]);
+            all_taken &= counts[p][t] > 0 || !test_targets[t];
+        }
+    }
+    fputc('\n', out);
+    return all_taken;
+}
