@@ -68,7 +68,7 @@ typedef enum rj_dtype {
 RJ_API const char *rj_dtype_name(rj_dtype dtype);
 /* Bytes per element, or 0 for a value that is no type. */
 RJ_API size_t rj_dtype_size(rj_dtype dtype);
-/* Takes "f32" or "float32", in any letter case. */
+/* Takes "f32", "float32", "fp32", "single" or "np.float32", in any letter case. */
 RJ_API rj_status rj_dtype_parse(const char *name, rj_dtype *dtype);
 
 /* Statistics */
