@@ -55,4 +55,5 @@ STEPS = {
 }
 for step in sys.argv[2:]:
     STEPS[step]()
-print("took every step")
+print("took every step", flush=True)
+os._exit(0)  # as multiprocessing does: PyTorch's exit handlers would wait for the parent's threads

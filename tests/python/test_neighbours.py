@@ -45,6 +45,6 @@ def libgomp(request, tmp_path_factory):
     ],
 )
 def test_redjit_runs_in_the_parent_and_the_child(libgomp, steps):
-    command = [sys.executable, "-u", JOB, libgomp, *steps.split()]
+    command = [sys.executable, JOB, libgomp, *steps.split()]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "took every step\n"), done.stderr

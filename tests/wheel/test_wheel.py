@@ -172,4 +172,4 @@ def test_it_imports_and_forks_beside_pytorch(request, torch, kind, tmp_path):
         "neighbour import fork redjit",
         "neighbour fork redjit",
     ]:
-        assert "took every step" in run(python, "-u", NEIGHBOUR_JOB, "torch", *steps.split())
+        assert "took every step" in run(python, NEIGHBOUR_JOB, "torch", *steps.split())
