@@ -295,12 +295,11 @@ static rj_status compare_requests(const rj_stream *stream, const rj_stream *othe
                sizeof stream->recipe) == 0 &&
         same_lists(&stream->out_shape, &other->out_shape))
         return RJ_OK;
-    char our_op[RJ_OP_TEXT_SIZE];
-    char their_op[RJ_OP_TEXT_SIZE];
-    RJ_TRY(rj_op_format(&stream->op, our_op, sizeof our_op));
-    RJ_TRY(rj_op_format(&other->op, their_op, sizeof their_op));
-    return rj_fail(RJ_ERROR_ARGUMENT, "the other accumulator computes %s, but this one %s",
-                   their_op, our_op);
+    char text[RJ_OP_TEXT_SIZE]; /* for both ops in turn, since a thread's stack may be small */
+    RJ_TRY(rj_op_format(&other->op, text, sizeof text));
+    rj_fail(RJ_ERROR_ARGUMENT, "the other accumulator computes %s", text);
+    RJ_TRY(rj_op_format(&stream->op, text, sizeof text));
+    return rj_fail(RJ_ERROR_ARGUMENT, "%s, but this one %s", rj_last_error(), text);
 }
 
 static rj_status check_same_request(const rj_stream *stream, const rj_stream *other) {

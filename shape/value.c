@@ -8,11 +8,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* An op's meaning, without padding, unused entries or the label. An op that inference would refuse
- * has one too. */
+/* One part of an op's meaning, without padding, unused entries or the label. An op that inference
+ * would refuse has one too. All parts at once would overrun a small thread's stack. */
 typedef struct {
     size_t count;
-    int64_t at[2 + RJ_MAX_OUTPUTS + RJ_FIELD_COUNT * (2 + RJ_MAX_RANK)];
+    int64_t at[2 + RJ_MAX_OUTPUTS + RJ_MAX_RANK];
 } identity;
 
 static void add(identity *id, int64_t value) {
@@ -70,34 +70,50 @@ static void add_value(identity *id, rj_field_type type, const void *value) {
     }
 }
 
-/* Gives its size in bytes, or 0 for what is no op. */
-static size_t identify(const rj_op *op, identity *id) {
-    id->count = 0;
-    if (!op || op->size != sizeof *op)
-        return 0;
+static bool is_op(const rj_op *op) {
+    return op && op->size == sizeof *op;
+}
+
+static void add_head(identity *id, const rj_op *op) {
     add(id, op->kind);
     add(id, op->stats.count);
     for (int i = 0; i < rj_min(op->stats.count, RJ_MAX_OUTPUTS); i++)
         add(id, op->stats.at[i]);
-    for (int f = 0; f < RJ_FIELD_COUNT; f++) {
-        const rj_field *field = &rj_fields[f];
-        if (field->type != RJ_FIELD_LABEL && rj_field_is_set(field, op)) {
-            add(id, f);
-            add_value(id, field->type, rj_field_in(field, op));
-        }
+}
+
+/* The parts are the fields, and then the kind and statistics. Gives the part's size in bytes. */
+static size_t identify(const rj_op *op, int part, identity *id) {
+    id->count = 0;
+    const rj_field *field = &rj_fields[part];
+    if (part == RJ_FIELD_COUNT) {
+        add_head(id, op);
+    } else if (field->type != RJ_FIELD_LABEL && rj_field_is_set(field, op)) {
+        add(id, part);
+        add_value(id, field->type, rj_field_in(field, op));
     }
     return id->count * sizeof *id->at;
 }
 
 bool rj_op_equal(const rj_op *a, const rj_op *b) {
-    identity left;
-    identity right;
-    const size_t size = identify(a, &left);
-    return size > 0 && size == identify(b, &right) && memcmp(left.at, right.at, size) == 0;
+    if (!is_op(a) || !is_op(b))
+        return false;
+    for (int part = 0; part <= RJ_FIELD_COUNT; part++) {
+        identity left;
+        identity right;
+        const size_t size = identify(a, part, &left);
+        if (size != identify(b, part, &right) || memcmp(left.at, right.at, size) != 0)
+            return false;
+    }
+    return true;
 }
 
 uint64_t rj_op_hash(const rj_op *op) {
-    identity id;
-    const size_t size = identify(op, &id);
-    return size > 0 ? XXH3_64bits(id.at, size) : 0;
+    uint64_t hash = 0;
+    for (int part = 0; is_op(op) && part <= RJ_FIELD_COUNT; part++) {
+        identity id;
+        const size_t size = identify(op, part, &id);
+        if (size > 0)
+            hash = XXH3_64bits_withSeed(id.at, size, hash);
+    }
+    return hash;
 }

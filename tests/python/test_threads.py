@@ -47,10 +47,8 @@ def test_python_threads_share_each_compile():
 
 
 # 32 KiB is the least that Python allows.
-@pytest.mark.parametrize(
-    ("chore", "kib"),
-    [("reduce", 32), ("copy", 32), ("accumulate", 64), ("reduce", 128), ("accumulate", 128)],
-)
+@pytest.mark.parametrize("kib", [32, 128])
+@pytest.mark.parametrize("chore", ["reduce", "copy", "accumulate"])
 def test_a_small_stack_is_enough(chore, kib):
     job = Path(__file__).with_name("small_stack_job.py")
     done = subprocess.run([sys.executable, job, chore, str(kib)], capture_output=True, text=True)
