@@ -1,0 +1,2 @@
+add_executable(record_kernels record.c)
+target_link_libraries(record_kernels PRIVATE export_support)
