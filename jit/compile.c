@@ -1,14 +1,14 @@
 /* The whole compile. A dump is a compile that stops early. */
-#include "jit/emit.h"
-#include "jit/flow.h"
-#include "jit/header.h"
-#include "jit/host.h"
-#include "jit/linker.h"
-#include "jit/module.h"
+#include "jit/entries/entries.h"
+#include "jit/export/header.h"
+#include "jit/export/symbol.h"
+#include "jit/ir/flow.h"
+#include "jit/llvm/host.h"
+#include "jit/llvm/linker.h"
+#include "jit/llvm/module.h"
 #include "jit/name.h"
-#include "jit/symbol.h"
-#include "shape/error.h"
-#include "shape/sink.h"
+#include "shape/base/error.h"
+#include "shape/base/memstream.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -159,14 +159,14 @@ static rj_status print_stage(const compilation *c, rj_stage stage, FILE *out) {
 }
 
 static rj_status copy_stage(const compilation *c, rj_stage stage, char **data, size_t *size) {
-    rj_sink sink;
-    if (rj_sink_open(&sink)) {
-        const rj_status status = print_stage(c, stage, sink.out);
+    rj_memstream memstream;
+    if (rj_memstream_open(&memstream)) {
+        const rj_status status = print_stage(c, stage, memstream.out);
         if (status != RJ_OK) {
-            rj_sink_discard(&sink);
+            rj_memstream_discard(&memstream);
             return status;
         }
-        if (rj_sink_close(&sink, data, size))
+        if (rj_memstream_close(&memstream, data, size))
             return RJ_OK;
     }
     return rj_fail(RJ_ERROR_MEMORY, "no memory for the dump of %s", c->name);

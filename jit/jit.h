@@ -3,8 +3,8 @@
 #define RJ_JIT_JIT_H
 
 #include "redjit.h"
-#include "shape/plan.h"
-#include "shape/target.h"
+#include "shape/plan/plan.h"
+#include "shape/target/target.h"
 
 enum { RJ_NAME_SIZE = 96, RJ_STATE_ALIGNMENT = 64 };
 

@@ -4,8 +4,8 @@
 
 #include "runtime/context.h"
 #include "runtime/kernel.h"
-#include "shape/error.h"
-#include "shape/list.h"
+#include "shape/base/error.h"
+#include "shape/base/list.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,7 +20,8 @@ static rj_status furnish(rj_accumulator *accumulator, rj_edition edition, const 
                            "out_strides is %s, but an accumulator's results are dense",
                            rj_list_show(&options->out_strides).text);
     }
-    RJ_TRY(rj_stream_make_under(edition, op, inputs, input_count, &accumulator->stream));
+    RJ_TRY(
+        rj_accumulation_make_under(edition, op, inputs, input_count, &accumulator->accumulation));
     return rj_jit_target(options ? options->cpu : NULL, &accumulator->target);
 }
 
@@ -82,19 +83,19 @@ static rj_status run(const rj_accumulator *accumulator, rj_key *key, const void 
 static rj_status run_into_states(const rj_accumulator *accumulator, rj_key *key,
                                  const void *const *inputs, unsigned char **states,
                                  const rj_run_options *options) {
-    RJ_TRY(rj_reserve_states(&accumulator->stream.layout, states));
+    RJ_TRY(rj_reserve_states(&accumulator->accumulation.layout, states));
     return run(accumulator, key, inputs, (void *[]){*states}, 1, options);
 }
 
 static rj_status absorb(rj_accumulator *accumulator, const unsigned char *later,
                         const rj_advance *advance) {
     const void *inputs[] = {[RJ_INPUT_STATES] = later,
-                            [RJ_INPUT_COUNT] = &accumulator->stream.seen.count,
+                            [RJ_INPUT_COUNT] = &accumulator->accumulation.seen.count,
                             [RJ_INPUT_INDEX_OFFSET] = &advance->index_offset};
     rj_key key;
-    rj_stream_plan_merge(&accumulator->stream, &key.plan);
+    rj_accumulation_plan_merge(&accumulator->accumulation, &key.plan);
     RJ_TRY(run_into_states(accumulator, &key, inputs, &accumulator->states, NULL));
-    accumulator->stream.seen = advance->next;
+    accumulator->accumulation.seen = advance->next;
     return RJ_OK;
 }
 
@@ -109,8 +110,9 @@ rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *ba
         return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an update takes 1", input_count);
     rj_advance advance;
     rj_key key;
-    RJ_TRY(rj_stream_take_batch(&accumulator->stream, batches, offset, &advance, &key.plan));
-    if (advance.next.count == accumulator->stream.seen.count)
+    RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batches, offset, &advance,
+                                      &key.plan));
+    if (advance.next.count == accumulator->accumulation.seen.count)
         return RJ_OK;
     RJ_TRY(run_into_states(accumulator, &key, data, &accumulator->batch_states, options));
     return absorb(accumulator, accumulator->batch_states, &advance);
@@ -120,19 +122,21 @@ rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator
     if (!accumulator || !other)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "other" : "accumulator");
     rj_advance advance;
-    RJ_TRY(rj_stream_take_stream(&accumulator->stream, &other->stream, &advance));
-    return other->stream.seen.count > 0 ? absorb(accumulator, other->states, &advance) : RJ_OK;
+    RJ_TRY(rj_accumulation_take_accumulation(&accumulator->accumulation, &other->accumulation,
+                                             &advance));
+    return other->accumulation.seen.count > 0 ? absorb(accumulator, other->states, &advance)
+                                              : RJ_OK;
 }
 
 int64_t rj_accumulator_count(const rj_accumulator *accumulator) {
-    return accumulator ? accumulator->stream.seen.count : 0;
+    return accumulator ? accumulator->accumulation.seen.count : 0;
 }
 
 rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op) {
     if (!accumulator || !op)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "op" : "accumulator");
     RJ_TRY(rj_check_size("op", op->size, sizeof *op));
-    *op = accumulator->stream.op;
+    *op = accumulator->accumulation.op;
     return RJ_OK;
 }
 
@@ -142,14 +146,14 @@ rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, 
     RJ_TRY(rj_check_size("input", input->size, sizeof *input));
     if (index != 0)
         return rj_fail(RJ_ERROR_ARGUMENT, "index is %zu, but the accumulator has 1 input", index);
-    *input = accumulator->stream.seen.array;
+    *input = accumulator->accumulation.seen.array;
     return RJ_OK;
 }
 
 rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    return rj_stream_infer(&accumulator->stream, inference);
+    return rj_accumulation_infer(&accumulator->accumulation, inference);
 }
 
 rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,
@@ -157,8 +161,8 @@ rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *ou
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
     const void *inputs[] = {[RJ_INPUT_STATES] = accumulator->states,
-                            [RJ_INPUT_COUNT] = &accumulator->stream.seen.count};
+                            [RJ_INPUT_COUNT] = &accumulator->accumulation.seen.count};
     rj_key key;
-    RJ_TRY(rj_stream_plan_read(&accumulator->stream, &key.plan));
+    RJ_TRY(rj_accumulation_plan_read(&accumulator->accumulation, &key.plan));
     return run(accumulator, &key, inputs, outputs, output_count, NULL);
 }

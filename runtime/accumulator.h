@@ -3,14 +3,14 @@
 #define RJ_RUNTIME_ACCUMULATOR_H
 
 #include "redjit.h"
-#include "shape/stream.h"
-#include "shape/target.h"
+#include "shape/plan/accumulation.h"
+#include "shape/target/target.h"
 
 struct rj_accumulator {
     rj_context *context; /* held */
     const rj_target *target;
-    rj_stream stream;
-    /* Both have the stream's layout, and are NULL until they are needed. */
+    rj_accumulation accumulation;
+    /* Both have the accumulation's layout, and are NULL until they are needed. */
     unsigned char *states;
     unsigned char *batch_states;
 };

@@ -1,6 +1,6 @@
 #include "runtime/cache.h"
 
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 #include <stdlib.h>
 

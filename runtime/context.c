@@ -4,7 +4,7 @@
 #include "runtime/cache.h"
 #include "runtime/fork.h"
 #include "runtime/threads.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "runtime/fork.h"
 #include "runtime/key.h"
 #include "runtime/shelter.h"
-#include "shape/dot.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
+#include "shape/schedule/dot.h"
 
 #include <stdlib.h>
 

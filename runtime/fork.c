@@ -1,8 +1,8 @@
 #include "runtime/fork.h"
 
-#include "jit/perf_map.h"
+#include "jit/llvm/perf_map.h"
 #include "runtime/workers.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 /* A waiting fork goes first, or a stream of compiles could hold it off for ever. */
 #define OPEN_GATE PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP

@@ -2,7 +2,7 @@
 
 #include "runtime/fork.h"
 #include "runtime/shelter.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 #include <stdlib.h>
 #include <string.h>

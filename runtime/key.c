@@ -2,7 +2,7 @@
 
 #include "jit/jit.h"
 #include "runtime/float_mode.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key) {

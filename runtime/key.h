@@ -2,8 +2,8 @@
 #define RJ_RUNTIME_KEY_H
 
 #include "redjit.h"
-#include "shape/plan.h"
-#include "shape/target.h"
+#include "shape/plan/plan.h"
+#include "shape/target/target.h"
 
 /* A checked request. Equal keys get the same kernel. */
 typedef struct {

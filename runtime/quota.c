@@ -1,6 +1,6 @@
 #include "runtime/quota.h"
 
-#include "shape/arith.h"
+#include "shape/base/arith.h"
 
 #include <fcntl.h>
 #include <stdbool.h>

@@ -4,9 +4,9 @@
 #include "runtime/kernel.h"
 #include "runtime/stack.h"
 #include "runtime/threads.h"
-#include "shape/arith.h"
-#include "shape/dtype.h"
-#include "shape/error.h"
+#include "shape/base/arith.h"
+#include "shape/base/dtype.h"
+#include "shape/base/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* An accumulator as bytes. docs/streams.md has the format, which every later release must read. */
 #include "runtime/accumulator.h"
 #include "runtime/saved_version_1.h"
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -40,16 +40,16 @@ static size_t size_without_states(const header *head) {
     return sizeof *head + shape_size(head) + head->text_size + CHECKSUM_BYTES;
 }
 
-static size_t whole_size(const header *head, const rj_stream *stream) {
-    rj_state_layout layout = stream->layout;
+static size_t whole_size(const header *head, const rj_accumulation *accumulation) {
+    rj_state_layout layout = accumulation->layout;
     if (head->version == 1)
-        rj_version_1_layout(stream, &layout);
-    const int64_t states = head->count > 0 ? stream->outputs * layout.output_bytes : 0;
+        rj_version_1_layout(accumulation, &layout);
+    const int64_t states = head->count > 0 ? accumulation->outputs * layout.output_bytes : 0;
     return size_without_states(head) + (size_t)states;
 }
 
-static size_t array_size(const rj_stream *stream, int array) {
-    return (size_t)(stream->outputs * stream->layout.arrays[array].bytes);
+static size_t array_size(const rj_accumulation *accumulation, int array) {
+    return (size_t)(accumulation->outputs * accumulation->layout.arrays[array].bytes);
 }
 
 rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, size_t *size) {
@@ -59,31 +59,31 @@ rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, si
     *size = 0;
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    const rj_stream *stream = &accumulator->stream;
-    const rj_progress *seen = &stream->seen;
+    const rj_accumulation *accumulation = &accumulator->accumulation;
+    const rj_progress *seen = &accumulation->seen;
     char text[RJ_OP_TEXT_SIZE];
-    RJ_TRY(rj_op_format(&stream->op, text, sizeof text));
+    RJ_TRY(rj_op_format(&accumulation->op, text, sizeof text));
     header head = {.version = VERSION,
                    .dtype = seen->array.dtype,
                    .format = seen->array.format,
                    .rank = (uint32_t)seen->array.shape.count,
                    .text_size = (uint32_t)strlen(text),
                    .is_placed = seen->is_placed,
-                   .edition = (uint16_t)stream->edition,
+                   .edition = (uint16_t)accumulation->edition,
                    .count = seen->count,
                    .position = seen->position};
     memcpy(head.magic, magic, sizeof magic);
 
-    const size_t total = whole_size(&head, stream);
+    const size_t total = whole_size(&head, accumulation);
     unsigned char *bytes = malloc(total);
     if (!bytes)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for a saved state of %zu bytes", total);
     unsigned char *end = mempcpy(bytes, &head, sizeof head);
     end = mempcpy(end, seen->array.shape.at, shape_size(&head));
     end = mempcpy(end, text, head.text_size);
-    for (int i = 0; seen->count > 0 && i < stream->layout.count; i++)
-        end = mempcpy(end, accumulator->states + stream->layout.arrays[i].start,
-                      array_size(stream, i));
+    for (int i = 0; seen->count > 0 && i < accumulation->layout.count; i++)
+        end = mempcpy(end, accumulator->states + accumulation->layout.arrays[i].start,
+                      array_size(accumulation, i));
     const uint64_t checksum = XXH3_64bits(bytes, total - CHECKSUM_BYTES);
     memcpy(end, &checksum, sizeof checksum);
     *data = bytes;
@@ -137,26 +137,27 @@ static rj_status read_request(const unsigned char *bytes, const header *head, rj
 
 static rj_status read_states(const unsigned char *bytes, size_t size, const header *head,
                              rj_accumulator *accumulator) {
-    rj_stream *stream = &accumulator->stream;
-    if (size != whole_size(head, stream))
+    rj_accumulation *accumulation = &accumulator->accumulation;
+    if (size != whole_size(head, accumulation))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the saved state has %zu bytes, but its request calls for %zu", size,
-                       whole_size(head, stream));
+                       whole_size(head, accumulation));
     if (head->count == 0)
         return RJ_OK;
-    stream->seen.count = head->count;
-    stream->seen.position = head->position;
-    stream->seen.is_placed = head->is_placed;
-    RJ_TRY(rj_stream_check_progress(stream, &stream->seen));
-    RJ_TRY(rj_reserve_states(&stream->layout, &accumulator->states));
+    accumulation->seen.count = head->count;
+    accumulation->seen.position = head->position;
+    accumulation->seen.is_placed = head->is_placed;
+    RJ_TRY(rj_accumulation_check_progress(accumulation, &accumulation->seen));
+    RJ_TRY(rj_reserve_states(&accumulation->layout, &accumulator->states));
     bytes += size_without_states(head) - CHECKSUM_BYTES;
     if (head->version == 1) {
-        rj_migrate_version_1(stream, bytes, accumulator->states);
+        rj_migrate_version_1(accumulation, bytes, accumulator->states);
         return RJ_OK;
     }
-    for (int i = 0; i < stream->layout.count; i++) {
-        memcpy(accumulator->states + stream->layout.arrays[i].start, bytes, array_size(stream, i));
-        bytes += array_size(stream, i);
+    for (int i = 0; i < accumulation->layout.count; i++) {
+        memcpy(accumulator->states + accumulation->layout.arrays[i].start, bytes,
+               array_size(accumulation, i));
+        bytes += array_size(accumulation, i);
     }
     return RJ_OK;
 }

@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-void rj_version_1_layout(const rj_stream *stream, rj_state_layout *layout) {
+void rj_version_1_layout(const rj_accumulation *accumulation, rj_state_layout *layout) {
     rj_plan plan;
-    rj_method method;
-    rj_stream_plan_merge(stream, &plan);
-    rj_method_make_version_1(&plan, &method);
-    rj_state_layout_of(&method, stream->outputs, layout);
+    rj_numerics numerics;
+    rj_accumulation_plan_merge(accumulation, &plan);
+    rj_numerics_make_version_1(&plan, &numerics);
+    rj_state_layout_of(&numerics, accumulation->outputs, layout);
 }
 
 /* Every array of version 1 is still there, and none has become narrower. */
@@ -19,12 +19,12 @@ static const rj_state_array *find_array(const rj_state_layout *layout, rj_tally 
     return array;
 }
 
-static void take_products_apart(const rj_stream *stream, unsigned char *states) {
+static void take_products_apart(const rj_accumulation *accumulation, unsigned char *states) {
     double *fractions =
-        (double *)(states + find_array(&stream->layout, RJ_TALLY_PRODUCT, 0)->start);
+        (double *)(states + find_array(&accumulation->layout, RJ_TALLY_PRODUCT, 0)->start);
     int64_t *exponents =
-        (int64_t *)(states + find_array(&stream->layout, RJ_TALLY_PRODUCT, 1)->start);
-    for (int64_t i = 0; i < stream->outputs; i++) {
+        (int64_t *)(states + find_array(&accumulation->layout, RJ_TALLY_PRODUCT, 1)->start);
+    for (int64_t i = 0; i < accumulation->outputs; i++) {
         if (!isfinite(fractions[i]) || fractions[i] == 0)
             continue;
         exponents[i] = ilogb(fractions[i]);
@@ -34,15 +34,15 @@ static void take_products_apart(const rj_stream *stream, unsigned char *states) 
 
 /* A sum that version 1 lacked stays 0, and one that wrapped sooner keeps only its low bits. The
  * finish notices that they do not match the moments, and then goes by the moments alone. */
-void rj_migrate_version_1(const rj_stream *stream, const unsigned char *saved,
+void rj_migrate_version_1(const rj_accumulation *accumulation, const unsigned char *saved,
                           unsigned char *states) {
     rj_state_layout old;
-    rj_version_1_layout(stream, &old);
+    rj_version_1_layout(accumulation, &old);
     for (const rj_state_array *from = old.arrays; from < old.arrays + old.count; from++) {
-        const rj_state_array *to = find_array(&stream->layout, from->tally, from->field);
-        for (int64_t i = 0; i < stream->outputs; i++, saved += from->bytes)
+        const rj_state_array *to = find_array(&accumulation->layout, from->tally, from->field);
+        for (int64_t i = 0; i < accumulation->outputs; i++, saved += from->bytes)
             memcpy(states + to->start + i * to->bytes, saved, (size_t)from->bytes);
         if (from->tally == RJ_TALLY_PRODUCT)
-            take_products_apart(stream, states);
+            take_products_apart(accumulation, states);
     }
 }

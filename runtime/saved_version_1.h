@@ -3,13 +3,14 @@
 #ifndef RJ_RUNTIME_SAVED_VERSION_1_H
 #define RJ_RUNTIME_SAVED_VERSION_1_H
 
-#include "shape/stream.h"
+#include "shape/plan/accumulation.h"
 
-/* The arrays that version 1 saved for the stream's request. */
-void rj_version_1_layout(const rj_stream *stream, rj_state_layout *layout);
+/* The arrays that version 1 saved for the accumulation's request. */
+void rj_version_1_layout(const rj_accumulation *accumulation, rj_state_layout *layout);
 
-/* Fills `states`, which are zeros in the stream's own layout, from those arrays laid end to end. */
-void rj_migrate_version_1(const rj_stream *stream, const unsigned char *saved,
+/* Fills `states`, which are zeros in the accumulation's own layout, from those arrays laid end to
+ * end. */
+void rj_migrate_version_1(const rj_accumulation *accumulation, const unsigned char *saved,
                           unsigned char *states);
 
 #endif

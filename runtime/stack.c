@@ -1,6 +1,6 @@
 #include "runtime/stack.h"
 
-#include "shape/error.h"
+#include "shape/base/error.h"
 
 #include <errno.h>
 #include <pthread.h>

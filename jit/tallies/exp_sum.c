@@ -1,7 +1,7 @@
 /* logsumexp, as peak + log(1 + rest). A preview finds each block's peak. The rest leaves out one
  * peak's own 1, so that a tiny rest keeps its digits, and carries a bias that keeps it normal. */
-#include "jit/convert.h"
-#include "jit/elementary.h"
+#include "jit/ir/convert.h"
+#include "jit/ir/elementary.h"
 #include "jit/tallies/tallies.h"
 
 #include <math.h>
@@ -18,61 +18,62 @@ typedef struct {
 static const exp_range f32_range = {96, -140};
 static const exp_range f64_range = {200, -790};
 
-static const exp_range *lane_range(const rj_scope *s) {
-    return s->method->exp_bits == 32 ? &f32_range : &f64_range;
+static const exp_range *lane_range(const rj_tally_context *c) {
+    return c->numerics->exp_bits == 32 ? &f32_range : &f64_range;
 }
 
-static rj_fields aim(const rj_scope *s, ir_value preview) {
-    ir_builder *b = s->b;
-    const rj_scope of_max = rj_scope_of(b, s->nest, RJ_TALLY_MAX, s->width);
+static rj_fields adjustment(const rj_tally_context *c, ir_value preview) {
+    ir_builder *b = c->b;
+    const rj_tally_context of_max = rj_tally_context_of(b, c->schedule, RJ_TALLY_MAX, c->width);
     ir_value greatest = rj_extreme_value(&of_max, (rj_fields){{preview}});
-    ir_value peak = ir_to_float(b, greatest, rj_dtypes[s->dtype].is_signed, s->method->exp_bits);
+    ir_value peak = ir_to_float(b, greatest, rj_dtypes[c->dtype].is_signed, c->numerics->exp_bits);
     ir_value nothing = ir_like(peak, -INFINITY);
-    if (s->method->skips)
+    if (c->numerics->skips)
         peak = ir_max(b, peak, nothing);
-    return (rj_fields){{[PEAK] = s->nest->block_steps ? peak : nothing}};
+    return (rj_fields){{[PEAK] = c->schedule->block_steps ? peak : nothing}};
 }
 
-static rj_fields begin(const rj_scope *s) {
-    ir_value zero = ir_constant(rj_floats(s, s->method->exp_bits), 0);
+static rj_fields begin(const rj_tally_context *c) {
+    ir_value zero = ir_constant(rj_floats(c, c->numerics->exp_bits), 0);
     return (rj_fields){{[TERMS] = zero, [EXCESS] = zero, [TIES] = zero}};
 }
 
 /* Kahan's summation is safe here, as every term is finite. */
-static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
-    ir_builder *b = s->b;
-    ir_value x = rj_reals(s, sample.elements, s->method->exp_bits);
+static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
+                      rj_sample sample) {
+    ir_builder *b = c->b;
+    ir_value x = rj_reals(c, sample.elements, c->numerics->exp_bits);
     ir_value zero = ir_like(x, 0);
-    ir_value depth = ir_max(b, ir_sub(b, x, aim.at[PEAK]), ir_like(x, lane_range(s)->floor));
-    ir_value is_below = ir_less(b, x, aim.at[PEAK]);
-    ir_value term = ir_select(b, is_below, ir_exp_scaled(b, depth, lane_range(s)->bias), zero);
+    ir_value depth = ir_max(b, ir_sub(b, x, adjustment.at[PEAK]), ir_like(x, lane_range(c)->floor));
+    ir_value is_below = ir_less(b, x, adjustment.at[PEAK]);
+    ir_value term = ir_select(b, is_below, ir_exp_scaled(b, depth, lane_range(c)->bias), zero);
     ir_value addend = ir_sub(b, ir_named(term, "term"), sums.at[EXCESS]);
     ir_value terms = ir_add(b, sums.at[TERMS], addend);
     /* A NaN that is not skipped is the peak, and then the count does not matter. */
     ir_value one = ir_like(x, 1);
-    ir_value tie = s->method->skips ? ir_select(b, ir_equal(b, x, aim.at[PEAK]), one, zero)
-                                    : ir_select(b, is_below, zero, one);
+    ir_value tie = c->numerics->skips ? ir_select(b, ir_equal(b, x, adjustment.at[PEAK]), one, zero)
+                                      : ir_select(b, is_below, zero, one);
     return (rj_fields){{[TERMS] = terms,
                         [EXCESS] = ir_sub(b, ir_sub(b, terms, sums.at[TERMS]), addend),
                         [TIES] = ir_add(b, sums.at[TIES], tie)}};
 }
 
-static rj_fields close(const rj_scope *s, rj_fields sums, ir_value indices) {
+static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
     return (rj_fields){
-        {[TERMS] = ir_sub(s->b, sums.at[TERMS], sums.at[EXCESS]), [TIES] = sums.at[TIES]}};
+        {[TERMS] = ir_sub(c->b, sums.at[TERMS], sums.at[EXCESS]), [TIES] = sums.at[TIES]}};
 }
 
-static rj_fields flush(const rj_scope *s, const rj_block *block) {
-    ir_builder *b = s->b;
-    const rj_fields totals = block->totals->of[s->tally];
+static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
+    ir_builder *b = c->b;
+    const rj_fields totals = block->totals->of[c->tally];
     ir_value ties = ir_resize(b, totals.at[TIES], 64, true);
     ir_value zero = ir_like(ties, 0);
     ir_value others = ir_max(b, ir_sub(b, ties, ir_like(ties, 1)), zero);
     ir_value terms = ir_mul(b, ir_resize(b, totals.at[TERMS], 64, true),
-                            ir_like(ties, ldexp(1, f64_range.bias - lane_range(s)->bias)));
+                            ir_like(ties, ldexp(1, f64_range.bias - lane_range(c)->bias)));
     return (rj_fields){
-        {[PEAK] = ir_resize(b, block->aims->of[s->tally].at[PEAK], 64, true),
+        {[PEAK] = ir_resize(b, block->adjustments->of[c->tally].at[PEAK], 64, true),
          [REST] = ir_mul_add(b, others, ir_like(ties, ldexp(1, f64_range.bias)), terms),
          [REST_LOW] = zero}};
 }
@@ -89,8 +90,8 @@ static ir_pair choose_rest(ir_builder *b, ir_value condition, rj_fields yes, rj_
 
 /* The lower side shrinks by adding its product with exp(depth) - 1. The error of that is in
  * proportion to the depth, so that a slow ramp's many merges add up to no more than one. */
-static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
-    ir_builder *b = s->b;
+static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
+    ir_builder *b = c->b;
     ir_value rises = ir_or(b, ir_less(b, x.at[PEAK], y.at[PEAK]), ir_is_nan(b, y.at[PEAK]));
     ir_value peak = ir_select(b, rises, y.at[PEAK], x.at[PEAK]);
     ir_value lower = ir_select(b, rises, x.at[PEAK], y.at[PEAK]);
@@ -110,7 +111,7 @@ static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
 }
 
 const rj_tally_builder rj_exp_sum_builder = {.previews = RJ_TALLY_MAX,
-                                             .aim = aim,
+                                             .adjustment = adjustment,
                                              .begin = begin,
                                              .step = step,
                                              .close = close,
@@ -118,9 +119,9 @@ const rj_tally_builder rj_exp_sum_builder = {.previews = RJ_TALLY_MAX,
                                              .flush = flush,
                                              .merge = merge};
 
-ir_value rj_exp_sum_log(const rj_scope *s, rj_fields state) {
-    ir_builder *b = s->b;
+ir_value rj_exp_sum_log(const rj_tally_context *c, rj_fields state) {
+    ir_builder *b = c->b;
     ir_value rest = ir_add(b, state.at[REST], state.at[REST_LOW]);
     rest = ir_mul(b, rest, ir_like(rest, ldexp(1, -f64_range.bias)));
-    return ir_add(b, state.at[PEAK], ir_log1p(b, rest, s->method->exp_bits == 32 ? 24 : 53));
+    return ir_add(b, state.at[PEAK], ir_log1p(b, rest, c->numerics->exp_bits == 32 ? 24 : 53));
 }

@@ -1,23 +1,23 @@
 /* Integer sums of x, |x|, x^2 or a flag. They add in the narrowest lanes that cannot overflow
  * within a block, and widen only to fold. A state has up to 128 bits, as two limbs. */
-#include "jit/convert.h"
+#include "jit/ir/convert.h"
+#include "jit/ir/vector.h"
 #include "jit/tallies/tallies.h"
-#include "jit/vector.h"
-#include "shape/arith.h"
+#include "shape/base/arith.h"
 
 enum { LOW, HIGH, UPPER_HALVES = HIGH };
 
-static const rj_integer_sum *sum_of(const rj_scope *s) {
-    return &s->method->integers[s->tally];
+static const rj_integer_sum *sum_of(const rj_tally_context *c) {
+    return &c->numerics->integers[c->tally];
 }
 
-static rj_fields begin(const rj_scope *s) {
-    ir_value zero = ir_constant(rj_integers(s, sum_of(s)->lane_bits), 0);
-    return (rj_fields){{[LOW] = zero, [UPPER_HALVES] = sum_of(s)->splits ? zero : NULL}};
+static rj_fields begin(const rj_tally_context *c) {
+    ir_value zero = ir_constant(rj_integers(c, sum_of(c)->lane_bits), 0);
+    return (rj_fields){{[LOW] = zero, [UPPER_HALVES] = sum_of(c)->splits ? zero : NULL}};
 }
 
-static rj_fields count_where(const rj_scope *s, rj_fields sums, ir_value flags) {
-    ir_builder *b = s->b;
+static rj_fields count_where(const rj_tally_context *c, rj_fields sums, ir_value flags) {
+    ir_builder *b = c->b;
     ir_value count = sums.at[LOW];
     /* One masked addition; LLVM would make a vector of the mask first. */
     if (b->tuning->has_masks)
@@ -27,51 +27,52 @@ static rj_fields count_where(const rj_scope *s, rj_fields sums, ir_value flags) 
     return (rj_fields){{[LOW] = ir_add(b, count, ir_resize(b, flags, ir_bits(count), false))}};
 }
 
-static ir_value is_nonzero(const rj_scope *s, ir_value elements) {
-    ir_value x = rj_without_nan(s, elements);
-    x = ir_is_float(x) ? x : rj_unsigned_bits(s, x);
-    return ir_not(s->b, ir_equal(s->b, x, ir_like(x, 0)));
+static ir_value is_nonzero(const rj_tally_context *c, ir_value elements) {
+    ir_value x = rj_without_nan(c, elements);
+    x = ir_is_float(x) ? x : rj_unsigned_bits(c, x);
+    return ir_not(c->b, ir_equal(c->b, x, ir_like(x, 0)));
 }
 
-static ir_value term_of(const rj_scope *s, ir_value elements) {
-    ir_builder *b = s->b;
-    const int bits = sum_of(s)->lane_bits;
-    const bool is_signed = rj_dtypes[s->dtype].is_signed;
-    ir_value x = ir_decode(b, elements, s->dtype);
-    if (s->tally == RJ_TALLY_INT_ABS_SUM)
+static ir_value term_of(const rj_tally_context *c, ir_value elements) {
+    ir_builder *b = c->b;
+    const int bits = sum_of(c)->lane_bits;
+    const bool is_signed = rj_dtypes[c->dtype].is_signed;
+    ir_value x = ir_decode(b, elements, c->dtype);
+    if (c->tally == RJ_TALLY_INT_ABS_SUM)
         return ir_resize(b, is_signed ? ir_abs(b, x) : x, bits, false);
     x = ir_resize(b, x, bits, is_signed);
-    if (s->tally != RJ_TALLY_INT_SQUARE_SUM || s->dtype == RJ_BOOL)
+    if (c->tally != RJ_TALLY_INT_SQUARE_SUM || c->dtype == RJ_BOOL)
         return x;
     /* LLVM would multiply a second time to get the upper half. */
-    return sum_of(s)->splits ? ir_opaque(b, ir_mul(b, x, x)) : ir_mul(b, x, x);
+    return sum_of(c)->splits ? ir_opaque(b, ir_mul(b, x, x)) : ir_mul(b, x, x);
 }
 
-static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
-    (void)aim;
-    if (s->tally == RJ_TALLY_COUNT)
-        return count_where(s, sums, ir_not(s->b, rj_is_nan(s, sample.elements)));
-    if (s->tally == RJ_TALLY_NONZERO)
-        return count_where(s, sums, is_nonzero(s, sample.elements));
-    ir_value term = term_of(s, sample.elements);
+static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
+                      rj_sample sample) {
+    (void)adjustment;
+    if (c->tally == RJ_TALLY_COUNT)
+        return count_where(c, sums, ir_not(c->b, rj_is_nan(c, sample.elements)));
+    if (c->tally == RJ_TALLY_NONZERO)
+        return count_where(c, sums, is_nonzero(c, sample.elements));
+    ir_value term = term_of(c, sample.elements);
     const rj_fields terms = {
         {[LOW] = term,
-         [UPPER_HALVES] = sum_of(s)->splits
-                              ? ir_shift_right(s->b, term, ir_bits(term) / 2, sum_of(s)->is_signed)
+         [UPPER_HALVES] = sum_of(c)->splits
+                              ? ir_shift_right(c->b, term, ir_bits(term) / 2, sum_of(c)->is_signed)
                               : NULL}};
-    return rj_add_fields(s, sums, terms);
+    return rj_add_fields(c, sums, terms);
 }
 
-static rj_fields close(const rj_scope *s, rj_fields sums, ir_value indices) {
+static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
-    const rj_integer_sum *sum = sum_of(s);
-    const int64_t count =
-        rj_clamp(s->nest->block_steps * s->nest->tile.reduced, 1, rj_max(s->method->max_count, 1));
+    const rj_integer_sum *sum = sum_of(c);
+    const int64_t count = rj_clamp(c->schedule->block_steps * c->schedule->panel.reduced, 1,
+                                   rj_max(c->numerics->max_count, 1));
     const int64_t needed = rj_min(sum->needed_bits, sum->term_bits + rj_ceil_log2(count));
     const int bits = (int)rj_clamp(rj_ceil_pow2(needed), sum->lane_bits, 64);
     if (sum->lane_bits == bits)
         return sums;
-    ir_builder *b = s->b;
+    ir_builder *b = c->b;
     if (!sum->splits)
         return (rj_fields){{[LOW] = ir_resize(b, sums.at[LOW], bits, sum->is_signed)}};
     const int half = sum->lane_bits / 2;
@@ -86,10 +87,10 @@ static ir_value carry(ir_builder *b, ir_value sum, ir_value addend) {
     return ir_resize(b, ir_below(b, sum, addend), 64, false);
 }
 
-static rj_fields flush(const rj_scope *s, const rj_block *block) {
-    ir_builder *b = s->b;
-    const rj_integer_sum *sum = sum_of(s);
-    const rj_fields totals = block->totals->of[s->tally];
+static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
+    ir_builder *b = c->b;
+    const rj_integer_sum *sum = sum_of(c);
+    const rj_fields totals = block->totals->of[c->tally];
     ir_value low = ir_resize(b, totals.at[LOW], (int)rj_min(sum->state_bits, 64), sum->is_signed);
     if (sum->state_bits <= 64)
         return (rj_fields){{[LOW] = low}};
@@ -102,10 +103,10 @@ static rj_fields flush(const rj_scope *s, const rj_block *block) {
     return (rj_fields){{[LOW] = low, [HIGH] = high}};
 }
 
-static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
-    rj_fields sum = rj_add_fields(s, x, y);
+static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
+    rj_fields sum = rj_add_fields(c, x, y);
     if (sum.at[HIGH])
-        sum.at[HIGH] = ir_add(s->b, sum.at[HIGH], carry(s->b, sum.at[LOW], x.at[LOW]));
+        sum.at[HIGH] = ir_add(c->b, sum.at[HIGH], carry(c->b, sum.at[LOW], x.at[LOW]));
     return sum;
 }
 
@@ -120,16 +121,17 @@ ir_value rj_integer_sum_low(rj_fields state) {
     return state.at[LOW];
 }
 
-bool rj_integer_sum_is_small(const rj_scope *s, rj_tally tally) {
+bool rj_integer_sum_is_small(const rj_tally_context *c, rj_tally tally) {
     enum { SMALL_BITS = 50 };
-    return s->method->integers[tally].term_bits + rj_ceil_log2(rj_max(s->method->max_count, 1)) <=
+    return c->numerics->integers[tally].term_bits +
+               rj_ceil_log2(rj_max(c->numerics->max_count, 1)) <=
            SMALL_BITS;
 }
 
-ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits) {
-    ir_builder *b = s->b;
+ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_fields state, int bits) {
+    ir_builder *b = c->b;
     ir_value low = state.at[LOW];
-    if (rj_integer_sum_is_small(s, tally))
+    if (rj_integer_sum_is_small(c, tally))
         return ir_small_to_float(b, low, bits);
     if (!state.at[HIGH])
         return ir_to_float(b, low, true, bits);
@@ -140,11 +142,11 @@ ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state,
     return ir_resize(b, real, bits, true);
 }
 
-ir_value rj_block_count(const rj_scope *s, const rj_block *block, int bits) {
-    ir_builder *b = s->b;
-    if (s->method->skips)
+ir_value rj_block_count(const rj_tally_context *c, const rj_block *block, int bits) {
+    ir_builder *b = c->b;
+    if (c->numerics->skips)
         return ir_small_to_float(
             b, ir_resize(b, block->totals->of[RJ_TALLY_COUNT].at[LOW], 32, false), bits);
     return ir_splat(b, LLVMBuildSIToFP(b->builder, block->count, ir_float_type(b, bits), "count"),
-                    s->width);
+                    c->width);
 }

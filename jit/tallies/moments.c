@@ -2,82 +2,86 @@
  * first element; if that lay far from the mean, the squares cancel, and the block is read again
  * from its mean. A state keeps its mean as a shift and an offset, so that merges see the distance
  * between two means to full precision. */
-#include "jit/convert.h"
-#include "jit/elementary.h"
+#include "jit/ir/convert.h"
+#include "jit/ir/elementary.h"
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
 
-/* An aim has the first three. A 64-bit integer needs two floats, so its aim has an offset too. */
-enum { SHIFT, OFFSET, SCALE, COUNT, SPREAD, SPREAD_LOW };
+/* An adjustment has the first three. A 64-bit integer needs two floats, so its adjustment has an
+ * offset too. */
+enum { SHIFT, OFFSET, SCALE, COUNT, M2, M2_LOW };
 enum { DISTANCES, SQUARES };
 
-static int real_bits(const rj_scope *s) {
-    return s->method->precision->real_bits;
+static int real_bits(const rj_tally_context *c) {
+    return c->numerics->precision->real_bits;
 }
 
 /* The plain sum gives that of d if there is no shift, or if narrow floats add almost exactly in
  * f64. */
-static bool borrows_sum(const rj_scope *s) {
+static bool borrows_sum(const rj_tally_context *c) {
     const bool is_exact =
-        real_bits(s) == 64 && s->method->precision->spares_digits && s->dtype != RJ_F64;
-    return rj_keeps(s->method, RJ_TALLY_SUM) && (s->unshifted || is_exact);
+        real_bits(c) == 64 && c->numerics->precision->spares_digits && c->dtype != RJ_F64;
+    return rj_keeps(c->numerics, RJ_TALLY_SUM) && (c->is_quick_look || is_exact);
 }
 
-static rj_fields split(const rj_scope *s, ir_value elements) {
+static rj_fields split(const rj_tally_context *c, ir_value elements) {
     rj_fields x = {0};
-    if (s->dtype == RJ_I64 || s->dtype == RJ_U64)
-        ir_split_long(s->b, elements, s->dtype == RJ_I64, &x.at[SHIFT], &x.at[OFFSET]);
+    if (c->dtype == RJ_I64 || c->dtype == RJ_U64)
+        ir_split_long(c->b, elements, c->dtype == RJ_I64, &x.at[SHIFT], &x.at[OFFSET]);
     else
-        x.at[SHIFT] = rj_reals(s, elements, real_bits(s));
+        x.at[SHIFT] = rj_reals(c, elements, real_bits(c));
     return x;
 }
 
-static rj_fields aim(const rj_scope *s, ir_value first) {
-    rj_fields aim = split(s, rj_without_nan(s, first));
-    if (s->method->scales)
-        aim.at[SCALE] = ir_like(aim.at[SHIFT], 1);
-    return aim;
+static rj_fields adjustment(const rj_tally_context *c, ir_value first) {
+    rj_fields adjustment = split(c, rj_without_nan(c, first));
+    if (c->numerics->scales)
+        adjustment.at[SCALE] = ir_like(adjustment.at[SHIFT], 1);
+    return adjustment;
 }
 
-static rj_fields begin(const rj_scope *s) {
-    ir_value zero = ir_constant(rj_floats(s, real_bits(s)), 0);
-    return (rj_fields){{[DISTANCES] = borrows_sum(s) ? NULL : zero, [SQUARES] = zero}};
+static rj_fields begin(const rj_tally_context *c) {
+    ir_value zero = ir_constant(rj_floats(c, real_bits(c)), 0);
+    return (rj_fields){{[DISTANCES] = borrows_sum(c) ? NULL : zero, [SQUARES] = zero}};
 }
 
-static ir_value distance(const rj_scope *s, rj_fields aim, ir_value elements) {
-    ir_builder *b = s->b;
-    if (s->unshifted)
-        return rj_reals(s, rj_without_nan(s, elements), real_bits(s));
+static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_value elements) {
+    ir_builder *b = c->b;
+    if (c->is_quick_look)
+        return rj_reals(c, rj_without_nan(c, elements), real_bits(c));
     /* A mask register serves lanes of any width, so the sum's conversion can serve here too. */
     const bool shares =
-        b->tuning->has_masks && rj_keeps(s->method, RJ_TALLY_SUM) && s->dtype != RJ_F64;
-    const rj_fields x = split(s, shares ? rj_without_nan(s, elements) : elements);
-    ir_value d = aim.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], aim.at[SCALE], ir_neg(b, aim.at[SHIFT]))
-                               : ir_sub(b, x.at[SHIFT], aim.at[SHIFT]);
-    if (aim.at[OFFSET])
-        d = ir_add(b, d, ir_sub(b, x.at[OFFSET], aim.at[OFFSET]));
-    if (!s->method->skips)
+        b->tuning->has_masks && rj_keeps(c->numerics, RJ_TALLY_SUM) && c->dtype != RJ_F64;
+    const rj_fields x = split(c, shares ? rj_without_nan(c, elements) : elements);
+    ir_value d = adjustment.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], adjustment.at[SCALE],
+                                                   ir_neg(b, adjustment.at[SHIFT]))
+                                      : ir_sub(b, x.at[SHIFT], adjustment.at[SHIFT]);
+    if (adjustment.at[OFFSET])
+        d = ir_add(b, d, ir_sub(b, x.at[OFFSET], adjustment.at[OFFSET]));
+    if (!c->numerics->skips)
         return d;
-    return ir_select(b, shares ? rj_is_nan(s, elements) : ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0),
+    return ir_select(b, shares ? rj_is_nan(c, elements) : ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0),
                      d);
 }
 
-static rj_fields step(const rj_scope *s, rj_fields sums, rj_fields aim, rj_sample sample) {
-    ir_builder *b = s->b;
-    ir_value d = ir_named(distance(s, aim, sample.elements), "distance");
+static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
+                      rj_sample sample) {
+    ir_builder *b = c->b;
+    ir_value d = ir_named(distance(c, adjustment, sample.elements), "distance");
     if (sums.at[DISTANCES])
-        sums.at[DISTANCES] = rj_add_beside_conversions(s, sums.at[DISTANCES], d);
+        sums.at[DISTANCES] = rj_add_beside_conversions(c, sums.at[DISTANCES], d);
     sums.at[SQUARES] = ir_mul_add(b, d, d, sums.at[SQUARES]);
     return sums;
 }
 
 /* The sum of d is that of x less count * shift. For constant data the two cancel, and a rounding
- * error in the product would pass for spread, so the product is exact with or without FMA. */
-static ir_value distances_from_sum(const rj_scope *s, const rj_block *block, ir_value count) {
-    ir_builder *b = s->b;
-    ir_value sum = rj_real_sum(s, block->totals->of[RJ_TALLY_SUM]).value;
-    ir_value shift = block->aims->of[s->tally].at[SHIFT];
-    if (s->unshifted)
+ * error in the product would pass for m2, so the product is exact with or without FMA. */
+static ir_value distances_from_sum(const rj_tally_context *c, const rj_block *block,
+                                   ir_value count) {
+    ir_builder *b = c->b;
+    ir_value sum = rj_real_sum(c, block->totals->of[RJ_TALLY_SUM]).value;
+    ir_value shift = block->adjustments->of[c->tally].at[SHIFT];
+    if (c->is_quick_look)
         return sum;
     if (b->tuning->has_fma)
         return ir_mul_add(b, ir_neg(b, count), shift, sum);
@@ -85,57 +89,58 @@ static ir_value distances_from_sum(const rj_scope *s, const rj_block *block, ir_
     return ir_sub(b, ir_sub(b, sum, product.high), product.low);
 }
 
-/* The count, the mean's offset from the aim, and the spread, which rounding may leave negative. */
-static rj_fields summarize(const rj_scope *s, const rj_block *block, int bits) {
-    ir_builder *b = s->b;
-    const rj_fields totals = block->totals->of[s->tally];
-    ir_value count = rj_block_count(s, block, bits);
+/* The count, the mean's offset from the adjustment, and the m2, which rounding may leave negative.
+ */
+static rj_fields summarize(const rj_tally_context *c, const rj_block *block, int bits) {
+    ir_builder *b = c->b;
+    const rj_fields totals = block->totals->of[c->tally];
+    ir_value count = rj_block_count(c, block, bits);
     ir_value distances = totals.at[DISTANCES];
     if (!distances)
-        distances = distances_from_sum(s, block, ir_resize(b, count, real_bits(s), true));
+        distances = distances_from_sum(c, block, ir_resize(b, count, real_bits(c), true));
     distances = ir_resize(b, distances, bits, true);
     ir_value one = ir_like(count, 1);
     ir_value offset = ir_mul(b, distances, ir_div(b, one, ir_max(b, count, one)));
-    ir_value spread =
+    ir_value m2 =
         ir_mul_add(b, ir_neg(b, distances), offset, ir_resize(b, totals.at[SQUARES], bits, true));
-    return (rj_fields){{[COUNT] = count, [OFFSET] = offset, [SPREAD] = spread}};
+    return (rj_fields){{[COUNT] = count, [OFFSET] = offset, [M2] = m2}};
 }
 
-static ir_value review(const rj_scope *s, const rj_block *block, rj_fields *aim) {
-    ir_builder *b = s->b;
-    ir_value squares = block->totals->of[s->tally].at[SQUARES];
+static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fields *adjustment) {
+    ir_builder *b = c->b;
+    ir_value squares = block->totals->of[c->tally].at[SQUARES];
     ir_value factor = NULL;
     ir_value again = NULL;
-    if (aim->at[SCALE]) {
-        factor = rj_factor_for_squares(b, aim->at[SCALE], squares, aim->at[SHIFT]);
+    if (adjustment->at[SCALE]) {
+        factor = rj_factor_for_squares(b, adjustment->at[SCALE], squares, adjustment->at[SHIFT]);
         again = rj_is_not_one(b, factor);
     }
-    if (s->nest->recentres) {
-        const rj_fields summary = summarize(s, block, real_bits(s));
-        ir_value limit = ir_like(squares, s->nest->max_cancellation);
-        ir_value cancels = ir_greater(b, squares, ir_mul(b, summary.at[SPREAD], limit));
+    if (c->schedule->recentres) {
+        const rj_fields summary = summarize(c, block, real_bits(c));
+        ir_value limit = ir_like(squares, c->schedule->max_cancellation);
+        ir_value cancels = ir_greater(b, squares, ir_mul(b, summary.at[M2], limit));
         ir_value moves = again ? ir_and(b, cancels, ir_not(b, again)) : cancels;
-        ir_value *finest = &aim->at[aim->at[OFFSET] ? OFFSET : SHIFT];
+        ir_value *finest = &adjustment->at[adjustment->at[OFFSET] ? OFFSET : SHIFT];
         *finest = ir_select(b, moves, ir_add(b, *finest, summary.at[OFFSET]), *finest);
         again = again ? ir_or(b, again, cancels) : cancels;
     }
-    aim->at[SHIFT] = rj_rescale(b, aim->at[SHIFT], factor, 1);
-    aim->at[SCALE] = rj_rescale(b, aim->at[SCALE], factor, 1);
+    adjustment->at[SHIFT] = rj_rescale(b, adjustment->at[SHIFT], factor, 1);
+    adjustment->at[SCALE] = rj_rescale(b, adjustment->at[SCALE], factor, 1);
     return again;
 }
 
-static rj_fields flush(const rj_scope *s, const rj_block *block) {
-    ir_builder *b = s->b;
-    const int bits = s->nest->state_bits;
-    const rj_fields aim = block->aims->of[s->tally];
-    rj_fields state = summarize(s, block, bits);
-    ir_value zero = ir_like(state.at[SPREAD], 0);
-    state.at[SPREAD] = ir_max(b, zero, state.at[SPREAD]);
-    state.at[SPREAD_LOW] = s->nest->compensates ? zero : NULL;
-    state.at[SCALE] = aim.at[SCALE] ? ir_resize(b, aim.at[SCALE], bits, true) : NULL;
-    state.at[SHIFT] = ir_resize(b, aim.at[SHIFT], bits, true);
-    if (aim.at[OFFSET]) {
-        const ir_pair shift = ir_two_sum(b, aim.at[SHIFT], aim.at[OFFSET]);
+static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
+    ir_builder *b = c->b;
+    const int bits = c->schedule->state_bits;
+    const rj_fields adjustment = block->adjustments->of[c->tally];
+    rj_fields state = summarize(c, block, bits);
+    ir_value zero = ir_like(state.at[M2], 0);
+    state.at[M2] = ir_max(b, zero, state.at[M2]);
+    state.at[M2_LOW] = c->schedule->compensates ? zero : NULL;
+    state.at[SCALE] = adjustment.at[SCALE] ? ir_resize(b, adjustment.at[SCALE], bits, true) : NULL;
+    state.at[SHIFT] = ir_resize(b, adjustment.at[SHIFT], bits, true);
+    if (adjustment.at[OFFSET]) {
+        const ir_pair shift = ir_two_sum(b, adjustment.at[SHIFT], adjustment.at[OFFSET]);
         state.at[SHIFT] = shift.high;
         state.at[OFFSET] = ir_add(b, shift.low, state.at[OFFSET]);
     }
@@ -148,13 +153,13 @@ static rj_fields at_scale(ir_builder *b, rj_fields state, ir_value scale) {
                         [OFFSET] = rj_rescale(b, state.at[OFFSET], factor, 1),
                         [SCALE] = scale,
                         [COUNT] = state.at[COUNT],
-                        [SPREAD] = rj_rescale(b, state.at[SPREAD], factor, 2),
-                        [SPREAD_LOW] = rj_rescale(b, state.at[SPREAD_LOW], factor, 2)}};
+                        [M2] = rj_rescale(b, state.at[M2], factor, 2),
+                        [M2_LOW] = rj_rescale(b, state.at[M2_LOW], factor, 2)}};
 }
 
 /* The update of Chan, Golub and LeVeque. */
-static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
-    ir_builder *b = s->b;
+static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
+    ir_builder *b = c->b;
     if (x.at[SCALE]) {
         ir_value scale = ir_min(b, x.at[SCALE], y.at[SCALE]);
         x = at_scale(b, x, scale);
@@ -162,25 +167,25 @@ static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
     }
     ir_value count = ir_add(b, x.at[COUNT], y.at[COUNT]);
     ir_value shift = x.at[SHIFT];
-    if (s->method->skips)
+    if (c->numerics->skips)
         shift = ir_select(b, ir_equal(b, x.at[COUNT], ir_like(count, 0)), y.at[SHIFT], shift);
     ir_value gap = ir_add(b, ir_sub(b, y.at[SHIFT], shift), ir_sub(b, y.at[OFFSET], x.at[OFFSET]));
     ir_value move = ir_mul(b, gap, ir_div(b, y.at[COUNT], ir_max(b, count, ir_like(count, 1))));
-    ir_value gain = ir_mul_add(b, ir_mul(b, gap, move), x.at[COUNT], y.at[SPREAD]);
-    const ir_pair spread = ir_two_sum(b, x.at[SPREAD], gain);
+    ir_value gain = ir_mul_add(b, ir_mul(b, gap, move), x.at[COUNT], y.at[M2]);
+    const ir_pair m2 = ir_two_sum(b, x.at[M2], gain);
     ir_pair mean = {shift, ir_add(b, x.at[OFFSET], move)};
-    if (x.at[SPREAD_LOW]) {
-        x.at[SPREAD_LOW] = ir_add(b, ir_add(b, x.at[SPREAD_LOW], y.at[SPREAD_LOW]), spread.low);
+    if (x.at[M2_LOW]) {
+        x.at[M2_LOW] = ir_add(b, ir_add(b, x.at[M2_LOW], y.at[M2_LOW]), m2.low);
         mean = ir_two_sum(b, mean.high, mean.low);
     }
     x.at[SHIFT] = mean.high;
     x.at[OFFSET] = mean.low;
     x.at[COUNT] = count;
-    x.at[SPREAD] = spread.high;
+    x.at[M2] = m2.high;
     return x;
 }
 
-const rj_tally_builder rj_moments_builder = {.aim = aim,
+const rj_tally_builder rj_moments_builder = {.adjustment = adjustment,
                                              .begin = begin,
                                              .step = step,
                                              .fold = rj_add_fields,
@@ -188,8 +193,7 @@ const rj_tally_builder rj_moments_builder = {.aim = aim,
                                              .flush = flush,
                                              .merge = merge};
 
-rj_scaled rj_moments_spread(const rj_scope *s, rj_fields state) {
-    ir_value low = state.at[SPREAD_LOW];
-    return (rj_scaled){low ? ir_add(s->b, state.at[SPREAD], low) : state.at[SPREAD],
-                       state.at[SCALE]};
+rj_scaled rj_moments_m2(const rj_tally_context *c, rj_fields state) {
+    ir_value low = state.at[M2_LOW];
+    return (rj_scaled){low ? ir_add(c->b, state.at[M2], low) : state.at[M2], state.at[SCALE]};
 }

@@ -2,20 +2,20 @@
  * is kept apart as an integer: 1e300 * 1e300 is held as the fraction 1.11 and the exponent 1993. A
  * zero, an inf or a NaN stays in the fraction, and the exponent then means nothing.
  *
- * Taking each factor apart is slow. So a hurried look multiplies plainly, and only checks that no
+ * Taking each factor apart is slow. So a quick look multiplies plainly, and only checks that no
  * lane came near either end of the range. Both ways round alike, and so give the same bits. */
-#include "jit/convert.h"
+#include "jit/ir/convert.h"
 #include "jit/tallies/tallies.h"
 
 #include <float.h>
 #include <math.h>
 
-/* In a hurried look, the second field is the `and` of the bits of every product so far. */
+/* In a quick look, the second field is the `and` of the bits of every product so far. */
 enum { FRACTION, EXPONENT, COMMON_BITS = EXPONENT };
 
 enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 
-/* A hurried lane starts at 2^512, midway between 2 and overflow. The top bit of an f64's exponent
+/* A quick lane starts at 2^512, midway between 2 and overflow. The top bit of an f64's exponent
  * is set from 2 upward, so one `and` in each step notices a lane that has sunk below that. */
 enum { HEAD_START = 512, TOP_EXPONENT_BIT = 62 };
 
@@ -35,16 +35,16 @@ static rj_fields normalize(ir_builder *b, ir_value x, ir_value exponent) {
                         [EXPONENT] = ir_add(b, exponent, own)}};
 }
 
-static rj_fields normalized(const rj_scope *s, rj_fields x) {
-    return x.at[EXPONENT] ? normalize(s->b, x.at[FRACTION], x.at[EXPONENT]) : x;
+static rj_fields normalized(const rj_tally_context *c, rj_fields x) {
+    return x.at[EXPONENT] ? normalize(c->b, x.at[FRACTION], x.at[EXPONENT]) : x;
 }
 
 /* Only an f64 element can be a subnormal f64. */
-static rj_fields take_apart(const rj_scope *s, ir_value x) {
+static rj_fields take_apart(const rj_tally_context *c, ir_value x) {
     enum { LIFT = 64 };
-    ir_builder *b = s->b;
-    ir_value exponent = ir_constant(rj_integers(s, 64), 0);
-    if (s->dtype == RJ_F64) {
+    ir_builder *b = c->b;
+    ir_value exponent = ir_constant(rj_integers(c, 64), 0);
+    if (c->dtype == RJ_F64) {
         ir_value is_tiny = ir_less(b, ir_abs(b, x), ir_like(x, DBL_MIN));
         x = ir_mul(b, x, ir_select(b, is_tiny, ir_like(x, ldexp(1, LIFT)), ir_like(x, 1)));
         exponent = ir_select(b, is_tiny, ir_like(exponent, -LIFT), exponent);
@@ -52,50 +52,51 @@ static rj_fields take_apart(const rj_scope *s, ir_value x) {
     return normalize(b, x, exponent);
 }
 
-static bool is_hurried(const rj_scope *s) {
-    return s->unshifted && s->method->product_has_exponent;
+static bool is_quick(const rj_tally_context *c) {
+    return c->is_quick_look && c->numerics->product_has_exponent;
 }
 
-static rj_fields begin(const rj_scope *s) {
-    ir_value one = ir_constant(rj_floats(s, 64), 1);
-    ir_value zero = ir_constant(rj_integers(s, 64), 0);
-    if (is_hurried(s))
+static rj_fields begin(const rj_tally_context *c) {
+    ir_value one = ir_constant(rj_floats(c, 64), 1);
+    ir_value zero = ir_constant(rj_integers(c, 64), 0);
+    if (is_quick(c))
         return (rj_fields){
             {[FRACTION] = ir_like(one, ldexp(1, HEAD_START)), [COMMON_BITS] = ir_like(zero, -1)}};
     return (rj_fields){
-        {[FRACTION] = one, [EXPONENT] = s->method->product_has_exponent ? zero : NULL}};
+        {[FRACTION] = one, [EXPONENT] = c->numerics->product_has_exponent ? zero : NULL}};
 }
 
 /* Each factor at most doubles the fraction, and neither a block nor a fold has enough of them to
  * make it overflow. */
-static rj_fields multiply(const rj_scope *s, rj_fields x, rj_fields y) {
-    x.at[FRACTION] = ir_mul(s->b, x.at[FRACTION], y.at[FRACTION]);
+static rj_fields multiply(const rj_tally_context *c, rj_fields x, rj_fields y) {
+    x.at[FRACTION] = ir_mul(c->b, x.at[FRACTION], y.at[FRACTION]);
     if (x.at[EXPONENT])
-        x.at[EXPONENT] = ir_add(s->b, x.at[EXPONENT], y.at[EXPONENT]);
+        x.at[EXPONENT] = ir_add(c->b, x.at[EXPONENT], y.at[EXPONENT]);
     return x;
 }
 
-static rj_fields step(const rj_scope *s, rj_fields product, rj_fields aim, rj_sample sample) {
-    (void)aim;
-    ir_builder *b = s->b;
-    ir_value x = ir_decode(b, sample.elements, s->dtype);
-    if (s->method->skips)
+static rj_fields step(const rj_tally_context *c, rj_fields product, rj_fields adjustment,
+                      rj_sample sample) {
+    (void)adjustment;
+    ir_builder *b = c->b;
+    ir_value x = ir_decode(b, sample.elements, c->dtype);
+    if (c->numerics->skips)
         x = ir_select(b, ir_is_nan(b, x), ir_like(x, 1), x);
-    x = ir_to_float(b, x, rj_dtypes[s->dtype].is_signed, 64);
-    if (!is_hurried(s))
-        return multiply(s, product, product.at[EXPONENT] ? take_apart(s, x) : (rj_fields){{x}});
+    x = ir_to_float(b, x, rj_dtypes[c->dtype].is_signed, 64);
+    if (!is_quick(c))
+        return multiply(c, product, product.at[EXPONENT] ? take_apart(c, x) : (rj_fields){{x}});
 
     ir_value plain = ir_mul(b, product.at[FRACTION], x);
     return (rj_fields){{[FRACTION] = plain,
                         [COMMON_BITS] = ir_and(b, product.at[COMMON_BITS], ir_as_bits(b, plain))}};
 }
 
-/* A hurried lane that strayed becomes NaN, which the fold carries to the review. */
-static rj_fields close(const rj_scope *s, rj_fields product, ir_value indices) {
+/* A quick lane that strayed becomes NaN, which the fold carries to the review. */
+static rj_fields close(const rj_tally_context *c, rj_fields product, ir_value indices) {
     (void)indices;
-    if (!is_hurried(s))
-        return normalized(s, product);
-    ir_builder *b = s->b;
+    if (!is_quick(c))
+        return normalized(c, product);
+    ir_builder *b = c->b;
     ir_value plain = product.at[FRACTION];
     ir_value bits = product.at[COMMON_BITS];
     ir_value stayed_high =
@@ -105,18 +106,18 @@ static rj_fields close(const rj_scope *s, rj_fields product, ir_value indices) {
                      ir_like(bits, -HEAD_START));
 }
 
-static ir_value review(const rj_scope *s, const rj_block *block, rj_fields *aim) {
-    (void)aim;
-    return is_hurried(s) ? ir_is_nan(s->b, block->totals->of[s->tally].at[FRACTION]) : NULL;
+static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fields *adjustment) {
+    (void)adjustment;
+    return is_quick(c) ? ir_is_nan(c->b, block->totals->of[c->tally].at[FRACTION]) : NULL;
 }
 
-static rj_fields flush(const rj_scope *s, const rj_block *block) {
-    const rj_fields product = block->totals->of[s->tally];
-    return s->nest->tile.reduced > 1 ? normalized(s, product) : product;
+static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
+    const rj_fields product = block->totals->of[c->tally];
+    return c->schedule->panel.reduced > 1 ? normalized(c, product) : product;
 }
 
-static rj_fields merge(const rj_scope *s, rj_fields x, rj_fields y) {
-    return normalized(s, multiply(s, x, y));
+static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
+    return normalized(c, multiply(c, x, y));
 }
 
 const rj_tally_builder rj_product_builder = {.begin = begin,
@@ -133,8 +134,8 @@ ir_value rj_product_fraction(rj_fields state) {
 
 /* One power of two cannot reach a subnormal or inf, so there are two. The first product is exact,
  * and the second rounds. */
-ir_value rj_product_value(const rj_scope *s, rj_fields state) {
-    ir_builder *b = s->b;
+ir_value rj_product_value(const rj_tally_context *c, rj_fields state) {
+    ir_builder *b = c->b;
     ir_value value = state.at[FRACTION];
     ir_value left = state.at[EXPONENT];
     for (int i = 0; left && i < 2; i++) {

@@ -3,7 +3,7 @@
 #ifndef RJ_JIT_TALLIES_SCALE_H
 #define RJ_JIT_TALLIES_SCALE_H
 
-#include "jit/ir.h"
+#include "jit/ir/ir.h"
 
 /* The factor, mostly 1, by which a block's scale must change. */
 ir_value rj_factor_for_sum(ir_builder *b, ir_value scale, ir_value sum);

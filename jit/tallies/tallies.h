@@ -2,7 +2,7 @@
 #ifndef RJ_JIT_TALLIES_TALLIES_H
 #define RJ_JIT_TALLIES_TALLIES_H
 
-#include "jit/tally.h"
+#include "jit/tallies/tally.h"
 
 /* A float that has been multiplied by `scale`, a power of two, or by its square. NULL stands for
  * 1. */
@@ -12,25 +12,25 @@ typedef struct {
 } rj_scaled;
 
 extern const rj_tally_builder rj_real_sum_builder;
-rj_scaled rj_real_sum(const rj_scope *s, rj_fields state);
+rj_scaled rj_real_sum(const rj_tally_context *c, rj_fields state);
 
 extern const rj_tally_builder rj_integer_sum_builder;
 /* The sum's low 32 or 64 bits. */
 ir_value rj_integer_sum_low(rj_fields state);
 /* Whether it stays below 2^50, so that an f64 holds it with room to spare. */
-bool rj_integer_sum_is_small(const rj_scope *s, rj_tally tally);
+bool rj_integer_sum_is_small(const rj_tally_context *c, rj_tally tally);
 /* The whole of an exact sum, as a float of `bits`. */
-ir_value rj_integer_sum_real(const rj_scope *s, rj_tally tally, rj_fields state, int bits);
+ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_fields state, int bits);
 /* The values that each output has used in a block, as a float of `bits`. */
-ir_value rj_block_count(const rj_scope *s, const rj_block *block, int bits);
+ir_value rj_block_count(const rj_tally_context *c, const rj_block *block, int bits);
 
 extern const rj_tally_builder rj_moments_builder;
 /* The sum of squared distances from the mean. */
-rj_scaled rj_moments_spread(const rj_scope *s, rj_fields state);
+rj_scaled rj_moments_m2(const rj_tally_context *c, rj_fields state);
 
 extern const rj_tally_builder rj_product_builder;
 /* The product as an f64, rounded once. */
-ir_value rj_product_value(const rj_scope *s, rj_fields state);
+ir_value rj_product_value(const rj_tally_context *c, rj_fields state);
 /* An f64 that is 0 only if a factor was. */
 ir_value rj_product_fraction(rj_fields state);
 
@@ -39,17 +39,17 @@ extern const rj_tally_builder rj_integer_product_builder;
 
 extern const rj_tally_builder rj_extreme_builder;
 /* As ir_decode gives it. */
-ir_value rj_extreme_value(const rj_scope *s, rj_fields state);
+ir_value rj_extreme_value(const rj_tally_context *c, rj_fields state);
 /* What an extreme begins with: the number or key that loses to every other. */
-ir_value rj_weakest(const rj_scope *s, bool of_max);
+ir_value rj_weakest(const rj_tally_context *c, bool of_max);
 
-extern const rj_tally_builder rj_witness_builder;
-ir_value rj_witness_truth(const rj_scope *s, rj_fields state);
+extern const rj_tally_builder rj_any_all_builder;
+ir_value rj_any_all_truth(const rj_tally_context *c, rj_fields state);
 
-extern const rj_tally_builder rj_winner_builder;
-ir_value rj_winner_index(const rj_scope *s, rj_fields state);
+extern const rj_tally_builder rj_arg_extreme_builder;
+ir_value rj_arg_extreme_index(const rj_tally_context *c, rj_fields state);
 
 extern const rj_tally_builder rj_exp_sum_builder;
-ir_value rj_exp_sum_log(const rj_scope *s, rj_fields state);
+ir_value rj_exp_sum_log(const rj_tally_context *c, rj_fields state);
 
 #endif

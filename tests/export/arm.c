@@ -1,6 +1,6 @@
 /* Exported AArch64 kernels, run under qemu and judged here. */
-#include "shape/schedule.h"
-#include "shape/target.h"
+#include "shape/schedule/schedule.h"
+#include "shape/target/target.h"
 #include "tests/export/emulator.h"
 #include "tests/export/requests.h"
 #include "tests/support/check.h"

@@ -1,6 +1,6 @@
 /* Input: the choices that make a request. */
 #include "tests/fuzz/plan.h"
-#include "shape/stream.h"
+#include "shape/plan/accumulation.h"
 
 /* The lowest and the highest offset that is visited. */
 typedef struct {
@@ -56,19 +56,19 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
 
 /* An accumulator's three kernels, with the input as its one batch. */
 static void check_stream(const drawn_request *asked, const rj_plan *whole) {
-    rj_stream stream;
+    rj_accumulation stream;
     rj_advance advance;
     rj_plan plan;
-    REQUIRE(rj_stream_make(&asked->op, &asked->input, 1, &stream) == RJ_OK);
-    REQUIRE(rj_stream_take_batch(&stream, &asked->input, NULL, &advance, &plan) == RJ_OK);
+    REQUIRE(rj_accumulation_make(&asked->op, &asked->input, 1, &stream) == RJ_OK);
+    REQUIRE(rj_accumulation_take_batch(&stream, &asked->input, NULL, &advance, &plan) == RJ_OK);
     REQUIRE(advance.next.count == whole->count && advance.index_offset == 0);
     REQUIRE(plan.outputs == whole->outputs && plan.count == whole->count);
     REQUIRE(stream.layout.bytes >= stream.outputs * stream.layout.output_bytes);
     check_schedule(&plan, asked->tuning);
     stream.seen = advance.next;
-    rj_stream_plan_merge(&stream, &plan);
+    rj_accumulation_plan_merge(&stream, &plan);
     check_schedule(&plan, asked->tuning);
-    REQUIRE(rj_stream_plan_read(&stream, &plan) == RJ_OK);
+    REQUIRE(rj_accumulation_plan_read(&stream, &plan) == RJ_OK);
     check_schedule(&plan, asked->tuning);
 }
 

@@ -2,7 +2,7 @@
 #ifndef RJ_TESTS_FUZZ_PLAN_H
 #define RJ_TESTS_FUZZ_PLAN_H
 
-#include "shape/schedule.h"
+#include "shape/schedule/schedule.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
-#include "shape/arith.h"
-#include "shape/dialect.h"
-#include "shape/target.h"
+#include "shape/base/arith.h"
+#include "shape/op/dialect.h"
+#include "shape/target/target.h"
 #include "tests/fuzz/plan.h"
 
 typedef struct {

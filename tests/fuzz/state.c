@@ -42,11 +42,11 @@ static void check_round_trip(const rj_accumulator *loaded) {
     size_t size;
     REQUIRE(rj_accumulator_save(loaded, &saved, &size) == RJ_OK);
     rj_accumulator *again = load(saved, size);
-    REQUIRE(again && same_op(&loaded->stream.op, &again->stream.op));
-    REQUIRE(same_tensor(&loaded->stream.seen.array, &again->stream.seen.array));
+    REQUIRE(again && same_op(&loaded->accumulation.op, &again->accumulation.op));
+    REQUIRE(same_tensor(&loaded->accumulation.seen.array, &again->accumulation.seen.array));
     REQUIRE(rj_accumulator_count(loaded) == rj_accumulator_count(again));
     REQUIRE(!loaded->states ||
-            memcmp(loaded->states, again->states, (size_t)loaded->stream.layout.bytes) == 0);
+            memcmp(loaded->states, again->states, (size_t)loaded->accumulation.layout.bytes) == 0);
     REQUIRE(!load(saved, size - 1));
     ((uint8_t *)saved)[size / 2] ^= 1;
     REQUIRE(!load(saved, size));
@@ -59,32 +59,33 @@ static void check_progress(const rj_progress *progress) {
     REQUIRE(progress->position >= 0 && progress->position <= RJ_MAX_ELEMENTS);
 }
 
-static void check_advance(const rj_stream *stream, const rj_advance *advance) {
-    rj_stream advanced = *stream;
+static void check_advance(const rj_accumulation *accumulation, const rj_advance *advance) {
+    rj_accumulation advanced = *accumulation;
     advanced.seen = advance->next;
-    REQUIRE(rj_stream_infer(&advanced, &RJ_INFERENCE()) == RJ_OK);
+    REQUIRE(rj_accumulation_infer(&advanced, &RJ_INFERENCE()) == RJ_OK);
     check_progress(&advance->next);
     REQUIRE(advance->index_offset >= 0 && advance->index_offset <= RJ_MAX_ELEMENTS);
 }
 
-static void check_next_steps(const rj_stream *stream) {
+static void check_next_steps(const rj_accumulation *accumulation) {
     rj_advance advance;
     rj_plan plan;
-    check_progress(&stream->seen);
-    if (rj_stream_plan_read(stream, &plan) != RJ_OK)
-        REQUIRE(stream->seen.count == 0);
-    if (rj_stream_take_stream(stream, stream, &advance) == RJ_OK) {
-        REQUIRE(advance.next.count == 2 * stream->seen.count);
-        check_advance(stream, &advance);
+    check_progress(&accumulation->seen);
+    if (rj_accumulation_plan_read(accumulation, &plan) != RJ_OK)
+        REQUIRE(accumulation->seen.count == 0);
+    if (rj_accumulation_take_accumulation(accumulation, accumulation, &advance) == RJ_OK) {
+        REQUIRE(advance.next.count == 2 * accumulation->seen.count);
+        check_advance(accumulation, &advance);
     }
-    rj_tensor row = stream->seen.array;
-    for (int i = 0; i < stream->axes.count; i++)
-        if (i == 0 || row.shape.at[stream->axes.at[i]] == RJ_UNKNOWN)
-            row.shape.at[stream->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
-    const rj_list corner = {.set = true, .count = stream->axes.count};
+    rj_tensor row = accumulation->seen.array;
+    for (int i = 0; i < accumulation->axes.count; i++)
+        if (i == 0 || row.shape.at[accumulation->axes.at[i]] == RJ_UNKNOWN)
+            row.shape.at[accumulation->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
+    const rj_list corner = {.set = true, .count = accumulation->axes.count};
     for (int placed = 0; placed < 2; placed++)
-        if (rj_stream_take_batch(stream, &row, placed ? &corner : NULL, &advance, &plan) == RJ_OK)
-            check_advance(stream, &advance);
+        if (rj_accumulation_take_batch(accumulation, &row, placed ? &corner : NULL, &advance,
+                                       &plan) == RJ_OK)
+            check_advance(accumulation, &advance);
 }
 
 /* Takes NULL. */
@@ -94,7 +95,7 @@ static void check_and_destroy(rj_accumulator *loaded) {
     rj_inference inference = RJ_INFERENCE();
     REQUIRE(rj_accumulator_infer(loaded, &inference) == RJ_OK);
     check_round_trip(loaded);
-    check_next_steps(&loaded->stream);
+    check_next_steps(&loaded->accumulation);
     rj_accumulator_destroy(loaded);
 }
 
@@ -117,10 +118,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         request_bytes <= size ? load_sealed(data, size, request_bytes, true) : NULL;
     if (!fresh)
         return 0;
-    rj_state_layout layout = fresh->stream.layout;
+    rj_state_layout layout = fresh->accumulation.layout;
     if (field_at(data, VERSION_AT) == 1)
-        rj_version_1_layout(&fresh->stream, &layout);
-    const int64_t state_bytes = fresh->stream.outputs * layout.output_bytes;
+        rj_version_1_layout(&fresh->accumulation, &layout);
+    const int64_t state_bytes = fresh->accumulation.outputs * layout.output_bytes;
     check_and_destroy(fresh);
     if (state_bytes <= MAX_STATE_BYTES)
         check_and_destroy(load_sealed(data, size, request_bytes + (size_t)state_bytes, false));

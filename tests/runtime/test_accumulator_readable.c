@@ -108,8 +108,8 @@ static int64_t draw_extent(random_source *rng) {
 
 static rj_status add_random(random_source *rng, rj_accumulator *to) {
     const int64_t offsets[] = {0, 1, 9, RJ_MAX_ELEMENTS / 2};
-    const rj_list *axes = &to->stream.axes;
-    rj_list shape = to->stream.seen.array.shape;
+    const rj_list *axes = &to->accumulation.axes;
+    rj_list shape = to->accumulation.seen.array.shape;
     rj_list offset = {.set = true, .count = axes->count};
     for (int a = 0; a < RANK; a++)
         if (shape.at[a] == RJ_UNKNOWN)

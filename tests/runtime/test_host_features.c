@@ -1,8 +1,8 @@
 /* No kernel has an instruction that the system has not enabled. LLVM's report on the host is
  * replaced with that of a CPU with APX and AVX10, under a system that has enabled neither, nor
  * even AVX. As LLVM does, it says "+" wherever it looks at CPUID alone. */
-#include "jit/host.h"
-#include "jit/machine.h"
+#include "jit/llvm/host.h"
+#include "jit/llvm/machine.h"
 #include "tests/runtime/sums.h"
 #include "tests/support/random.h"
 

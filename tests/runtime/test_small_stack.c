@@ -1,5 +1,5 @@
 /* Threads whose stacks are too small for LLVM, or for a kernel, can still compile and run. */
-#include "shape/arith.h"
+#include "shape/base/arith.h"
 #include "tests/runtime/footprint.h"
 #include "tests/runtime/sums.h"
 #include "tests/support/random.h"

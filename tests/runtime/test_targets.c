@@ -1,5 +1,5 @@
 /* CPUs by name: which are known, which run here, and what their code needs. */
-#include "jit/host.h"
+#include "jit/llvm/host.h"
 #include "tests/runtime/sums.h"
 
 #include <elf.h>

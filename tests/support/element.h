@@ -2,8 +2,8 @@
 #ifndef RJ_TESTS_ELEMENT_H
 #define RJ_TESTS_ELEMENT_H
 
-#include "shape/dtype.h"
-#include "shape/stat.h"
+#include "shape/base/dtype.h"
+#include "shape/op/stat.h"
 
 #include <float.h>
 

@@ -1,8 +1,8 @@
 #include "tests/support/paths.h"
 
-#include "jit/flow.h"
+#include "jit/ir/flow.h"
 #include "jit/jit.h"
-#include "shape/schedule.h"
+#include "shape/schedule/schedule.h"
 #include "tests/support/draw.h"
 
 #include <string.h>
@@ -18,14 +18,14 @@ typedef enum {
     COMPENSATED_MERGE,
     CHUNKS,
     NO_PREFETCH,
-    PREFETCH_BY_TILES,
+    PREFETCH_BY_PANELS,
     PREFETCH_IN_ORDER,
     PREFETCH_BY_RUNS,
     PREFETCH_NEAR,
     MIXED_INDEX_ORDER,
     /* These have probes. */
     TAIL_OF_LAST_BLOCK,
-    HURRIED_LOOK_FAILED,
+    QUICK_LOOK_FAILED,
     SECOND_LOOK,
     STOPPED_EARLY,
     PATH_COUNT
@@ -42,13 +42,13 @@ static const char *const names[PATH_COUNT] = {
     [COMPENSATED_MERGE] = "compensated merge",
     [CHUNKS] = "chunks",
     [NO_PREFETCH] = "no prefetch",
-    [PREFETCH_BY_TILES] = "prefetch by tiles",
+    [PREFETCH_BY_PANELS] = "prefetch by panels",
     [PREFETCH_IN_ORDER] = "prefetch of one run",
     [PREFETCH_BY_RUNS] = "prefetch of many runs",
     [PREFETCH_NEAR] = "prefetch into L1",
     [MIXED_INDEX_ORDER] = "indices out of order",
     [TAIL_OF_LAST_BLOCK] = "tail of the last block",
-    [HURRIED_LOOK_FAILED] = "hurried look that failed",
+    [QUICK_LOOK_FAILED] = "quick look that failed",
     [SECOND_LOOK] = "second look",
     [STOPPED_EARLY] = "early stop",
 };
@@ -57,7 +57,7 @@ static bool is_watching;
 static bool taken[PATH_COUNT];
 static int counts[PATH_COUNT][TARGET_COUNT];
 
-/* Probes. The linker sends the emitters' calls of jit/flow.c through these wrappers. */
+/* Probes. The linker sends the emitters' calls of jit/ir/flow.c through these wrappers. */
 
 static void probe(ir_builder *b, path which, ir_value condition) {
     if (!is_watching)
@@ -81,7 +81,7 @@ ir_branch __wrap_ir_if_begin(ir_builder *b, const char *name, ir_value condition
 
 ir_branch __wrap_ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition) {
     if (strcmp(name, "again") == 0)
-        probe(b, HURRIED_LOOK_FAILED, condition);
+        probe(b, QUICK_LOOK_FAILED, condition);
     return __real_ir_rare_if_begin(b, name, condition);
 }
 
@@ -98,27 +98,29 @@ void __wrap_ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
 
 /* The schedule */
 
-static path prefetch_path(const rj_lookahead *ahead) {
+static path prefetch_path(const rj_prefetch *ahead) {
     return ahead->boxes == 0        ? NO_PREFETCH
-           : ahead->step_bytes == 0 ? PREFETCH_BY_TILES
+           : ahead->step_bytes == 0 ? PREFETCH_BY_PANELS
            : ahead->near_bytes      ? PREFETCH_NEAR
            : ahead->pitch           ? PREFETCH_BY_RUNS
                                     : PREFETCH_IN_ORDER;
 }
 
-static void take_scheduled_paths(const rj_plan *plan, const rj_nest *nest) {
+static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *schedule) {
     for (int i = 0; i < plan->loop_count; i++)
         taken[rj_is_reduced(&plan->loops[i]) ? REDUCED_TAIL : OVERLAPPING_GROUP] |=
-            rj_tail_lanes(plan, &nest->tile, i) > 0;
-    taken[OVERLAPPING_CHAIN] = nest->chains.vectors > 1 && nest->chains.lanes % nest->chains.width;
-    taken[FOLD] = nest->tile.reduced > 1;
-    taken[UNROLLED_BLOCK] = nest->unrolls;
-    taken[STRIP_OF_GROUPS] = nest->strip_groups > 1;
-    taken[MERGED_BLOCKS] = nest->blocks > 1;
-    taken[COMPENSATED_MERGE] = nest->compensates && (nest->method.tallies & RJ_REAL_TALLIES);
-    taken[CHUNKS] = nest->chunks > 1;
-    taken[prefetch_path(&nest->lookahead)] = true;
-    taken[MIXED_INDEX_ORDER] = nest->order == RJ_ORDER_MIXED;
+            rj_tail_lanes(plan, &schedule->panel, i) > 0;
+    taken[OVERLAPPING_CHAIN] =
+        schedule->chains.vectors > 1 && schedule->chains.lanes % schedule->chains.width;
+    taken[FOLD] = schedule->panel.reduced > 1;
+    taken[UNROLLED_BLOCK] = schedule->unrolls;
+    taken[STRIP_OF_GROUPS] = schedule->strip_groups > 1;
+    taken[MERGED_BLOCKS] = schedule->blocks > 1;
+    taken[COMPENSATED_MERGE] =
+        schedule->compensates && (schedule->numerics.tallies & RJ_REAL_TALLIES);
+    taken[CHUNKS] = schedule->chunks > 1;
+    taken[prefetch_path(&schedule->prefetch)] = true;
+    taken[MIXED_INDEX_ORDER] = schedule->order == RJ_ORDER_MIXED;
 }
 
 void paths_begin(void) {
@@ -135,7 +137,7 @@ void paths_end(const test_request *request) {
         return;
     rj_schedule schedule;
     rj_schedule_make(&plan, target->tuning, &schedule);
-    take_scheduled_paths(&plan, &schedule.nest);
+    take_scheduled_paths(&plan, &schedule.reduce);
     for (int t = 0; t < TARGET_COUNT; t++)
         for (path p = 0; p < PATH_COUNT && test_targets[t] == request->options.cpu; p++)
             counts[p][t] += taken[p];

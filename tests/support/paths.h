@@ -1,5 +1,5 @@
-/* Counts the code paths that a sweep's kernels have really taken, target by target. A path that
- * every call takes is read off the schedule. One that depends on the data gets a probe in the
+/* Counts the code paths that a panel_loop's kernels have really taken, target by target. A path
+ * that every call takes is read off the schedule. One that depends on the data gets a probe in the
  * kernel, so that it counts only if it ran. */
 #ifndef RJ_TESTS_PATHS_H
 #define RJ_TESTS_PATHS_H

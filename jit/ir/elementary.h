@@ -1,0 +1,44 @@
+/* exp and log as vector IR, and error-free sums and products. */
+#ifndef RJ_JIT_IR_ELEMENTARY_H
+#define RJ_JIT_IR_ELEMENTARY_H
+
+#include "jit/ir/ir.h"
+
+/* An unevaluated sum, whose `low` is far below its `high`. */
+typedef struct {
+    ir_value high;
+    ir_value low;
+} ir_pair;
+
+/* Exact while nothing overflows. */
+ir_pair ir_two_sum(ir_builder *b, ir_value x, ir_value y);
+/* Of f64s, exact while the operands and the product lie between 2^-500 and 2^500, or are 0. */
+ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y);
+/* Compares two results of those, exactly. */
+ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y);
+
+/* exp(x) 2^bias to about 1 ulp, in the type of x (f32 or f64). The caller keeps x at most 0, and
+ * the result in the normal range. */
+ir_value ir_exp_scaled(ir_builder *b, ir_value x, int bias);
+
+/* exp(x) = (1 + excess) powers[0] powers[1], for an f64 in [-1400, 0]. The powers of two are kept
+ * apart so that each is normal. `excess` is good to 1.5 of its own ulp plus 2^-92 |x|, and is 0
+ * for 0. */
+typedef struct {
+    ir_value excess;
+    ir_value powers[2];
+} ir_exp_parts;
+
+ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x);
+
+/* log(x / scale) of an f64, where `scale` is NULL or a power of two that is a normal f64; the
+ * quotient need not be in range. It takes subnormals, and gives -inf for 0, NaN for a negative or
+ * NaN, and inf for inf. With `digits` 53 it is within 1 ulp; with 24, within 2^-28 of the result.
+ */
+ir_value ir_log(ir_builder *b, ir_value x, ir_value scale, int digits);
+/* The same of an f32, within 2^-13 of the result: enough for f16 and bf16. */
+ir_value ir_coarse_log(ir_builder *b, ir_value x, ir_value scale);
+/* log(1 + x) of a finite f64 that is not negative, to the same accuracy. */
+ir_value ir_log1p(ir_builder *b, ir_value x, int digits);
+
+#endif

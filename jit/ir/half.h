@@ -1,0 +1,15 @@
+/* The two floats of 16 bits, which IR holds as i16. */
+#ifndef RJ_JIT_IR_HALF_H
+#define RJ_JIT_IR_HALF_H
+
+#include "jit/ir/ir.h"
+
+/* To f32, exactly. */
+ir_value ir_from_f16(ir_builder *b, ir_value element);
+ir_value ir_from_bf16(ir_builder *b, ir_value element);
+
+/* From f32, to nearest with ties to even. Subnormals and inf are kept, and NaN stays NaN. */
+ir_value ir_to_f16(ir_builder *b, ir_value single);
+ir_value ir_to_bf16(ir_builder *b, ir_value single);
+
+#endif

@@ -1,0 +1,28 @@
+/* Moves lanes between vectors, and between vectors and memory, by constant patterns. */
+#ifndef RJ_JIT_IR_VECTOR_H
+#define RJ_JIT_IR_VECTOR_H
+
+#include "jit/ir/ir.h"
+#include "shape/vector/window.h"
+
+/* A scalar in each of `width` lanes. */
+ir_value ir_splat(ir_builder *b, ir_value scalar, int width);
+/* A constant vector of integers of `bits`; 1 makes a mask. */
+ir_value ir_constant_lanes(ir_builder *b, int bits, const int64_t *values, int width);
+/* Whether any lane of a mask is set. */
+ir_value ir_any(ir_builder *b, ir_value mask);
+
+/* Lane i is lane `picks[i]` of `sources`, which have one type and are laid end to end. */
+ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int width);
+
+/* Loads lanes of type `lane` from `base` plus the gather's offsets. `is_input` promises that
+ * nothing writes there, so that equal loads may merge across stores and prefetches. */
+ir_value ir_gather(ir_builder *b, ir_type lane, ir_value base, const rj_gather *gather,
+                   bool is_input);
+
+/* Stores `count` lanes: lane `picks[i]` of `sources` goes to `base` plus `offsets[i]` elements.
+ * The offsets rise; neighbours share a store, and nothing between them is touched. */
+void ir_scatter(ir_builder *b, const ir_value *sources, const int *picks, const int64_t *offsets,
+                int count, ir_value base);
+
+#endif

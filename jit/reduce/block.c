@@ -1,0 +1,164 @@
+#include "jit/reduce/block.h"
+
+#include "jit/ir/convert.h"
+#include "jit/ir/flow.h"
+#include "jit/ir/vector.h"
+#include "jit/reduce/steps.h"
+
+#include <string.h>
+
+static rj_tally_context cell_context(const rj_reduce_emitter *emitter, rj_tally tally) {
+    return rj_context_at(emitter, tally, emitter->schedule->cells.width);
+}
+
+static ir_value first_elements(const rj_reduce_emitter *emitter, const rj_block_view *view,
+                               int cell) {
+    const rj_reduce_schedule *schedule = emitter->schedule;
+    if (schedule->block_steps > 0 && !schedule->has_quick_look)
+        return rj_load_lanes(emitter, &emitter->kept, schedule->cells, cell, view->input);
+    ir_type lane = ir_element_type(emitter->b, emitter->plan->recipe.dtype);
+    return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
+}
+
+static void take_adjustment(const rj_reduce_emitter *emitter, const rj_block_view *view,
+                            rj_cells *previews, rj_cells *adjustments) {
+    const rj_reduce_schedule *schedule = emitter->schedule;
+    rj_tally_set previewed = 0;
+    RJ_EACH_TALLY(tally, schedule->numerics.tallies)
+        if (rj_tally_builders[tally]->previews)
+            previewed |= 1U << rj_tally_builders[tally]->previews;
+    rj_block_view unfetched = *view;
+    unfetched.prefetcher = (rj_prefetcher){0};
+    if (previewed)
+        rj_emit_steps(emitter, &unfetched, previewed, NULL, previews);
+
+    RJ_EACH_TALLY(tally, schedule->numerics.tallies) {
+        const rj_tally_builder *builder = rj_tally_builders[tally];
+        const rj_tally_context context = cell_context(emitter, tally);
+        for (int cell = 0; builder->adjustment && cell < schedule->cells.vectors; cell++)
+            adjustments->at[cell].of[tally] = builder->adjustment(
+                &context, builder->previews ? previews->at[cell].of[builder->previews].at[0]
+                                            : first_elements(emitter, view, cell));
+    }
+}
+
+static rj_block block_of(const rj_block_view *view, const rj_cells *adjustments,
+                         const rj_cells *totals, int cell) {
+    return (rj_block){&adjustments->at[cell], &totals->at[cell], view->count, view->index};
+}
+
+/* Sets the variables to the next look's adjustments. Gives whether there is to be one. */
+static ir_value review(const rj_reduce_emitter *emitter, const rj_block_view *view,
+                       const rj_cells *adjustments, const rj_cells *totals,
+                       const rj_cells *variables) {
+    ir_builder *b = emitter->b;
+    ir_value again = NULL;
+    RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies) {
+        const rj_tally_builder *builder = rj_tally_builders[tally];
+        const rj_tally_context context = cell_context(emitter, tally);
+        for (int cell = 0; builder->review && cell < emitter->schedule->cells.vectors; cell++) {
+            const rj_block block = block_of(view, adjustments, totals, cell);
+            rj_fields adjustment = adjustments->at[cell].of[tally];
+            ir_value lanes = builder->review(&context, &block, &adjustment);
+            if (lanes)
+                again = again ? ir_or(b, again, lanes) : lanes;
+            for (int i = 0; i < RJ_MAX_FIELDS; i++)
+                if (adjustment.at[i])
+                    ir_set(b, variables->at[cell].of[tally].at[i], adjustment.at[i]);
+        }
+    }
+    return ir_named(ir_any(b, again), "again");
+}
+
+static ir_value new_variable(ir_builder *b, ir_value initial, ir_value unused) {
+    (void)unused;
+    return ir_variable(b, initial, "kept");
+}
+
+static ir_value read_variable(ir_builder *b, ir_value variable, ir_value unused) {
+    (void)unused;
+    return ir_get(b, variable);
+}
+
+static ir_value write_variable(ir_builder *b, ir_value value, ir_value variable) {
+    ir_set(b, variable, value);
+    return variable;
+}
+
+/* Sets each field of `to` to the function of that field in `from`, and of itself. */
+static void map_cells(const rj_reduce_emitter *emitter,
+                      ir_value (*function)(ir_builder *, ir_value, ir_value), const rj_cells *from,
+                      rj_cells *to) {
+    for (int cell = 0; cell < emitter->schedule->cells.vectors; cell++)
+        RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies)
+            for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+                ir_value field = from->at[cell].of[tally].at[i];
+                ir_value *result = &to->at[cell].of[tally].at[i];
+                *result = field ? function(emitter->b, field, *result) : NULL;
+            }
+}
+
+static void flush(const rj_reduce_emitter *emitter, const rj_block_view *view,
+                  const rj_cells *adjustments, const rj_cells *totals, rj_cells *states) {
+    RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies) {
+        const rj_tally_builder *builder = rj_tally_builders[tally];
+        const rj_tally_context context = cell_context(emitter, tally);
+        for (int cell = 0; cell < emitter->schedule->cells.vectors; cell++) {
+            const rj_block block = block_of(view, adjustments, totals, cell);
+            states->at[cell].of[tally] =
+                builder->flush ? builder->flush(&context, &block) : totals->at[cell].of[tally];
+        }
+    }
+}
+
+/* What the looks at one block share. */
+typedef struct {
+    rj_cells adjustments;
+    rj_cells next_adjustments; /* variables */
+    rj_cells totals;
+} looks;
+
+/* Reads the block until its adjustments are right, or `count` times. */
+static void look(const rj_reduce_emitter *emitter, const rj_block_view *view, int count, looks *l,
+                 rj_cells *states) {
+    ir_builder *b = emitter->b;
+    ir_loop loop = ir_loop_begin(b, "look", ir_index(b, 0), ir_index(b, count));
+    map_cells(emitter, read_variable, &l->next_adjustments, &l->adjustments);
+    rj_emit_steps(emitter, view, emitter->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    if (count > 1)
+        ir_retry_end(b, &loop,
+                     review(emitter, view, &l->adjustments, &l->totals, &l->next_adjustments));
+    flush(emitter, view, &l->adjustments, &l->totals, states);
+}
+
+/* A first look with constant adjustments, and the usual looks only if it fails. An output that
+ * needs no second look gets the same bits from either. */
+static void look_quickly(const rj_reduce_emitter *emitter, const rj_block_view *view, looks *l,
+                         rj_cells *states) {
+    rj_reduce_emitter first = *emitter;
+    first.is_quick_look = true;
+    rj_emit_steps(&first, view, emitter->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    ir_value again = review(&first, view, &l->adjustments, &l->totals, &l->next_adjustments);
+    rj_cells variables = {0};
+    flush(&first, view, &l->adjustments, &l->totals, states);
+    map_cells(emitter, new_variable, states, &variables);
+
+    rj_block_view unfetched = *view;
+    unfetched.prefetcher = (rj_prefetcher){0};
+    ir_branch branch = ir_rare_if_begin(emitter->b, "again", again);
+    look(emitter, &unfetched, emitter->schedule->looks - 1, l, states);
+    map_cells(emitter, write_variable, states, &variables);
+    ir_if_end(emitter->b, branch);
+    map_cells(emitter, read_variable, &variables, states);
+}
+
+void rj_emit_block(const rj_reduce_emitter *emitter, const rj_block_view *view, rj_cells *states) {
+    looks l = {0};
+    memset(states, 0, sizeof *states);
+    take_adjustment(emitter, view, &l.totals, &l.adjustments);
+    map_cells(emitter, new_variable, &l.adjustments, &l.next_adjustments);
+    if (emitter->schedule->has_quick_look)
+        look_quickly(emitter, view, &l, states);
+    else
+        look(emitter, view, emitter->schedule->looks, &l, states);
+}

@@ -1,0 +1,28 @@
+/* From the numbers of a unit, a group and a block to where they lie. Offsets are i64s that count
+ * elements. */
+#ifndef RJ_JIT_REDUCE_LOCATE_H
+#define RJ_JIT_REDUCE_LOCATE_H
+
+#include "jit/reduce/emitter.h"
+
+typedef struct {
+    ir_value in;
+    ir_value out;
+    ir_value first_group; /* along the strip's loop */
+    ir_value groups;
+} rj_strip;
+
+typedef struct {
+    ir_value in;
+    ir_value out;
+} rj_group;
+
+rj_strip rj_locate_strip(const rj_reduce_emitter *emitter, ir_value unit);
+rj_group rj_locate_group(const rj_reduce_emitter *emitter, const rj_strip *strip, ir_value group);
+/* The block as seen from the first group of the first strip. */
+rj_block_view rj_locate_block(const rj_reduce_emitter *emitter, ir_value input, ir_value block);
+/* The same block of another group. */
+rj_block_view rj_view_in_group(const rj_reduce_emitter *emitter, rj_block_view view,
+                               rj_group group);
+
+#endif

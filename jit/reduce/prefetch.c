@@ -1,0 +1,65 @@
+#include "jit/reduce/prefetch.h"
+
+#include "jit/ir/flow.h"
+#include "jit/reduce/locate.h"
+
+#include <stdlib.h>
+
+rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *emitter, ir_value input, ir_value box,
+                                ir_value unit, ir_value block) {
+    ir_builder *b = emitter->b;
+    const rj_prefetch *ahead = &emitter->schedule->prefetch;
+    if (ahead->boxes == 0)
+        return (rj_prefetcher){0};
+    ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
+    ir_value later_block = ir_take_digit(b, &number, emitter->schedule->blocks);
+    const rj_strip strip = rj_locate_strip(emitter, ir_add(b, unit, number));
+    ir_value later = rj_view_in_group(emitter, rj_locate_block(emitter, input, later_block),
+                                      rj_locate_group(emitter, &strip, ir_index(b, 0)))
+                         .input;
+    if (ahead->near_bytes)
+        return (rj_prefetcher){
+            .cursor = ir_variable(b, ir_offset_by(b, box, ahead->near_bytes), "cursor")};
+    if (ahead->step_bytes == 0)
+        return (rj_prefetcher){
+            .distance = LLVMBuildPtrDiff2(b->builder, ir_int_type(b, 8), later, box, "ahead")};
+    return (rj_prefetcher){
+        .cursor = ir_variable(b, later, "cursor"),
+        .left = ahead->pitch ? ir_variable(b, ir_index(b, ahead->run_steps), "left") : NULL};
+}
+
+static void prefetch_panel(const rj_reduce_emitter *emitter, ir_value panel) {
+    int64_t line = -RJ_LINE_BYTES;
+    for (int i = 0; i < emitter->lanes.count; i++) {
+        const int64_t at = emitter->lanes.at[i].in * emitter->element_bytes;
+        if (llabs(at - line) < RJ_LINE_BYTES)
+            continue;
+        line = at > line && at - line < 2 * RJ_LINE_BYTES ? line + RJ_LINE_BYTES : at;
+        ir_prefetch(emitter->b, ir_offset_by(emitter->b, panel, line), 2);
+    }
+}
+
+static void move_cursor(const rj_reduce_emitter *emitter, const rj_prefetcher *prefetcher) {
+    ir_builder *b = emitter->b;
+    const rj_prefetch *ahead = &emitter->schedule->prefetch;
+    ir_value cursor = LLVMBuildFreeze(b->builder, ir_get(b, prefetcher->cursor), "");
+    for (int64_t line = 0; line < ahead->step_bytes; line += RJ_LINE_BYTES)
+        ir_prefetch(b, ir_offset_by(b, cursor, line), ahead->near_bytes ? 1 : 2);
+    ir_value move = ir_index(b, ahead->step_bytes);
+    if (prefetcher->left) {
+        ir_value left = ir_sub(b, ir_get(b, prefetcher->left), ir_index(b, 1));
+        ir_value ends = ir_equal(b, left, ir_index(b, 0));
+        ir_set(b, prefetcher->left, ir_select(b, ends, ir_index(b, ahead->run_steps), left));
+        move = ir_select(
+            b, ends, ir_index(b, ahead->pitch - (ahead->run_steps - 1) * ahead->step_bytes), move);
+    }
+    ir_set(b, prefetcher->cursor, ir_offset(b, cursor, move, 1));
+}
+
+void rj_prefetch_step(const rj_reduce_emitter *emitter, const rj_prefetcher *prefetcher,
+                      ir_value panel) {
+    if (prefetcher->cursor)
+        move_cursor(emitter, prefetcher);
+    else if (prefetcher->distance)
+        prefetch_panel(emitter, ir_offset(emitter->b, panel, prefetcher->distance, 1));
+}

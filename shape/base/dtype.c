@@ -1,0 +1,27 @@
+#include "shape/base/dtype.h"
+
+const rj_dtype_row rj_dtypes[RJ_DTYPE_END] = {
+    [RJ_BOOL] = {"bool", "boolean", 1, false, false}, [RJ_I8] = {"i8", "int8", 1, false, true},
+    [RJ_I16] = {"i16", "int16", 2, false, true},      [RJ_I32] = {"i32", "int32", 4, false, true},
+    [RJ_I64] = {"i64", "int64", 8, false, true},      [RJ_U8] = {"u8", "uint8", 1, false, false},
+    [RJ_U16] = {"u16", "uint16", 2, false, false},    [RJ_U32] = {"u32", "uint32", 4, false, false},
+    [RJ_U64] = {"u64", "uint64", 8, false, false},    [RJ_F16] = {"f16", "float16", 2, true, true},
+    [RJ_BF16] = {"bf16", "bfloat16", 2, true, true},  [RJ_F32] = {"f32", "float32", 4, true, true},
+    [RJ_F64] = {"f64", "float64", 8, true, true},
+};
+
+rj_dtype rj_integer_dtype(int bytes, bool is_signed) {
+    return (rj_dtype)((is_signed ? RJ_I8 : RJ_U8) + __builtin_ctz((unsigned)bytes));
+}
+
+static bool is_dtype(rj_dtype dtype) {
+    return dtype > RJ_DTYPE_UNSET && (unsigned)dtype < RJ_DTYPE_END;
+}
+
+const char *rj_dtype_name(rj_dtype dtype) {
+    return is_dtype(dtype) ? rj_dtypes[dtype].name : NULL;
+}
+
+size_t rj_dtype_size(rj_dtype dtype) {
+    return is_dtype(dtype) ? (size_t)rj_dtypes[dtype].bytes : 0;
+}

@@ -1,0 +1,247 @@
+/* Result types, and the attributes that reach the kernel. */
+#include "shape/base/dtype.h"
+#include "shape/base/error.h"
+#include "shape/infer/kind.h"
+#include "shape/op/stat.h"
+
+#include <inttypes.h>
+
+/* Sets of rj_result_rule. */
+enum {
+    VALUE_RULES = 1 << RJ_RESULT_ELEMENT | 1 << RJ_RESULT_MAGNITUDE | 1 << RJ_RESULT_TOTAL |
+                  1 << RJ_RESULT_REAL,
+    POSITION_RULES = 1 << RJ_RESULT_INDEX | 1 << RJ_RESULT_COUNT,
+    TRUTH_RULES = 1 << RJ_RESULT_TRUTH
+};
+
+/* A type holds every whole number from 0 to this. */
+static const int64_t largest_whole[RJ_DTYPE_END] = {
+    [RJ_BOOL] = 1,
+    [RJ_I8] = INT8_MAX,
+    [RJ_I16] = INT16_MAX,
+    [RJ_I32] = INT32_MAX,
+    [RJ_I64] = INT64_MAX,
+    [RJ_U8] = UINT8_MAX,
+    [RJ_U16] = UINT16_MAX,
+    [RJ_U32] = UINT32_MAX,
+    [RJ_U64] = INT64_MAX,
+    [RJ_F16] = 1 << 11,
+    [RJ_BF16] = 1 << 8,
+    [RJ_F32] = 1 << 24,
+    [RJ_F64] = INT64_C(1) << 53,
+};
+
+static bool is_integer(rj_dtype dtype) {
+    return dtype != RJ_BOOL && !rj_dtypes[dtype].is_float;
+}
+
+static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dtype input) {
+    const rj_result_rule rule = rj_stat_rows[stat].result;
+    const rj_dtype_row *row = &rj_dtypes[input];
+    if (rule == RJ_RESULT_TRUTH)
+        return input == RJ_U8 && dialect->truth_keeps_u8 ? RJ_U8 : RJ_BOOL;
+    if (1U << rule & POSITION_RULES)
+        return RJ_I64;
+    if (row->is_float || rule == RJ_RESULT_ELEMENT)
+        return input;
+    if (dialect->integer_exceptions[stat])
+        return dialect->integer_exceptions[stat];
+    if (rule == RJ_RESULT_REAL)
+        return dialect->integer_real ? dialect->integer_real : input;
+    if (rule == RJ_RESULT_MAGNITUDE)
+        return row->is_signed ? rj_integer_dtype(row->bytes, false) : input;
+    if (input == RJ_BOOL || dialect->integer_total == RJ_TOTAL_I64)
+        return RJ_I64;
+    return dialect->integer_total == RJ_TOTAL_WIDE ? rj_integer_dtype(8, row->is_signed) : input;
+}
+
+/* One out_dtype serves all outputs, so it passes over those that it is plainly not meant for. */
+static unsigned rules_taking(rj_dtype requested, unsigned present) {
+    if (requested == RJ_DTYPE_UNSET)
+        return 0;
+    if (present == TRUTH_RULES)
+        return TRUTH_RULES;
+    if (!is_integer(requested) && (present & VALUE_RULES))
+        return VALUE_RULES;
+    return VALUE_RULES | POSITION_RULES;
+}
+
+static rj_status check_holds_position(const rj_request *request, const rj_stat_row *stat) {
+    const rj_dtype dtype = request->op->out_dtype;
+    const char *name = rj_dtypes[dtype].name;
+    const bool is_index = stat->result == RJ_RESULT_INDEX;
+    const char *what = is_index ? "index" : "result";
+    const int64_t largest = is_index ? request->count - 1 : request->count;
+    if (dtype == RJ_BOOL || (is_index && !is_integer(dtype)))
+        return rj_fail(RJ_ERROR_TYPE,
+                       "out_dtype %s cannot hold the %s of %s: ask for an integer type", name, what,
+                       stat->name);
+    if (largest > largest_whole[dtype])
+        return rj_fail(RJ_ERROR_TYPE,
+                       "out_dtype %s cannot hold the %s of %s, which may reach %" PRId64, name,
+                       what, stat->name, largest);
+    if (is_index && request->recipe.skip_nan && !rj_dtypes[dtype].is_signed)
+        return rj_fail(
+            RJ_ERROR_TYPE,
+            "out_dtype %s cannot hold the index -1, which %s gives for a slice of only NaN: ask for a signed type",
+            name, stat->name);
+    return RJ_OK;
+}
+
+static rj_status check_real_of_integers(const rj_request *request, rj_stat stat) {
+    const rj_dialect_row *dialect = request->dialect;
+    const rj_dtype input = request->input->dtype;
+    const rj_dtype asked = request->op->out_dtype;
+    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float ||
+        (!asked && dialect->integer_exceptions[stat]))
+        return RJ_OK;
+    if (dialect->real_must_be_asked || (input == RJ_BOOL && !asked && !dialect->integer_real))
+        return rj_fail(RJ_ERROR_TYPE, "%s of %s needs a float out_dtype, but that is %s",
+                       rj_stat_name(stat), rj_dtypes[input].name,
+                       asked ? rj_dtypes[asked].name : "unset");
+    return RJ_OK;
+}
+
+static rj_status choose_dtypes(rj_request *request, unsigned present) {
+    const rj_op *op = request->op;
+    const unsigned taking = rules_taking(op->out_dtype, present);
+    for (int i = 0; i < op->stats.count; i++) {
+        const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
+        const unsigned taken = 1U << stat->result & taking;
+        if (taken & POSITION_RULES)
+            RJ_TRY(check_holds_position(request, stat));
+        if (stat->result == RJ_RESULT_REAL)
+            RJ_TRY(check_real_of_integers(request, op->stats.at[i]));
+        request->recipe.out_dtypes[i] =
+            (uint8_t)(taken ? op->out_dtype
+                            : default_dtype(request->dialect, op->stats.at[i],
+                                            request->input->dtype));
+    }
+    return RJ_OK;
+}
+
+static rj_status check_quantized_side(const char *name, const rj_quantization *side,
+                                      rj_dtype dtype) {
+    if (dtype != RJ_I8 && dtype != RJ_U8)
+        return rj_fail(RJ_ERROR_TYPE, "%s is for i8 or u8, but the type on that side is %s", name,
+                       rj_dtypes[dtype].name);
+    const int lowest = dtype == RJ_I8 ? INT8_MIN : 0;
+    if (side->zero_point < lowest || side->zero_point > largest_whole[dtype])
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s has a zero point of %d, which is outside %s", name,
+                       side->zero_point, rj_dtypes[dtype].name);
+    return RJ_OK;
+}
+
+static rj_status quantize(rj_request *request) {
+    const rj_op *op = request->op;
+    const rj_dtype result = op->out_dtype ? op->out_dtype : request->input->dtype;
+    for (int i = 0; i < op->stats.count; i++)
+        if (op->stats.at[i] != RJ_MEAN)
+            return rj_fail(RJ_ERROR_ARGUMENT, "quantization is for mean alone, but stats has %s",
+                           rj_stat_name(op->stats.at[i]));
+    RJ_TRY(check_quantized_side("in_quantization", &op->in_quantization, request->input->dtype));
+    RJ_TRY(check_quantized_side("out_quantization", &op->out_quantization, result));
+    rj_recipe *recipe = &request->recipe;
+    recipe->quantized = true;
+    recipe->in_scale = op->in_quantization.scale;
+    recipe->in_zero_point = op->in_quantization.zero_point;
+    recipe->out_scale = op->out_quantization.scale;
+    recipe->out_zero_point = op->out_quantization.zero_point;
+    recipe->out_dtypes[0] = (uint8_t)result;
+    return RJ_OK;
+}
+
+static void take_correction(rj_request *request) {
+    const rj_real *given = &request->op->correction;
+    const double correction = given->set ? given->value : request->dialect->correction;
+    request->recipe.correction = correction == 0 ? 0 : correction; /* -0.0 has other bytes */
+    /* Only where it can matter, so that the other cases share their kernels. */
+    request->recipe.zero_without_freedom =
+        request->dialect->zero_without_freedom &&
+        (request->recipe.skip_nan || correction >= (double)request->count);
+}
+
+/* As in MindSpore Lite: only with reduce_to_end, and only for floats. */
+static rj_status take_coeff(rj_request *request) {
+    const rj_op *op = request->op;
+    rj_recipe *recipe = &request->recipe;
+    if (!op->reduce_to_end || op->coeff == 0 || op->coeff == 1)
+        return RJ_OK;
+    for (int i = 0; i < recipe->output_count; i++)
+        if (!rj_dtypes[recipe->out_dtypes[i]].is_float)
+            return rj_fail(RJ_ERROR_TYPE,
+                           "coeff is %g, which needs a float result, but %s gives %s", op->coeff,
+                           rj_stat_name(op->stats.at[i]), rj_dtypes[recipe->out_dtypes[i]].name);
+    recipe->coeff = op->coeff;
+    return RJ_OK;
+}
+
+static bool has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat) {
+    return !stat->needs_element || (dialect->has_empty_extremes && stat->result != RJ_RESULT_INDEX);
+}
+
+static rj_status write_reduction(rj_request *request) {
+    const rj_op *op = request->op;
+    rj_recipe *recipe = &request->recipe;
+    recipe->skip_nan = op->skip_nan && rj_dtypes[recipe->dtype].is_float;
+    unsigned rules = 0;
+    for (int i = 0; i < op->stats.count; i++) {
+        const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
+        if (request->count == 0 && !has_empty_value(request->dialect, stat))
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "%s of an empty slice has no value: a reduced axis has extent 0",
+                           stat->name);
+        if (stat->uses_correction)
+            take_correction(request);
+        recipe->stats[i] = (uint8_t)op->stats.at[i];
+        rules |= 1U << stat->result;
+    }
+    recipe->output_count = (uint8_t)op->stats.count;
+    recipe->last_index = op->last_index && (rules & 1U << RJ_RESULT_INDEX);
+    RJ_TRY(op->in_quantization.set ? quantize(request) : choose_dtypes(request, rules));
+    return take_coeff(request);
+}
+
+/* An unknown extent counts as one that is summed. */
+static bool keeps_every_axis(const rj_request *request) {
+    bool keeps = request->rank > 0 && !request->dropped;
+    for (int a = 0; keeps && a < request->rank; a++)
+        keeps = request->axes[a].repeats == 1;
+    return keeps;
+}
+
+static rj_dtype gradient_dtype(const rj_request *request) {
+    const rj_dtype input = request->input->dtype;
+    if (request->op->kind == RJ_BROADCAST_GRADIENT && request->dialect->sum_to_shape_widens)
+        return keeps_every_axis(request) ? input : default_dtype(request->dialect, RJ_SUM, input);
+    return input == RJ_BOOL ? RJ_I64 : input;
+}
+
+static rj_status write_gradient(rj_request *request) {
+    const rj_dtype requested = request->op->out_dtype;
+    request->recipe.stats[0] = RJ_SUM;
+    request->recipe.out_dtypes[0] = (uint8_t)(requested ? requested : gradient_dtype(request));
+    return RJ_OK;
+}
+
+static rj_status write_copy(rj_request *request) {
+    const rj_op *op = request->op;
+    const rj_dtype input = request->input->dtype;
+    if (op->out_dtype && op->out_dtype != input)
+        return rj_fail(RJ_ERROR_TYPE, "out_dtype is %s, but %s keeps the input's type, %s",
+                       rj_dtypes[op->out_dtype].name, rj_kind_rows[op->kind].name,
+                       rj_dtypes[input].name);
+    request->recipe.dtype = (uint8_t)rj_integer_dtype(rj_dtypes[input].bytes, false);
+    request->recipe.out_dtypes[0] = request->recipe.dtype;
+    return RJ_OK;
+}
+
+rj_status rj_request_write_recipe(rj_request *request) {
+    const rj_kind kind = request->op->kind;
+    request->recipe = (rj_recipe){.work = (uint8_t)rj_kind_rows[kind].work,
+                                  .dtype = (uint8_t)request->input->dtype,
+                                  .output_count = 1};
+    if (request->recipe.work == RJ_WORK_COPY)
+        return write_copy(request);
+    return kind == RJ_REDUCE ? write_reduction(request) : write_gradient(request);
+}

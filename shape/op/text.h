@@ -1,0 +1,31 @@
+/* An op's text, as in v1:var_mean(dialect=torch, axes=[0,2], label="norm"). docs/ops.md has the
+ * grammar. The version comes first and a bracket last, so no part of a text is a text. */
+#ifndef RJ_SHAPE_OP_TEXT_H
+#define RJ_SHAPE_OP_TEXT_H
+
+#include "shape/op/attribute.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+enum { RJ_TEXT_VERSION = 1 };
+
+/* In a label, a backslash and one of these letters stand for the byte below it. */
+#define RJ_ESCAPE_LETTERS "\"\\nrt"
+#define RJ_ESCAPED_BYTES "\"\\\n\r\t"
+
+/* Between these, this thread reads and writes reals with a point. The C locale is static in glibc
+ * and musl, so making it cannot fail. */
+static inline locale_t rj_enter_c_locale(void) {
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static inline void rj_leave_c_locale(locale_t before) {
+    freelocale(uselocale(before));
+}
+
+/* Prints name=value, for a field that is set and valid. */
+void rj_attribute_print(const rj_attribute_row *field, const rj_op *op, FILE *out);
+void rj_list_print(const rj_list *list, FILE *out);
+
+#endif

@@ -1,0 +1,92 @@
+/* A plan says what a kernel computes: a recipe, and a nest of loops. Requests that mean the same
+ * work get the same plan. */
+#ifndef RJ_SHAPE_PLAN_PLAN_H
+#define RJ_SHAPE_PLAN_PLAN_H
+
+#include "shape/op/dialect.h"
+
+/* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
+enum { RJ_MAX_LOOPS = 48 };
+
+/* Strides are in elements. A reduced loop has `out` 0; a tiled loop has `in` 0. */
+typedef struct {
+    int64_t extent;
+    int64_t in;
+    int64_t out;
+    int64_t index; /* of the flat index over the reduced axes; 0 unless an index is asked for */
+} rj_loop;
+
+typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY } rj_work;
+
+/* An ordinary kernel does the whole of its work. An accumulator's kernels each do a part of a
+ * reduction, and pass on the states of shape/plan/state_layout.h. */
+typedef enum {
+    RJ_ROLE_WHOLE,
+    RJ_ROLE_BATCH, /* from an input to states, its one output */
+    RJ_ROLE_MERGE, /* merges states into its one output, or replaces that if the count is 0 */
+    RJ_ROLE_FINISH /* from states to results */
+} rj_role;
+
+/* The inputs of the last two. The numbers are int64_t, and only a merge has the offset. */
+enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
+
+/* What happens to each slice. It has no padding, and what does not apply is 0, so that recipes
+ * compare and hash as bytes. */
+typedef struct {
+    uint8_t work;  /* rj_work */
+    uint8_t dtype; /* rj_dtype; for a copy, the unsigned type of the element's size */
+    uint8_t output_count;
+    uint8_t skip_nan;             /* never set for integers */
+    uint8_t last_index;           /* never set without argmin or argmax */
+    uint8_t zero_without_freedom; /* var is 0 once the correction reaches the count */
+    uint8_t quantized;
+    uint8_t role; /* rj_role */
+    int32_t in_zero_point;
+    int32_t out_zero_point;
+    double in_scale;
+    double out_scale;
+    double correction;
+    double coeff;                       /* 0: none */
+    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat */
+    uint8_t out_dtypes[RJ_MAX_OUTPUTS]; /* rj_dtype; for a copy, `dtype` */
+} rj_recipe;
+
+/* The first rj_plan_size() bytes are the plan's identity. */
+typedef struct {
+    rj_recipe recipe;
+    int64_t outputs;   /* elements of each output; if 0, there are no loops */
+    int64_t count;     /* elements of each slice; if 0, there are no reduced loops */
+    int64_t in_start;  /* where the loops begin: no `in` stride of a reduction is negative, */
+    int64_t out_start; /* and no `out` stride of a copy */
+    int64_t index_start;
+    int64_t loop_count;
+    /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */
+    rj_loop loops[RJ_MAX_LOOPS];
+} rj_plan;
+
+/* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. */
+rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                       const rj_list *out_strides, rj_plan *plan);
+/* The same for a part of a larger array, whose flat index has these strides along the axes. */
+rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
+                            const int64_t *index_strides, rj_plan *plan);
+
+bool rj_wants_index(const rj_recipe *recipe);
+
+/* The arrays that the kernel writes. */
+static inline int rj_output_count(const rj_recipe *recipe) {
+    return recipe->role == RJ_ROLE_BATCH || recipe->role == RJ_ROLE_MERGE ? 1
+                                                                          : recipe->output_count;
+}
+
+static inline bool rj_is_elementwise(const rj_recipe *recipe) {
+    return recipe->role == RJ_ROLE_MERGE || recipe->role == RJ_ROLE_FINISH;
+}
+
+static inline size_t rj_plan_size(const rj_plan *plan) {
+    return offsetof(rj_plan, loops) + (size_t)plan->loop_count * sizeof(rj_loop);
+}
+
+uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed);
+
+#endif
