@@ -3,8 +3,8 @@
 #ifndef RJ_SHAPE_INFER_REQUEST_H
 #define RJ_SHAPE_INFER_REQUEST_H
 
+#include "shape/infer/recipe.h"
 #include "shape/op/dialect.h"
-#include "shape/plan/plan.h"
 
 /* Along each axis, the large side (a reduction's input, a copy's output) is `repeats` runs of the
  * small side's `kept` elements. So a reduced or broadcast axis has `kept` 1. Either may be

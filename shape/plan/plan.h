@@ -3,6 +3,7 @@
 #ifndef RJ_SHAPE_PLAN_PLAN_H
 #define RJ_SHAPE_PLAN_PLAN_H
 
+#include "shape/infer/recipe.h"
 #include "shape/op/dialect.h"
 
 /* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
@@ -16,8 +17,6 @@ typedef struct {
     int64_t index; /* of the flat index over the reduced axes; 0 unless an index is asked for */
 } rj_loop;
 
-typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY } rj_work;
-
 /* An ordinary kernel does the whole of its work. An accumulator's kernels each do a part of a
  * reduction, and pass on the states of shape/plan/state_layout.h. */
 typedef enum {
@@ -29,27 +28,6 @@ typedef enum {
 
 /* The inputs of the last two. The numbers are int64_t, and only a merge has the offset. */
 enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
-
-/* What happens to each slice. It has no padding, and what does not apply is 0, so that recipes
- * compare and hash as bytes. */
-typedef struct {
-    uint8_t work;  /* rj_work */
-    uint8_t dtype; /* rj_dtype; for a copy, the unsigned type of the element's size */
-    uint8_t output_count;
-    uint8_t skip_nan;             /* never set for integers */
-    uint8_t last_index;           /* never set without argmin or argmax */
-    uint8_t zero_without_freedom; /* var is 0 once the correction reaches the count */
-    uint8_t quantized;
-    uint8_t role; /* rj_role */
-    int32_t in_zero_point;
-    int32_t out_zero_point;
-    double in_scale;
-    double out_scale;
-    double correction;
-    double coeff;                       /* 0: none */
-    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat */
-    uint8_t out_dtypes[RJ_MAX_OUTPUTS]; /* rj_dtype; for a copy, `dtype` */
-} rj_recipe;
 
 /* The first rj_plan_size() bytes are the plan's identity. */
 typedef struct {
