@@ -1,6 +1,8 @@
+/* Joins the statistics, the type, the form and the hash, leaving out statistics that do not fit. */
 #include "jit/name.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void rj_name_kernel(const rj_schedule *schedule, const rj_target *target, char name[RJ_NAME_SIZE]) {

@@ -1,8 +1,11 @@
+/* A kernel's name, as dumps and profiles show it. */
 #ifndef RJ_JIT_NAME_H
 #define RJ_JIT_NAME_H
 
-#include "jit/jit.h"
 #include "shape/schedule/schedule.h"
+#include "shape/target/target.h"
+
+enum { RJ_NAME_SIZE = 96 };
 
 /* A C identifier that explains a profile, such as rj_var_mean_f32_short_row_<hash>. */
 void rj_name_kernel(const rj_schedule *schedule, const rj_target *target, char name[RJ_NAME_SIZE]);

@@ -1,25 +1,35 @@
-/* From a schedule to IR. */
+/* The functions that a kernel's object offers, and the two that all kinds of work share. */
 #ifndef RJ_JIT_ENTRIES_ENTRIES_H
 #define RJ_JIT_ENTRIES_ENTRIES_H
 
 #include "jit/ir/ir.h"
-#include "shape/schedule/schedule.h"
 
-/* The functions of rj_code, with internal linkage. Those that the schedule has no use for are
- * NULL. `function` has the kernel's name, and the others add a suffix to it. */
+/* rj_code in jit/jit.h has their parameters. The first has the kernel's name, and the others add a
+ * suffix to it. */
+typedef enum {
+    RJ_ENTRY_FUNCTION, /* the whole work, on one thread */
+    RJ_ENTRY_UNITS,    /* a range of units */
+    RJ_ENTRY_CHUNK,    /* one chunk of a unit, into states */
+    RJ_ENTRY_MERGE,    /* the states of two chunks */
+    RJ_ENTRY_FINISH,   /* from states to a unit's results */
+    RJ_ENTRY_END
+} rj_entry;
+
+/* With internal linkage. Those that the schedule has no use for are NULL. */
 typedef struct {
-    ir_value function;
-    ir_value run_units;
-    ir_value run_chunk;
-    ir_value merge;
-    ir_value finish;
-    size_t state_size;
-    int64_t state_cells;
+    ir_value at[RJ_ENTRY_END];
 } rj_entries;
 
-/* All take a schedule with at least one unit. */
-rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const char *name);
-rj_entries rj_emit_elementwise(ir_builder *b, const rj_schedule *schedule, const char *name);
-rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name);
+/* Emits the work of units `begin` to below `end` into `function`, whose first two parameters are
+ * the inputs and the outputs. */
+typedef void (*rj_units_emitter)(void *emitter, ir_value function, ir_value begin, ir_value end);
+
+/* Emits the kernel's function. If threads are to share the units, they get an entry of their own,
+ * and the function calls that, so that the work is compiled once. */
+void rj_emit_unit_entries(ir_builder *b, const char *name, int64_t units, bool are_shared,
+                          rj_units_emitter emit_units, void *emitter, rj_entries *entries);
+
+/* A function that returns at once, for a plan with no outputs. */
+rj_entries rj_emit_nothing(ir_builder *b, const char *name);
 
 #endif

@@ -2,9 +2,18 @@
 #ifndef RJ_JIT_EXPORT_HEADER_H
 #define RJ_JIT_EXPORT_HEADER_H
 
-#include "jit/jit.h"
+#include "redjit.h"
+#include "shape/target/target.h"
 
 #include <stdio.h>
+
+/* What a plan was made from, which a header states. No pointer is NULL. */
+typedef struct {
+    const rj_op *op;
+    const rj_tensor *inputs;
+    size_t input_count;
+    const rj_options *options;
+} rj_origin;
 
 rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_target *target,
                           FILE *out);

@@ -1,3 +1,4 @@
+/* The names that C, C++ and their compilers keep for themselves. */
 #include "jit/export/symbol.h"
 
 #include "shape/base/error.h"

@@ -13,6 +13,7 @@
 #include <float.h>
 #include <math.h>
 
+/* One output that is being finished. */
 typedef struct {
     rj_tally_context context; /* of the statistic's own tally */
     ir_builder *b;
@@ -21,7 +22,8 @@ typedef struct {
     rj_fields state;
     ir_value elements; /* an i64 */
     rj_dtype result;
-} ending;
+    const rj_finish_arithmetic *arithmetic;
+} finisher;
 
 /* A float, or an integer and how to read it. */
 typedef struct {
@@ -33,147 +35,142 @@ static number real(ir_value value) {
     return (number){value, true};
 }
 
-static bool gives_integer(const ending *e) {
-    return !rj_dtypes[e->result].is_float && e->result != RJ_BOOL;
+static bool gives_integer(const finisher *f) {
+    return !rj_dtypes[f->result].is_float && f->result != RJ_BOOL;
 }
 
-static bool gives_narrower_float(const ending *e, ir_value x) {
-    return rj_dtypes[e->result].is_float && 8 * rj_dtypes[e->result].bytes < ir_bits(x);
+static bool keeps_integers(const finisher *f) {
+    return rj_tally_builders[f->context.tally] == &rj_integer_sum_builder;
 }
 
-static bool keeps_integers(const ending *e) {
-    return rj_tally_builders[e->context.tally] == &rj_integer_sum_builder;
-}
-
-static ir_value real_count(const ending *e, int bits) {
-    ir_builder *b = e->b;
-    if (e->context.numerics->skips)
-        return rj_integer_sum_real(&e->context, RJ_TALLY_COUNT, e->states->of[RJ_TALLY_COUNT],
+static ir_value real_count(const finisher *f, int bits) {
+    ir_builder *b = f->b;
+    if (f->context.numerics->skips)
+        return rj_integer_sum_real(&f->context, RJ_TALLY_COUNT, f->states->of[RJ_TALLY_COUNT],
                                    bits);
-    return ir_splat(b, LLVMBuildSIToFP(b->builder, e->elements, ir_float_type(b, bits), "count"),
-                    e->context.width);
+    return ir_splat(b, LLVMBuildSIToFP(b->builder, f->elements, ir_float_type(b, bits), "count"),
+                    f->context.width);
 }
 
-/* Division is slow, so a constant's reciprocal stands in. Where its error would show, one step of
- * Newton's numerics gives back the rounded quotient. */
-static ir_value divide(const ending *e, ir_value x, ir_value divisor) {
-    ir_builder *b = e->b;
-    if (!LLVMIsConstant(divisor) || !(gives_narrower_float(e, x) || b->tuning->has_fma))
+/* By the count. With a reciprocal, one step of Newton's method gives back the rounded quotient,
+ * unless that is not finite. */
+static ir_value divide(const finisher *f, ir_value x, ir_value divisor) {
+    ir_builder *b = f->b;
+    if (f->arithmetic->division == RJ_DIVIDE)
         return ir_div(b, x, divisor);
     ir_value inverse = ir_div(b, ir_like(x, 1), divisor);
     ir_value rough = ir_mul(b, x, inverse);
-    if (gives_narrower_float(e, x))
+    if (f->arithmetic->division == RJ_TIMES_RECIPROCAL)
         return rough;
     ir_value fine = ir_mul_add(b, ir_mul_add(b, rough, ir_neg(b, divisor), x), inverse, rough);
-    const bool is_finite = keeps_integers(e) && !LLVMIsNull(divisor);
+    const bool is_finite = keeps_integers(f) && !LLVMIsNull(divisor);
     return is_finite ? fine : ir_select(b, ir_is_nan(b, fine), rough, fine);
 }
 
-static rj_scaled scaled_sum(const ending *e) {
-    if (keeps_integers(e))
-        return (rj_scaled){rj_integer_sum_real(&e->context, e->context.tally, e->state, 64), NULL};
-    return rj_real_sum(&e->context, e->state);
+static rj_scaled scaled_sum(const finisher *f) {
+    if (keeps_integers(f))
+        return (rj_scaled){rj_integer_sum_real(&f->context, f->context.tally, f->state, 64), NULL};
+    return rj_real_sum(&f->context, f->state);
 }
 
 /* "Not 0" is the same at any scale, and must not underflow. */
-static number unscaled(const ending *e, ir_value value, ir_value scale, int power) {
-    if (!scale || e->result == RJ_BOOL)
+static number unscaled(const finisher *f, ir_value value, ir_value scale, int power) {
+    if (!scale || f->result == RJ_BOOL)
         return real(value);
-    return real(rj_rescale(e->b, value, rj_inverse_scale(e->b, scale), power));
+    return real(rj_rescale(f->b, value, rj_inverse_scale(f->b, scale), power));
 }
 
-static number wrapped(const ending *e, ir_value integer) {
-    return (number){ir_resize(e->b, integer, 8 * rj_dtypes[e->result].bytes, true),
-                    rj_dtypes[e->result].is_signed};
+static number wrapped(const finisher *f, ir_value integer) {
+    return (number){ir_resize(f->b, integer, 8 * rj_dtypes[f->result].bytes, true),
+                    rj_dtypes[f->result].is_signed};
 }
 
-static number total(const ending *e) {
-    if (keeps_integers(e) && gives_integer(e))
-        return wrapped(e, rj_integer_sum_low(e->state));
-    const rj_scaled sum = scaled_sum(e);
-    return unscaled(e, sum.value, sum.scale, e->context.tally == RJ_TALLY_SQUARE_SUM ? 2 : 1);
+static number total(const finisher *f) {
+    if (keeps_integers(f) && gives_integer(f))
+        return wrapped(f, rj_integer_sum_low(f->state));
+    const rj_scaled sum = scaled_sum(f);
+    return unscaled(f, sum.value, sum.scale, f->context.tally == RJ_TALLY_SQUARE_SUM ? 2 : 1);
 }
 
-static number product(const ending *e) {
-    if (e->context.tally == RJ_TALLY_INT_PRODUCT)
-        return wrapped(e, e->state.at[0]);
-    return real(e->result == RJ_BOOL ? rj_product_fraction(e->state)
-                                     : rj_product_value(&e->context, e->state));
+static number product(const finisher *f) {
+    if (f->context.tally == RJ_TALLY_INT_PRODUCT)
+        return wrapped(f, f->state.at[0]);
+    return real(f->result == RJ_BOOL ? rj_product_fraction(f->state)
+                                     : rj_product_value(&f->context, f->state));
 }
 
-static number truth(const ending *e) {
-    return real(rj_any_all_truth(&e->context, e->state));
+static number truth(const finisher *f) {
+    return real(rj_any_all_truth(&f->context, f->state));
 }
 
-static number prod(const ending *e) {
-    return e->context.tally == RJ_TALLY_ALL ? truth(e) : product(e);
+static number prod(const finisher *f) {
+    return f->context.tally == RJ_TALLY_ALL ? truth(f) : product(f);
 }
 
-static number mean(const ending *e) {
-    if (e->recipe->quantized)
-        return real(rj_quantized_mean(&e->context, e->state, real_count(e, 64)));
-    if (keeps_integers(e) && gives_integer(e))
-        return (number){rj_truncated_mean(&e->context, e->state, real_count(e, 64)),
-                        rj_dtypes[e->context.dtype].is_signed};
-    const rj_scaled sum = scaled_sum(e);
-    return unscaled(e, divide(e, sum.value, real_count(e, ir_bits(sum.value))), sum.scale, 1);
+static number mean(const finisher *f) {
+    if (f->recipe->quantized)
+        return real(rj_quantized_mean(&f->context, f->state, real_count(f, 64)));
+    if (keeps_integers(f) && gives_integer(f))
+        return (number){rj_truncated_mean(&f->context, f->state, real_count(f, 64)),
+                        rj_dtypes[f->context.dtype].is_signed};
+    const rj_scaled sum = scaled_sum(f);
+    return unscaled(f, divide(f, sum.value, real_count(f, ir_bits(sum.value))), sum.scale, 1);
 }
 
 /* The sums move, exactly, to the whole number nearest the mean; little is then left to cancel. */
-static ir_value m2_of_integers(const ending *e, ir_value count) {
-    ir_builder *b = e->b;
-    const rj_fields sum = e->states->of[RJ_TALLY_INT_SUM];
+static ir_value m2_of_integers(const finisher *f, ir_value count) {
+    ir_builder *b = f->b;
+    const rj_fields sum = f->states->of[RJ_TALLY_INT_SUM];
     ir_value one = ir_like(count, 1);
     ir_value inverse = ir_div(b, one, ir_max(b, count, one));
-    ir_value plain = rj_integer_sum_real(&e->context, RJ_TALLY_INT_SUM, sum, 64);
+    ir_value plain = rj_integer_sum_real(&f->context, RJ_TALLY_INT_SUM, sum, 64);
     ir_value centre = ir_round(b, ir_mul(b, plain, inverse));
     ir_value rest = ir_mul_add(b, ir_neg(b, centre), count, plain);
     ir_value squares;
-    if (rj_integer_sum_is_small(&e->context, RJ_TALLY_INT_SQUARE_SUM)) {
-        squares = rj_integer_sum_real(&e->context, RJ_TALLY_INT_SQUARE_SUM, e->state, 64);
+    if (f->context.numerics->integers[RJ_TALLY_INT_SQUARE_SUM].is_small) {
+        squares = rj_integer_sum_real(&f->context, RJ_TALLY_INT_SQUARE_SUM, f->state, 64);
         squares = ir_mul_add(b, ir_neg(b, centre), ir_add(b, plain, rest), squares);
     } else {
         ir_value whole = ir_encode(b, centre, true, RJ_I64);
         ir_value low = ir_resize(b, rj_integer_sum_low(sum), 64, true);
         ir_value left = ir_sub(b, low, ir_mul(b, whole, ir_encode(b, count, true, RJ_I64)));
-        squares = ir_sub(b, rj_integer_sum_low(e->state), ir_mul(b, whole, ir_add(b, low, left)));
+        squares = ir_sub(b, rj_integer_sum_low(f->state), ir_mul(b, whole, ir_add(b, low, left)));
         squares = ir_to_float(b, squares, false, 64);
         rest = ir_small_to_float(b, left, 64);
     }
     return ir_mul_add(b, ir_neg(b, rest), ir_mul(b, rest, inverse), squares);
 }
 
-static rj_scaled scaled_variance(const ending *e) {
-    ir_builder *b = e->b;
-    rj_scaled m2 = keeps_integers(e) ? (rj_scaled){m2_of_integers(e, real_count(e, 64)), NULL}
-                                     : rj_moments_m2(&e->context, e->state);
-    ir_value count = real_count(e, 64);
+static rj_scaled scaled_variance(const finisher *f) {
+    ir_builder *b = f->b;
+    rj_scaled m2 = keeps_integers(f) ? (rj_scaled){m2_of_integers(f, real_count(f, 64)), NULL}
+                                     : rj_moments_m2(&f->context, f->state);
+    ir_value count = real_count(f, 64);
     ir_value zero = ir_like(count, 0);
-    ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, e->recipe->correction)), zero);
+    ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, f->recipe->correction)), zero);
     ir_value has_freedom = ir_greater(b, divisor, zero);
-    m2.value = divide(e, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true));
-    if (e->recipe->zero_without_freedom || e->recipe->skip_nan)
+    m2.value = divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true));
+    if (f->recipe->zero_without_freedom || f->recipe->skip_nan)
         m2.value = ir_select(b, has_freedom, m2.value,
-                             ir_like(m2.value, e->recipe->zero_without_freedom ? 0 : NAN));
+                             ir_like(m2.value, f->recipe->zero_without_freedom ? 0 : NAN));
     return m2;
 }
 
 /* A variance or a root, which an integer result must not get one too low. */
-static number from_squares(const ending *e, rj_stat stat, number estimate) {
-    if (!gives_integer(e))
+static number from_squares(const finisher *f, rj_stat stat, number estimate) {
+    if (!gives_integer(f))
         return estimate;
-    ir_value count = stat == RJ_L2 ? ir_like(estimate.value, 1) : real_count(e, 64);
-    return (number){rj_truncate_squares(&e->context, stat, e->states, estimate.value, count),
+    ir_value count = stat == RJ_L2 ? ir_like(estimate.value, 1) : real_count(f, 64);
+    return (number){rj_truncate_squares(&f->context, stat, f->states, estimate.value, count),
                     false};
 }
 
-static number variance(const ending *e) {
-    const rj_scaled square = scaled_variance(e);
-    return from_squares(e, RJ_VAR, unscaled(e, square.value, square.scale, 2));
+static number variance(const finisher *f) {
+    const rj_scaled square = scaled_variance(f);
+    return from_squares(f, RJ_VAR, unscaled(f, square.value, square.scale, 2));
 }
 
-/* f32 takes roots three times as fast, and its two roundings stay within 1 ulp. Squares beyond its
- * normal range are rare. */
+/* The two roundings stay within 1 ulp. Squares beyond the normal range of f32 are rare. */
 static ir_value root_in_f32(ir_builder *b, ir_value square) {
     ir_value narrow = ir_resize(b, square, 32, true);
     ir_value variable = ir_variable(b, ir_sqrt(b, narrow), "root");
@@ -187,52 +184,50 @@ static ir_value root_in_f32(ir_builder *b, ir_value square) {
     return ir_get(b, variable);
 }
 
-static number root(const ending *e, rj_scaled square) {
-    enum { FEW_ELEMENTS = 16 };
-    if (e->context.numerics->max_count <= FEW_ELEMENTS && e->result == RJ_F32 && !square.scale &&
-        e->recipe->coeff == 0)
-        return real(root_in_f32(e->b, square.value));
-    return unscaled(e, ir_sqrt(e->b, square.value), square.scale, 1);
+static number root(const finisher *f, rj_scaled square) {
+    if (f->arithmetic->roots_in_f32)
+        return real(root_in_f32(f->b, square.value));
+    return unscaled(f, ir_sqrt(f->b, square.value), square.scale, 1);
 }
 
-static number deviation(const ending *e) {
-    return from_squares(e, RJ_STD, root(e, scaled_variance(e)));
+static number deviation(const finisher *f) {
+    return from_squares(f, RJ_STD, root(f, scaled_variance(f)));
 }
 
-static number norm(const ending *e) {
-    return from_squares(e, RJ_L2, root(e, scaled_sum(e)));
+static number norm(const finisher *f) {
+    return from_squares(f, RJ_L2, root(f, scaled_sum(f)));
 }
 
-static number extreme(const ending *e) {
-    return (number){rj_extreme_value(&e->context, e->state),
-                    rj_dtypes[e->context.dtype].is_signed && e->context.tally != RJ_TALLY_ABS_MAX};
+static number extreme(const finisher *f) {
+    return (number){rj_extreme_value(&f->context, f->state),
+                    rj_dtypes[f->context.dtype].is_signed && f->context.tally != RJ_TALLY_ABS_MAX};
 }
 
 /* Inference has checked that the result type holds any index or count. */
-static number index_of_extreme(const ending *e) {
-    return wrapped(e, rj_arg_extreme_index(&e->context, e->state));
+static number index_of_extreme(const finisher *f) {
+    return wrapped(f, rj_arg_extreme_index(&f->context, f->state));
 }
 
-static number count(const ending *e) {
-    if (!gives_integer(e))
-        return real(real_count(e, 64));
-    return wrapped(e, e->context.numerics->skips ? rj_integer_sum_low(e->states->of[RJ_TALLY_COUNT])
-                                                 : ir_splat(e->b, e->elements, e->context.width));
+static number count(const finisher *f) {
+    if (!gives_integer(f))
+        return real(real_count(f, 64));
+    return wrapped(f, f->context.numerics->skips ? rj_integer_sum_low(f->states->of[RJ_TALLY_COUNT])
+                                                 : ir_splat(f->b, f->elements, f->context.width));
 }
 
-static number log_sum(const ending *e) {
-    ir_builder *b = e->b;
-    const rj_scaled sum = scaled_sum(e);
-    if (ir_bits(sum.value) == 32)
+static number log_sum(const finisher *f) {
+    ir_builder *b = f->b;
+    const rj_scaled sum = scaled_sum(f);
+    if (f->arithmetic->log_digits <= IR_COARSE_LOG_DIGITS)
         return real(ir_coarse_log(b, sum.value, sum.scale));
-    return real(ir_log(b, sum.value, sum.scale, gives_narrower_float(e, sum.value) ? 24 : 53));
+    return real(ir_log(b, sum.value, sum.scale, f->arithmetic->log_digits));
 }
 
-static number logsumexp(const ending *e) {
-    return real(rj_exp_sum_log(&e->context, e->state));
+static number logsumexp(const finisher *f) {
+    return real(rj_exp_sum_log(&f->context, f->state));
 }
 
-static number (*const formulas[RJ_STAT_END])(const ending *) = {
+static number (*const formulas[RJ_STAT_END])(const finisher *) = {
     [RJ_SUM] = total,
     [RJ_PROD] = prod,
     [RJ_MEAN] = mean,
@@ -258,18 +253,19 @@ ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output
                    const rj_bundle *states, ir_value count, int width) {
     const rj_recipe *recipe = schedule->numerics.recipe;
     const rj_tally tally = rj_tally_of(&schedule->numerics, output);
-    const ending e = {rj_tally_context_of(b, schedule, tally, width),
-                      b,
-                      recipe,
-                      states,
-                      states->of[tally],
-                      count,
-                      recipe->out_dtypes[output]};
-    number result = formulas[recipe->stats[output]](&e);
+    const finisher f = {rj_tally_context_of(b, schedule, tally, width),
+                        b,
+                        recipe,
+                        states,
+                        states->of[tally],
+                        count,
+                        recipe->out_dtypes[output],
+                        &schedule->finishes[output]};
+    number result = formulas[recipe->stats[output]](&f);
     if (recipe->coeff != 0) {
         ir_value x = ir_to_float(b, result.value, result.is_signed, 64);
         result = real(ir_mul(b, x, ir_like(x, recipe->coeff)));
     }
-    return ir_named(ir_encode(b, result.value, result.is_signed, e.result),
+    return ir_named(ir_encode(b, result.value, result.is_signed, f.result),
                     rj_stat_name(recipe->stats[output]));
 }

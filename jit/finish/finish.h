@@ -1,3 +1,4 @@
+/* The finish: from the states of whole slices to the elements of an output. */
 #ifndef RJ_JIT_FINISH_FINISH_H
 #define RJ_JIT_FINISH_FINISH_H
 

@@ -1,3 +1,4 @@
+/* Estimates a quotient in floats, and corrects it exactly. */
 #include "jit/finish/integer_mean.h"
 
 #include "jit/ir/convert.h"
@@ -44,7 +45,7 @@ ir_value rj_truncated_mean(const rj_tally_context *c, rj_fields sum, ir_value co
 
     ir_value real = rj_integer_sum_real(c, RJ_TALLY_INT_SUM, sum, 64);
     count = at_least_one(b, count);
-    if (!rj_integer_sum_is_small(c, RJ_TALLY_INT_SUM))
+    if (!c->numerics->integers[RJ_TALLY_INT_SUM].is_small)
         return long_quotient(b, rj_integer_sum_low(sum), real, count);
     /* Raised by a few ulp, a whole quotient stays whole, and no other reaches the next. */
     ir_value quotient = ir_mul(b, real, ir_div(b, ir_like(count, 1 + 0x1p-51), count));

@@ -1,3 +1,4 @@
+/* Each conversion, from the instructions that the target has. */
 #include "jit/ir/convert.h"
 
 #include "jit/ir/half.h"

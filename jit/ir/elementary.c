@@ -61,8 +61,8 @@ ir_pair ir_two_sum(ir_builder *b, ir_value x, ir_value y) {
 
 /* Veltkamp's split, into halves of 26 digits. */
 static ir_pair halves(ir_builder *b, ir_value x) {
-    ir_value spread = ir_mul(b, x, ir_like(x, 0x1p27 + 1));
-    ir_value high = ir_sub(b, spread, ir_sub(b, spread, x));
+    ir_value scaled = ir_mul(b, x, ir_like(x, 0x1p27 + 1));
+    ir_value high = ir_sub(b, scaled, ir_sub(b, scaled, x));
     return (ir_pair){high, ir_sub(b, x, high)};
 }
 

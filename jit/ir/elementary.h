@@ -37,6 +37,7 @@ ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x);
  */
 ir_value ir_log(ir_builder *b, ir_value x, ir_value scale, int digits);
 /* The same of an f32, within 2^-13 of the result: enough for f16 and bf16. */
+enum { IR_COARSE_LOG_DIGITS = 13 };
 ir_value ir_coarse_log(ir_builder *b, ir_value x, ir_value scale);
 /* log(1 + x) of a finite f64 that is not negative, to the same accuracy. */
 ir_value ir_log1p(ir_builder *b, ir_value x, int digits);

@@ -1,3 +1,4 @@
+/* Makes the blocks, phis and hints behind each begin and end pair. */
 #include "jit/ir/flow.h"
 
 #include <llvm-c/DebugInfo.h>

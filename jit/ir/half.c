@@ -1,3 +1,4 @@
+/* Converts f16 and bf16, in integer and f32 arithmetic where the target has no instruction. */
 #include "jit/ir/half.h"
 
 #include "jit/ir/vector.h"

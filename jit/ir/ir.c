@@ -1,3 +1,4 @@
+/* Wraps LLVM's builder, one instruction or two at a time. */
 #include "jit/ir/ir.h"
 
 #include <string.h>
@@ -245,6 +246,10 @@ ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t byte
 
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes) {
     return ir_offset(b, pointer, ir_index(b, bytes), 1);
+}
+
+ir_value ir_address_bits(ir_builder *b, ir_value pointer) {
+    return LLVMBuildPtrToInt(b->builder, pointer, ir_int_type(b, 64), "address");
 }
 
 ir_value ir_load(ir_builder *b, ir_type type, ir_value pointer) {

@@ -82,6 +82,8 @@ ir_value ir_resize(ir_builder *b, ir_value x, int bits, bool is_signed);
 
 ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t bytes_each);
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes);
+/* The address as an i64. */
+ir_value ir_address_bits(ir_builder *b, ir_value pointer);
 ir_value ir_load(ir_builder *b, ir_type type, ir_value pointer);
 ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer); /* gives the instruction */
 /* Into the cache of `level` 1 or 2. The address need not be valid. */

@@ -1,3 +1,4 @@
+/* Spells each constant pattern of lanes as shuffles that LLVM turns into good code. */
 #include "jit/ir/vector.h"
 
 #include "shape/base/arith.h"
@@ -121,8 +122,8 @@ static void mark_invariant(ir_builder *b, ir_value load) {
 
 /* Loads `count` windows into one vector. A small window loads as one scalar, straight into its
  * place. */
-static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int bytes, int length,
-                             const int64_t *starts, int count, bool is_input) {
+static ir_value load_register(ir_builder *b, ir_type lane, ir_value base, int bytes, int length,
+                              const int64_t *starts, int count, bool is_input) {
     const bool small = length * bytes <= 8 && count > 1;
     ir_type window = !small        ? LLVMVectorType(lane, (unsigned)length)
                      : length == 1 ? lane
@@ -143,18 +144,18 @@ static ir_value load_windows(ir_builder *b, ir_type lane, ir_value base, int byt
     return LLVMBuildBitCast(b->builder, joined, LLVMVectorType(lane, room * (unsigned)length), "");
 }
 
-ir_value ir_gather(ir_builder *b, ir_type lane, ir_value base, const rj_gather *gather,
-                   bool is_input) {
-    const rj_windows windows = rj_choose_windows(gather, b->tuning);
-    const int bytes = gather->element_bytes;
-    const int per_register = b->tuning->vector_bytes / (windows.length * bytes);
+ir_value ir_load_windows(ir_builder *b, ir_type lane, ir_value base, const rj_windows *windows,
+                         bool is_input) {
+    const int bytes = ir_bits(LLVMGetPoison(lane)) / 8;
+    const int per_register = b->tuning->vector_bytes / (windows->length * bytes);
     ir_value registers[RJ_MAX_WIDTH] = {0};
-    for (int first = 0, i = 0; first < windows.count; first += per_register, i++) {
-        ir_value loaded = load_windows(b, lane, base, bytes, windows.length, windows.starts + first,
-                                       (int)rj_min(per_register, windows.count - first), is_input);
+    for (int first = 0, i = 0; first < windows->count; first += per_register, i++) {
+        ir_value loaded =
+            load_register(b, lane, base, bytes, windows->length, windows->starts + first,
+                          (int)rj_min(per_register, windows->count - first), is_input);
         registers[i] = i == 0 ? loaded : with_width(b, loaded, ir_width(registers[0]));
     }
-    return ir_pick(b, registers, windows.picks, gather->width);
+    return ir_pick(b, registers, windows->picks, windows->width);
 }
 
 void ir_scatter(ir_builder *b, const ir_value *sources, const int *picks, const int64_t *offsets,

@@ -1,3 +1,4 @@
+/* Tells refused memory apart from a fault of ours, and words the message. */
 #include "jit/llvm/failure.h"
 
 #include "shape/base/error.h"

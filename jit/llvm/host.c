@@ -1,6 +1,7 @@
+/* Asks LLVM for the host's name and features, and turns off those that may not be enabled. */
 #include "jit/llvm/host.h"
 
-#include "jit/jit.h"
+#include "redjit.h"
 #include "shape/base/token.h"
 
 #include <llvm-c/Core.h>

@@ -13,4 +13,7 @@ typedef struct {
 /* Asks LLVM once. */
 const rj_host *rj_host_get(void);
 
+/* The target that a user names. NULL and "native" are the host. Quick enough for a cache hit. */
+rj_status rj_jit_target(const char *cpu, const rj_target **target);
+
 #endif

@@ -1,9 +1,9 @@
+/* Links and frees objects through ORC, one at a time. */
 #include "jit/llvm/linker.h"
 
 #include "jit/llvm/failure.h"
 #include "jit/llvm/host.h"
 #include "jit/llvm/machine.h"
-#include "jit/llvm/object.h"
 #include "jit/llvm/perf_map.h"
 #include "shape/base/error.h"
 
@@ -103,14 +103,16 @@ static rj_status check_code_may_run(void) {
     return error ? rj_memory_refused(strerror(error)) : RJ_OK;
 }
 
-/* ORC frees the buffer that it is given, so it gets a view, and the object can be read after. */
-static rj_status link_view(rj_linker *linker, const char *object, rj_symbol *symbols,
-                           rj_code *code) {
-    LLVMMemoryBufferRef view =
-        LLVMCreateMemoryBufferWithMemoryRange(object, code->object_size, "kernel", false);
+rj_status rj_link(rj_linker *linker, const char *object, size_t size,
+                  rj_symbol symbols[RJ_MAX_SYMBOLS], void **tracker) {
+    RJ_TRY(check_code_may_run());
+    /* ORC frees the buffer that it is given, so it gets a view, and the object can be read after.
+     */
+    LLVMMemoryBufferRef view = LLVMCreateMemoryBufferWithMemoryRange(object, size, "kernel", false);
+
     pthread_mutex_lock(&linker->lock);
-    code->tracker = LLVMOrcJITDylibCreateResourceTracker(linker->library);
-    keep_first_error(linker, LLVMOrcLLJITAddObjectFileWithRT(linker->jit, code->tracker, view));
+    *tracker = LLVMOrcJITDylibCreateResourceTracker(linker->library);
+    keep_first_error(linker, LLVMOrcLLJITAddObjectFileWithRT(linker->jit, *tracker, view));
     if (!linker->error)
         look_up(linker, symbols);
     const rj_status status = rj_llvm_check("link the kernel", linker->error);
@@ -118,31 +120,17 @@ static rj_status link_view(rj_linker *linker, const char *object, rj_symbol *sym
     pthread_mutex_unlock(&linker->lock);
 
     if (status != RJ_OK)
-        rj_jit_free(linker, code);
+        rj_unlink(linker, *tracker);
+    else if (linker->writes_perf_map)
+        rj_perf_map_add(object, symbols[0].name, symbols[0].address);
     return status;
 }
 
-rj_status rj_link(rj_linker *linker, LLVMMemoryBufferRef object, rj_symbol symbols[RJ_MAX_SYMBOLS],
-                  rj_code *code) {
-    const char *bytes = LLVMGetBufferStart(object);
-    code->object_size = LLVMGetBufferSize(object);
-    code->mapped_size = rj_object_mapped_size(bytes);
-
-    rj_status status = check_code_may_run();
-    if (status == RJ_OK)
-        status = link_view(linker, bytes, symbols, code);
-    if (status == RJ_OK && linker->writes_perf_map)
-        rj_perf_map_add(bytes, symbols[0].name, symbols[0].address);
-    LLVMDisposeMemoryBuffer(object);
-    return status;
-}
-
-void rj_jit_free(rj_linker *linker, rj_code *code) {
+void rj_unlink(rj_linker *linker, void *tracker) {
     pthread_mutex_lock(&linker->lock);
-    LLVMConsumeError(LLVMOrcResourceTrackerRemove(code->tracker));
-    LLVMOrcReleaseResourceTracker(code->tracker);
+    LLVMConsumeError(LLVMOrcResourceTrackerRemove(tracker));
+    LLVMOrcReleaseResourceTracker(tracker);
     LLVMOrcSymbolStringPoolClearDeadEntries(
         LLVMOrcExecutionSessionGetSymbolStringPool(linker->session));
     pthread_mutex_unlock(&linker->lock);
-    *code = (rj_code){0};
 }

@@ -1,3 +1,4 @@
+/* Starts LLVM's back ends, makes code generators, and keeps idle ones for the next compile. */
 #include "jit/llvm/machine.h"
 
 #include "jit/llvm/failure.h"

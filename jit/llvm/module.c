@@ -1,3 +1,4 @@
+/* Sets a module up for its target, and runs LLVM's passes and code generator on it. */
 #include "jit/llvm/module.h"
 
 #include "jit/llvm/failure.h"
@@ -106,5 +107,6 @@ rj_status rj_module_generate(rj_module *module, LLVMCodeGenFileType type,
         message = LLVMCreateMessage(module->diagnostic);
     }
     LLVMDisposeMemoryBuffer(*output);
+    *output = NULL;
     return rj_llvm_fail("generate the kernel's code", message);
 }

@@ -1,3 +1,4 @@
+/* Walks an ELF object's sections and symbols. */
 #include "jit/llvm/object.h"
 
 #include <elf.h>

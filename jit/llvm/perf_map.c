@@ -1,3 +1,4 @@
+/* Opens the map safely, appends to it, and copies it for a forked child. */
 #include "jit/llvm/perf_map.h"
 
 #include "jit/llvm/object.h"

@@ -1,3 +1,4 @@
+/* The looks at a block: choose adjustments, run the steps, review the totals, and flush them. */
 #include "jit/reduce/block.h"
 
 #include "jit/ir/convert.h"
@@ -7,22 +8,22 @@
 
 #include <string.h>
 
-static rj_tally_context cell_context(const rj_reduce_emitter *emitter, rj_tally tally) {
-    return rj_context_at(emitter, tally, emitter->schedule->cells.width);
+static rj_tally_context cell_context(const rj_reduce_emitter *e, rj_tally tally) {
+    return rj_context_at(e, tally, e->schedule->cells.width);
 }
 
-static ir_value first_elements(const rj_reduce_emitter *emitter, const rj_block_view *view,
-                               int cell) {
-    const rj_reduce_schedule *schedule = emitter->schedule;
+/* A quick look starts from zeros, and so has no shift. */
+static ir_value first_elements(const rj_reduce_emitter *e, const rj_block_view *view, int cell) {
+    const rj_reduce_schedule *schedule = e->schedule;
     if (schedule->block_steps > 0 && !schedule->has_quick_look)
-        return rj_load_lanes(emitter, &emitter->kept, schedule->cells, cell, view->input);
-    ir_type lane = ir_element_type(emitter->b, emitter->plan->recipe.dtype);
+        return rj_load_elements(e, &schedule->cell_loads[cell], view->input);
+    ir_type lane = ir_element_type(e->b, e->plan->recipe.dtype);
     return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
 }
 
-static void take_adjustment(const rj_reduce_emitter *emitter, const rj_block_view *view,
-                            rj_cells *previews, rj_cells *adjustments) {
-    const rj_reduce_schedule *schedule = emitter->schedule;
+static void choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view,
+                               rj_cells *previews, rj_cells *adjustments) {
+    const rj_reduce_schedule *schedule = e->schedule;
     rj_tally_set previewed = 0;
     RJ_EACH_TALLY(tally, schedule->numerics.tallies)
         if (rj_tally_builders[tally]->previews)
@@ -30,15 +31,15 @@ static void take_adjustment(const rj_reduce_emitter *emitter, const rj_block_vie
     rj_block_view unfetched = *view;
     unfetched.prefetcher = (rj_prefetcher){0};
     if (previewed)
-        rj_emit_steps(emitter, &unfetched, previewed, NULL, previews);
+        rj_emit_steps(e, &unfetched, previewed, NULL, previews);
 
     RJ_EACH_TALLY(tally, schedule->numerics.tallies) {
         const rj_tally_builder *builder = rj_tally_builders[tally];
-        const rj_tally_context context = cell_context(emitter, tally);
+        const rj_tally_context context = cell_context(e, tally);
         for (int cell = 0; builder->adjustment && cell < schedule->cells.vectors; cell++)
             adjustments->at[cell].of[tally] = builder->adjustment(
                 &context, builder->previews ? previews->at[cell].of[builder->previews].at[0]
-                                            : first_elements(emitter, view, cell));
+                                            : first_elements(e, view, cell));
     }
 }
 
@@ -48,15 +49,15 @@ static rj_block block_of(const rj_block_view *view, const rj_cells *adjustments,
 }
 
 /* Sets the variables to the next look's adjustments. Gives whether there is to be one. */
-static ir_value review(const rj_reduce_emitter *emitter, const rj_block_view *view,
+static ir_value review(const rj_reduce_emitter *e, const rj_block_view *view,
                        const rj_cells *adjustments, const rj_cells *totals,
                        const rj_cells *variables) {
-    ir_builder *b = emitter->b;
+    ir_builder *b = e->b;
     ir_value again = NULL;
-    RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies) {
+    RJ_EACH_TALLY(tally, e->schedule->numerics.tallies) {
         const rj_tally_builder *builder = rj_tally_builders[tally];
-        const rj_tally_context context = cell_context(emitter, tally);
-        for (int cell = 0; builder->review && cell < emitter->schedule->cells.vectors; cell++) {
+        const rj_tally_context context = cell_context(e, tally);
+        for (int cell = 0; builder->review && cell < e->schedule->cells.vectors; cell++) {
             const rj_block block = block_of(view, adjustments, totals, cell);
             rj_fields adjustment = adjustments->at[cell].of[tally];
             ir_value lanes = builder->review(&context, &block, &adjustment);
@@ -86,24 +87,24 @@ static ir_value write_variable(ir_builder *b, ir_value value, ir_value variable)
 }
 
 /* Sets each field of `to` to the function of that field in `from`, and of itself. */
-static void map_cells(const rj_reduce_emitter *emitter,
+static void map_cells(const rj_reduce_emitter *e,
                       ir_value (*function)(ir_builder *, ir_value, ir_value), const rj_cells *from,
                       rj_cells *to) {
-    for (int cell = 0; cell < emitter->schedule->cells.vectors; cell++)
-        RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies)
+    for (int cell = 0; cell < e->schedule->cells.vectors; cell++)
+        RJ_EACH_TALLY(tally, e->schedule->numerics.tallies)
             for (int i = 0; i < RJ_MAX_FIELDS; i++) {
                 ir_value field = from->at[cell].of[tally].at[i];
                 ir_value *result = &to->at[cell].of[tally].at[i];
-                *result = field ? function(emitter->b, field, *result) : NULL;
+                *result = field ? function(e->b, field, *result) : NULL;
             }
 }
 
-static void flush(const rj_reduce_emitter *emitter, const rj_block_view *view,
+static void flush(const rj_reduce_emitter *e, const rj_block_view *view,
                   const rj_cells *adjustments, const rj_cells *totals, rj_cells *states) {
-    RJ_EACH_TALLY(tally, emitter->schedule->numerics.tallies) {
+    RJ_EACH_TALLY(tally, e->schedule->numerics.tallies) {
         const rj_tally_builder *builder = rj_tally_builders[tally];
-        const rj_tally_context context = cell_context(emitter, tally);
-        for (int cell = 0; cell < emitter->schedule->cells.vectors; cell++) {
+        const rj_tally_context context = cell_context(e, tally);
+        for (int cell = 0; cell < e->schedule->cells.vectors; cell++) {
             const rj_block block = block_of(view, adjustments, totals, cell);
             states->at[cell].of[tally] =
                 builder->flush ? builder->flush(&context, &block) : totals->at[cell].of[tally];
@@ -119,46 +120,45 @@ typedef struct {
 } looks;
 
 /* Reads the block until its adjustments are right, or `count` times. */
-static void look(const rj_reduce_emitter *emitter, const rj_block_view *view, int count, looks *l,
+static void look(const rj_reduce_emitter *e, const rj_block_view *view, int count, looks *l,
                  rj_cells *states) {
-    ir_builder *b = emitter->b;
+    ir_builder *b = e->b;
     ir_loop loop = ir_loop_begin(b, "look", ir_index(b, 0), ir_index(b, count));
-    map_cells(emitter, read_variable, &l->next_adjustments, &l->adjustments);
-    rj_emit_steps(emitter, view, emitter->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    map_cells(e, read_variable, &l->next_adjustments, &l->adjustments);
+    rj_emit_steps(e, view, e->schedule->numerics.tallies, &l->adjustments, &l->totals);
     if (count > 1)
-        ir_retry_end(b, &loop,
-                     review(emitter, view, &l->adjustments, &l->totals, &l->next_adjustments));
-    flush(emitter, view, &l->adjustments, &l->totals, states);
+        ir_retry_end(b, &loop, review(e, view, &l->adjustments, &l->totals, &l->next_adjustments));
+    flush(e, view, &l->adjustments, &l->totals, states);
 }
 
 /* A first look with constant adjustments, and the usual looks only if it fails. An output that
  * needs no second look gets the same bits from either. */
-static void look_quickly(const rj_reduce_emitter *emitter, const rj_block_view *view, looks *l,
+static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, looks *l,
                          rj_cells *states) {
-    rj_reduce_emitter first = *emitter;
+    rj_reduce_emitter first = *e;
     first.is_quick_look = true;
-    rj_emit_steps(&first, view, emitter->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    rj_emit_steps(&first, view, e->schedule->numerics.tallies, &l->adjustments, &l->totals);
     ir_value again = review(&first, view, &l->adjustments, &l->totals, &l->next_adjustments);
     rj_cells variables = {0};
     flush(&first, view, &l->adjustments, &l->totals, states);
-    map_cells(emitter, new_variable, states, &variables);
+    map_cells(e, new_variable, states, &variables);
 
     rj_block_view unfetched = *view;
     unfetched.prefetcher = (rj_prefetcher){0};
-    ir_branch branch = ir_rare_if_begin(emitter->b, "again", again);
-    look(emitter, &unfetched, emitter->schedule->looks - 1, l, states);
-    map_cells(emitter, write_variable, states, &variables);
-    ir_if_end(emitter->b, branch);
-    map_cells(emitter, read_variable, &variables, states);
+    ir_branch branch = ir_rare_if_begin(e->b, "again", again);
+    look(e, &unfetched, e->schedule->looks - 1, l, states);
+    map_cells(e, write_variable, states, &variables);
+    ir_if_end(e->b, branch);
+    map_cells(e, read_variable, &variables, states);
 }
 
-void rj_emit_block(const rj_reduce_emitter *emitter, const rj_block_view *view, rj_cells *states) {
+void rj_emit_block(const rj_reduce_emitter *e, const rj_block_view *view, rj_cells *states) {
     looks l = {0};
     memset(states, 0, sizeof *states);
-    take_adjustment(emitter, view, &l.totals, &l.adjustments);
-    map_cells(emitter, new_variable, &l.adjustments, &l.next_adjustments);
-    if (emitter->schedule->has_quick_look)
-        look_quickly(emitter, view, &l, states);
+    choose_adjustments(e, view, &l.totals, &l.adjustments);
+    map_cells(e, new_variable, &l.adjustments, &l.next_adjustments);
+    if (e->schedule->has_quick_look)
+        look_quickly(e, view, &l, states);
     else
-        look(emitter, view, emitter->schedule->looks, &l, states);
+        look(e, view, e->schedule->looks, &l, states);
 }

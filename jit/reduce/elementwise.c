@@ -1,7 +1,9 @@
-/* The elementwise kernels of an accumulator, over the arrays of shape/plan/state_layout.h. */
-#include "jit/entries/entries.h"
+/* One loop over an accumulator's outputs, on the arrays of shape/plan/state_layout.h. */
+#include "jit/reduce/elementwise.h"
+
 #include "jit/finish/finish.h"
 #include "jit/ir/flow.h"
+#include "jit/reduce/cell_memory.h"
 #include "shape/base/arith.h"
 
 typedef struct {
@@ -23,8 +25,7 @@ static rj_bundle load_states(const emitter *e, ir_value states, ir_value output)
     rj_bundle bundle = {0};
     for (int i = 0; i < e->layout.count; i++) {
         const rj_state_array *array = &e->layout.arrays[i];
-        ir_type lane = (array->is_float ? ir_float_type : ir_int_type)(e->b, 8 * array->bytes);
-        ir_value field = ir_load(e->b, LLVMVectorType(lane, (unsigned)e->width),
+        ir_value field = ir_load(e->b, rj_state_type(e->b, array, e->width),
                                  address_in(e, states, array, output));
         bundle.of[array->tally].at[array->field] = ir_named(field, rj_tally_name(array->tally));
     }
@@ -101,5 +102,5 @@ rj_entries rj_emit_elementwise(ir_builder *b, const rj_schedule *schedule, const
     else
         emit_finish(&e);
     ir_function_end(b);
-    return (rj_entries){.function = function};
+    return (rj_entries){.at[RJ_ENTRY_FUNCTION] = function};
 }

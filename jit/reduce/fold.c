@@ -1,6 +1,8 @@
+/* Emits the fold that shape/schedule/reduce/fold.h works out, and the way back from cells. */
 #include "jit/reduce/fold.h"
 
 #include "jit/ir/vector.h"
+#include "shape/schedule/reduce/fold.h"
 
 #include <string.h>
 
@@ -41,7 +43,7 @@ static int cut_chains(ir_builder *b, const rj_reduce_schedule *schedule, const r
     return count;
 }
 
-static rj_fields fold_vector(const rj_tally_context *s, const rj_fold *fold,
+static rj_fields fold_vector(const rj_tally_context *c, const rj_fold *fold,
                              const rj_fields *sources, int count, rj_packing from, rj_packing to,
                              int vector) {
     int first[RJ_MAX_WIDTH];
@@ -53,20 +55,20 @@ static rj_fields fold_vector(const rj_tally_context *s, const rj_fold *fold,
         second[slot] = rj_slot_of(from, fold->second[lane]);
         paired[slot] = first[slot] != second[slot];
     }
-    const rj_fields x = pick(s->b, sources, count, first, to.width);
-    const rj_fields y = pick(s->b, sources, count, second, to.width);
-    return rj_blend(s->b, paired, to.width, rj_tally_builders[s->tally]->fold(s, x, y), x);
+    const rj_fields x = pick(c->b, sources, count, first, to.width);
+    const rj_fields y = pick(c->b, sources, count, second, to.width);
+    return rj_blend(c->b, paired, to.width, rj_tally_builders[c->tally]->fold(c, x, y), x);
 }
 
-void rj_fold_chains(ir_builder *b, const rj_reduce_schedule *schedule, const rj_lanes *lanes,
-                    rj_tally tally, const rj_fields *chains, rj_fields *cells) {
+void rj_fold_chains(ir_builder *b, const rj_reduce_schedule *schedule, rj_tally tally,
+                    const rj_fields *chains, rj_fields *cells) {
     rj_fields level[MAX_PIECES];
     rj_packing from = schedule->chains;
     int count = from.vectors;
     memcpy(cells, chains, (size_t)count * sizeof *cells);
     rj_fold fold;
-    for (rj_fold_begin(lanes, &schedule->panel, &fold); rj_fold_next(&fold);) {
-        if (from.lanes == lanes->count)
+    for (rj_fold_begin(&schedule->lanes, &schedule->panel, &fold); rj_fold_next(&fold);) {
+        if (from.lanes == schedule->lanes.count)
             count = cut_chains(b, schedule, chains, level);
         const rj_packing to = rj_pack_lanes(fold.count, schedule->fold_width);
         const rj_tally_context context = rj_tally_context_of(b, schedule, tally, to.width);
@@ -80,12 +82,12 @@ void rj_fold_chains(ir_builder *b, const rj_reduce_schedule *schedule, const rj_
 }
 
 rj_fields rj_broadcast_to_chain(ir_builder *b, const rj_reduce_schedule *schedule,
-                                const rj_lanes *lanes, const rj_fields *cells, int chain) {
+                                const rj_fields *cells, int chain) {
     if (schedule->panel.reduced == 1)
         return cells[chain];
     int slots[RJ_MAX_WIDTH];
     for (int slot = 0; slot < schedule->chains.width; slot++)
-        slots[slot] =
-            rj_slot_of(schedule->cells, lanes->at[rj_lane_at(schedule->chains, chain, slot)].kept);
+        slots[slot] = rj_slot_of(
+            schedule->cells, schedule->lanes.at[rj_lane_at(schedule->chains, chain, slot)].kept);
     return pick(b, cells, schedule->cells.vectors, slots, schedule->chains.width);
 }

@@ -1,3 +1,4 @@
+/* Takes each number apart into a digit for each loop, and multiplies those by the strides. */
 #include "jit/reduce/locate.h"
 
 #include "jit/ir/flow.h"
@@ -6,10 +7,10 @@ static ir_value plus_times(ir_builder *b, ir_value sum, ir_value x, int64_t fact
     return ir_mul_add(b, x, ir_index(b, factor), sum);
 }
 
-rj_strip rj_locate_strip(const rj_reduce_emitter *emitter, ir_value unit) {
-    ir_builder *b = emitter->b;
-    const rj_plan *plan = emitter->plan;
-    const rj_reduce_schedule *schedule = emitter->schedule;
+rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit) {
+    ir_builder *b = e->b;
+    const rj_plan *plan = e->plan;
+    const rj_reduce_schedule *schedule = e->schedule;
     rj_strip strip = {ir_index(b, 0), ir_index(b, plan->out_start), ir_index(b, 0),
                       ir_index(b, schedule->strip_groups)};
     if (schedule->strip_loop == RJ_NO_LOOP)
@@ -29,12 +30,12 @@ rj_strip rj_locate_strip(const rj_reduce_emitter *emitter, ir_value unit) {
     return strip;
 }
 
-rj_group rj_locate_group(const rj_reduce_emitter *emitter, const rj_strip *strip, ir_value group) {
-    ir_builder *b = emitter->b;
-    const rj_reduce_schedule *schedule = emitter->schedule;
+rj_group rj_locate_group(const rj_reduce_emitter *e, const rj_strip *strip, ir_value group) {
+    ir_builder *b = e->b;
+    const rj_reduce_schedule *schedule = e->schedule;
     if (schedule->strip_loop == RJ_NO_LOOP)
         return (rj_group){strip->in, strip->out};
-    const rj_loop *loop = &emitter->plan->loops[schedule->strip_loop];
+    const rj_loop *loop = &e->plan->loops[schedule->strip_loop];
     const int lanes = schedule->panel.lanes[schedule->strip_loop];
     ir_value at = ir_mul(b, ir_add(b, strip->first_group, group), ir_index(b, lanes));
     if (loop->extent % lanes != 0)
@@ -51,10 +52,10 @@ static int64_t inner_count(const rj_plan *plan, int block_loop) {
     return count;
 }
 
-rj_block_view rj_locate_block(const rj_reduce_emitter *emitter, ir_value input, ir_value block) {
-    ir_builder *b = emitter->b;
-    const rj_plan *plan = emitter->plan;
-    const rj_reduce_schedule *schedule = emitter->schedule;
+rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_value block) {
+    ir_builder *b = e->b;
+    const rj_plan *plan = e->plan;
+    const rj_reduce_schedule *schedule = e->schedule;
     ir_value in = ir_index(b, plan->in_start);
     rj_block_view view = {.count = ir_index(b, plan->count),
                           .index = ir_index(b, plan->index_start)};
@@ -79,12 +80,11 @@ rj_block_view rj_locate_block(const rj_reduce_emitter *emitter, ir_value input, 
         in = plus_times(b, in, at, loop->in);
         view.index = plus_times(b, view.index, at, loop->index);
     }
-    view.input = ir_offset(b, input, in, emitter->element_bytes);
+    view.input = ir_offset(b, input, in, e->element_bytes);
     return view;
 }
 
-rj_block_view rj_view_in_group(const rj_reduce_emitter *emitter, rj_block_view view,
-                               rj_group group) {
-    view.input = ir_offset(emitter->b, view.input, group.in, emitter->element_bytes);
+rj_block_view rj_view_in_group(const rj_reduce_emitter *e, rj_block_view view, rj_group group) {
+    view.input = ir_offset(e->b, view.input, group.in, e->element_bytes);
     return view;
 }

@@ -1,3 +1,4 @@
+/* Aims the prefetcher at a later box, and moves it on in each step. */
 #include "jit/reduce/prefetch.h"
 
 #include "jit/ir/flow.h"
@@ -5,17 +6,17 @@
 
 #include <stdlib.h>
 
-rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *emitter, ir_value input, ir_value box,
+rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_value box,
                                 ir_value unit, ir_value block) {
-    ir_builder *b = emitter->b;
-    const rj_prefetch *ahead = &emitter->schedule->prefetch;
+    ir_builder *b = e->b;
+    const rj_prefetch *ahead = &e->schedule->prefetch;
     if (ahead->boxes == 0)
         return (rj_prefetcher){0};
     ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
-    ir_value later_block = ir_take_digit(b, &number, emitter->schedule->blocks);
-    const rj_strip strip = rj_locate_strip(emitter, ir_add(b, unit, number));
-    ir_value later = rj_view_in_group(emitter, rj_locate_block(emitter, input, later_block),
-                                      rj_locate_group(emitter, &strip, ir_index(b, 0)))
+    ir_value later_block = ir_take_digit(b, &number, e->schedule->blocks);
+    const rj_strip strip = rj_locate_strip(e, ir_add(b, unit, number));
+    ir_value later = rj_view_in_group(e, rj_locate_block(e, input, later_block),
+                                      rj_locate_group(e, &strip, ir_index(b, 0)))
                          .input;
     if (ahead->near_bytes)
         return (rj_prefetcher){
@@ -28,20 +29,20 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *emitter, ir_value input
         .left = ahead->pitch ? ir_variable(b, ir_index(b, ahead->run_steps), "left") : NULL};
 }
 
-static void prefetch_panel(const rj_reduce_emitter *emitter, ir_value panel) {
+static void prefetch_panel(const rj_reduce_emitter *e, ir_value panel) {
     int64_t line = -RJ_LINE_BYTES;
-    for (int i = 0; i < emitter->lanes.count; i++) {
-        const int64_t at = emitter->lanes.at[i].in * emitter->element_bytes;
+    for (int i = 0; i < e->schedule->lanes.count; i++) {
+        const int64_t at = e->schedule->lanes.at[i].in * e->element_bytes;
         if (llabs(at - line) < RJ_LINE_BYTES)
             continue;
         line = at > line && at - line < 2 * RJ_LINE_BYTES ? line + RJ_LINE_BYTES : at;
-        ir_prefetch(emitter->b, ir_offset_by(emitter->b, panel, line), 2);
+        ir_prefetch(e->b, ir_offset_by(e->b, panel, line), 2);
     }
 }
 
-static void move_cursor(const rj_reduce_emitter *emitter, const rj_prefetcher *prefetcher) {
-    ir_builder *b = emitter->b;
-    const rj_prefetch *ahead = &emitter->schedule->prefetch;
+static void move_cursor(const rj_reduce_emitter *e, const rj_prefetcher *prefetcher) {
+    ir_builder *b = e->b;
+    const rj_prefetch *ahead = &e->schedule->prefetch;
     ir_value cursor = LLVMBuildFreeze(b->builder, ir_get(b, prefetcher->cursor), "");
     for (int64_t line = 0; line < ahead->step_bytes; line += RJ_LINE_BYTES)
         ir_prefetch(b, ir_offset_by(b, cursor, line), ahead->near_bytes ? 1 : 2);
@@ -56,10 +57,9 @@ static void move_cursor(const rj_reduce_emitter *emitter, const rj_prefetcher *p
     ir_set(b, prefetcher->cursor, ir_offset(b, cursor, move, 1));
 }
 
-void rj_prefetch_step(const rj_reduce_emitter *emitter, const rj_prefetcher *prefetcher,
-                      ir_value panel) {
+void rj_prefetch_step(const rj_reduce_emitter *e, const rj_prefetcher *prefetcher, ir_value panel) {
     if (prefetcher->cursor)
-        move_cursor(emitter, prefetcher);
+        move_cursor(e, prefetcher);
     else if (prefetcher->distance)
-        prefetch_panel(emitter, ir_offset(emitter->b, panel, prefetcher->distance, 1));
+        prefetch_panel(e, ir_offset(e->b, panel, prefetcher->distance, 1));
 }

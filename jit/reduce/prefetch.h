@@ -1,14 +1,13 @@
-/* Follows the schedule's rj_prefetch. */
+/* Emits the prefetches that shape/schedule/reduce/prefetch.h chooses. */
 #ifndef RJ_JIT_REDUCE_PREFETCH_H
 #define RJ_JIT_REDUCE_PREFETCH_H
 
 #include "jit/reduce/emitter.h"
 
 /* Before a box's first step. `input` is the kernel's, and `box` this box's first element. */
-rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *emitter, ir_value input, ir_value box,
+rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_value box,
                                 ir_value unit, ir_value block);
 /* In each step but a tail. */
-void rj_prefetch_step(const rj_reduce_emitter *emitter, const rj_prefetcher *prefetcher,
-                      ir_value panel);
+void rj_prefetch_step(const rj_reduce_emitter *e, const rj_prefetcher *prefetcher, ir_value panel);
 
 #endif

@@ -1,3 +1,4 @@
+/* Sorts a group's outputs by address, finishes them, and stores them in as few runs as can be. */
 #include "jit/reduce/results.h"
 
 #include "jit/finish/finish.h"
@@ -5,10 +6,10 @@
 #include "jit/ir/vector.h"
 #include "jit/reduce/cell_memory.h"
 
-rj_outputs rj_load_outputs(const rj_reduce_emitter *emitter, ir_value array) {
+rj_outputs rj_load_outputs(const rj_reduce_emitter *e, ir_value array) {
     rj_outputs outputs;
-    for (int i = 0; i < rj_output_count(&emitter->plan->recipe); i++)
-        outputs.at[i] = ir_load_pointer(emitter->b, array, i, "output");
+    for (int i = 0; i < rj_output_count(&e->plan->recipe); i++)
+        outputs.at[i] = ir_load_pointer(e->b, array, i, "output");
     return outputs;
 }
 
@@ -26,82 +27,74 @@ static void scatter(ir_builder *b, const scattering *to, const ir_value *vectors
                ir_offset(b, array, to->out, bytes));
 }
 
-static void store_finished(const rj_reduce_emitter *emitter, const scattering *to,
+static void store_finished(const rj_reduce_emitter *e, const scattering *to,
                            const rj_bundle *states, const rj_outputs *outputs) {
-    ir_builder *b = emitter->b;
-    const rj_recipe *recipe = &emitter->plan->recipe;
+    ir_builder *b = e->b;
+    const rj_recipe *recipe = &e->plan->recipe;
     for (int i = 0; i < recipe->output_count; i++) {
         ir_value results[RJ_MAX_CHAINS];
         for (int cell = 0; cell < to->cells.vectors; cell++)
-            results[cell] = rj_finish(b, emitter->schedule, i, &states[cell],
-                                      ir_index(b, emitter->plan->count), to->cells.width);
+            results[cell] = rj_finish(b, e->schedule, i, &states[cell], ir_index(b, e->plan->count),
+                                      to->cells.width);
         scatter(b, to, results, outputs->at[i], rj_dtypes[recipe->out_dtypes[i]].bytes);
     }
 }
 
-static void store_unfinished(const rj_reduce_emitter *emitter, const scattering *to,
+static void store_unfinished(const rj_reduce_emitter *e, const scattering *to,
                              const rj_bundle *states, ir_value arrays) {
     rj_state_layout layout;
-    rj_state_layout_make(emitter->plan, &layout);
+    rj_state_layout_make(e->plan, &layout);
     for (int i = 0; i < layout.count; i++) {
         const rj_state_array *array = &layout.arrays[i];
         ir_value fields[RJ_MAX_CHAINS];
         for (int cell = 0; cell < to->cells.vectors; cell++)
             fields[cell] = states[cell].of[array->tally].at[array->field];
-        scatter(emitter->b, to, fields, ir_offset_by(emitter->b, arrays, array->start),
-                array->bytes);
+        scatter(e->b, to, fields, ir_offset_by(e->b, arrays, array->start), array->bytes);
     }
 }
 
 /* Stores the first `cells.lanes` of the panel's outputs. */
-static void store_cells(const rj_reduce_emitter *emitter, rj_packing cells, const rj_bundle *states,
+static void store_cells(const rj_reduce_emitter *e, rj_packing cells, const rj_bundle *states,
                         const rj_outputs *outputs, ir_value out) {
     scattering to = {.cells = cells, .out = out};
     for (int lane = 0; lane < cells.lanes; lane++) {
         int at = lane;
-        for (; at > 0 && to.offsets[at - 1] > emitter->kept.at[lane].out; at--) {
+        for (; at > 0 && to.offsets[at - 1] > e->schedule->kept.at[lane].out; at--) {
             to.offsets[at] = to.offsets[at - 1];
             to.slots[at] = to.slots[at - 1];
         }
-        to.offsets[at] = emitter->kept.at[lane].out;
+        to.offsets[at] = e->schedule->kept.at[lane].out;
         to.slots[at] = rj_slot_of(cells, lane);
     }
-    if (emitter->plan->recipe.role == RJ_ROLE_BATCH)
-        store_unfinished(emitter, &to, states, outputs->at[0]);
+    if (e->plan->recipe.role == RJ_ROLE_BATCH)
+        store_unfinished(e, &to, states, outputs->at[0]);
     else
-        store_finished(emitter, &to, states, outputs);
+        store_finished(e, &to, states, outputs);
 }
 
-void rj_store_results(const rj_reduce_emitter *emitter, const rj_cells *states,
-                      const rj_outputs *outputs, ir_value out) {
-    store_cells(emitter, emitter->schedule->cells, states->at, outputs, out);
+void rj_store_results(const rj_reduce_emitter *e, const rj_cells *states, const rj_outputs *outputs,
+                      ir_value out) {
+    store_cells(e, e->schedule->cells, states->at, outputs, out);
 }
 
-static bool are_evenly_spaced(const rj_lanes *kept) {
-    for (int lane = 2; lane < kept->count; lane++)
-        if (kept->at[lane].out != lane * kept->at[1].out)
-            return false;
-    return true;
-}
-
-void rj_store_results_from(const rj_reduce_emitter *emitter, const rj_bundle *model, ir_value state,
-                           const rj_outputs *outputs, ir_value out) {
-    ir_builder *b = emitter->b;
-    const rj_packing cells = emitter->schedule->cells;
+void rj_store_results_from(const rj_reduce_emitter *e, ir_value state, const rj_outputs *outputs,
+                           ir_value out) {
+    ir_builder *b = e->b;
+    const rj_packing cells = e->schedule->cells;
+    const int64_t cell_bytes = e->schedule->cell_layout.bytes;
     rj_cells states;
-    if (cells.vectors == 1 || !are_evenly_spaced(&emitter->kept)) {
+    if (!e->schedule->finishes_by_cell) {
         for (int cell = 0; cell < cells.vectors; cell++)
-            rj_load_cell(b, model, ir_offset_by(b, state, cell * rj_cell_bytes(model)),
+            rj_load_cell(b, e->schedule, ir_offset_by(b, state, cell * cell_bytes),
                          &states.at[cell]);
-        rj_store_results(emitter, &states, outputs, out);
+        rj_store_results(e, &states, outputs, out);
         return;
     }
-    /* One cell's code then serves them all. */
     ir_loop cell = ir_loop_begin(b, "cell", ir_index(b, 0), ir_index(b, cells.vectors));
     ir_value lane = ir_min(b, ir_mul(b, cell.index, ir_index(b, cells.width)),
                            ir_index(b, cells.lanes - cells.width));
-    rj_load_cell(b, model, ir_offset(b, state, cell.index, rj_cell_bytes(model)), states.at);
-    store_cells(emitter, rj_pack_lanes(cells.width, cells.width), states.at, outputs,
-                ir_mul_add(b, lane, ir_index(b, emitter->kept.at[1].out), out));
+    rj_load_cell(b, e->schedule, ir_offset(b, state, cell.index, cell_bytes), states.at);
+    store_cells(e, rj_pack_lanes(cells.width, cells.width), states.at, outputs,
+                ir_mul_add(b, lane, ir_index(b, e->schedule->kept.at[1].out), out));
     ir_loop_end(b, &cell);
 }

@@ -9,12 +9,12 @@ typedef struct {
     ir_value at[RJ_MAX_OUTPUTS];
 } rj_outputs;
 
-rj_outputs rj_load_outputs(const rj_reduce_emitter *emitter, ir_value array);
+rj_outputs rj_load_outputs(const rj_reduce_emitter *e, ir_value array);
 
-void rj_store_results(const rj_reduce_emitter *emitter, const rj_cells *states,
-                      const rj_outputs *outputs, ir_value out);
-/* The same for a group's cells in memory, which have the types of `model`. */
-void rj_store_results_from(const rj_reduce_emitter *emitter, const rj_bundle *model, ir_value state,
-                           const rj_outputs *outputs, ir_value out);
+void rj_store_results(const rj_reduce_emitter *e, const rj_cells *states, const rj_outputs *outputs,
+                      ir_value out);
+/* The same for a group's cells in memory. */
+void rj_store_results_from(const rj_reduce_emitter *e, ir_value state, const rj_outputs *outputs,
+                           ir_value out);
 
 #endif

@@ -1,5 +1,5 @@
-/* any and all. Each looks for a witness, a nonzero or a zero, and leaves bits set once it has seen
- * one. */
+/* any and all. any looks for an element that is not 0, and all for one that is. A lane has bits set
+ * once it has found one, and then nothing can change its result. */
 #include "jit/tallies/tallies.h"
 
 static rj_fields begin(const rj_tally_context *c) {

@@ -5,7 +5,7 @@
 #include "jit/tallies/half_key.h"
 #include "jit/tallies/tallies.h"
 
-enum { BEST, RANK };
+enum { BEST = RJ_ARG_BEST, RANK = RJ_ARG_RANK };
 
 static bool is_max(const rj_tally_context *c) {
     return c->tally == RJ_TALLY_ARGMAX;
@@ -73,7 +73,7 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
 }
 
 static rj_fields move(const rj_tally_context *c, rj_fields state, ir_value offset) {
-    const int bits = c->numerics->max_count <= INT32_MAX ? 32 : 64;
+    const int bits = c->numerics->index_bits;
     ir_value first = ir_resize(c->b, flip(c, offset), bits, true);
     state.at[RANK] =
         ir_add(c->b, ir_resize(c->b, state.at[RANK], bits, true), ir_splat(c->b, first, c->width));

@@ -1,12 +1,15 @@
 /* logsumexp, as peak + log(1 + rest). A preview finds each block's peak. The rest leaves out one
- * peak's own 1, so that a tiny rest keeps its digits, and carries a bias that keeps it normal. */
+ * peak's own 1, so that a tiny rest keeps its digits: for 0 and -50 it is exp(-50), which a sum
+ * with 1 would lose. It is multiplied by 2^bias, so that it is never subnormal. */
 #include "jit/ir/convert.h"
 #include "jit/ir/elementary.h"
 #include "jit/tallies/tallies.h"
 
 #include <math.h>
 
-enum { PEAK, REST, REST_LOW };
+enum { PEAK = RJ_EXP_PEAK, REST = RJ_EXP_REST, REST_LOW = RJ_EXP_REST_LOW };
+/* The accumulators: the sum of the terms below the peak, its rounding error, and how many elements
+ * equal the peak. */
 enum { TERMS, EXCESS, TIES };
 
 /* Below `floor`, 2^48 terms add up to less than the smallest subnormal. */

@@ -1,3 +1,4 @@
+/* Turns halves into keys, and back. */
 #include "jit/tallies/half_key.h"
 
 bool rj_has_keys(const rj_tally_context *c) {

@@ -1,6 +1,13 @@
-/* f16 and bf16 compare as 16-bit integers, twice as many to a vector as f32s. A key orders as its
- * float does, and an offset wraps the NaNs of both signs around to one end: the winning end, or the
- * losing one if they are skipped. */
+/* f16 and bf16 compare as 16-bit integers, called keys, twice as many to a vector as f32s. A key
+ * orders as its float does: a negative float's other bits are flipped. An offset then wraps the
+ * NaNs of both signs around to one end: the winning end, or the losing one if they are skipped. For
+ * the max of f16, which has 1023 NaNs of each sign, the offset is -1023:
+ *
+ *   float   -inf     -1.0     1.0     inf     NaN     -NaN
+ *   bits    fc00     bc00     3c00    7c00    7e00    fe00
+ *   key     -32768   -16384   14337   30721   31233   32256, having wrapped
+ *
+ * Saved states hold these keys, so they never change. */
 #ifndef RJ_JIT_TALLIES_HALF_KEY_H
 #define RJ_JIT_TALLIES_HALF_KEY_H
 

@@ -5,7 +5,10 @@
 #include "jit/tallies/tallies.h"
 #include "shape/base/arith.h"
 
-enum { LOW, HIGH, UPPER_HALVES = HIGH };
+/* A sum that splits has a second accumulator. For 16-bit lanes it adds each term's upper byte,
+ * which cannot overflow in 256 steps; the first wraps, and so only has to supply the lower bytes'
+ * sum. */
+enum { LOW = RJ_INTEGER_LOW, HIGH = RJ_INTEGER_HIGH, UPPER_HALVES = HIGH };
 
 static const rj_integer_sum *sum_of(const rj_tally_context *c) {
     return &c->numerics->integers[c->tally];
@@ -66,10 +69,7 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
 static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
     const rj_integer_sum *sum = sum_of(c);
-    const int64_t count = rj_clamp(c->schedule->block_steps * c->schedule->panel.reduced, 1,
-                                   rj_max(c->numerics->max_count, 1));
-    const int64_t needed = rj_min(sum->needed_bits, sum->term_bits + rj_ceil_log2(count));
-    const int bits = (int)rj_clamp(rj_ceil_pow2(needed), sum->lane_bits, 64);
+    const int bits = c->schedule->integer_fold_bits[c->tally];
     if (sum->lane_bits == bits)
         return sums;
     ir_builder *b = c->b;
@@ -121,17 +121,10 @@ ir_value rj_integer_sum_low(rj_fields state) {
     return state.at[LOW];
 }
 
-bool rj_integer_sum_is_small(const rj_tally_context *c, rj_tally tally) {
-    enum { SMALL_BITS = 50 };
-    return c->numerics->integers[tally].term_bits +
-               rj_ceil_log2(rj_max(c->numerics->max_count, 1)) <=
-           SMALL_BITS;
-}
-
 ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_fields state, int bits) {
     ir_builder *b = c->b;
     ir_value low = state.at[LOW];
-    if (rj_integer_sum_is_small(c, tally))
+    if (c->numerics->integers[tally].is_small)
         return ir_small_to_float(b, low, bits);
     if (!state.at[HIGH])
         return ir_to_float(b, low, true, bits);

@@ -1,27 +1,30 @@
-/* Variance. A block sums the distances d from a shift, and their squares. The shift is the block's
- * first element; if that lay far from the mean, the squares cancel, and the block is read again
- * from its mean. A state keeps its mean as a shift and an offset, so that merges see the distance
+/* Variance, through M2: the sum of squared distances from the mean. A block sums the distances d
+ * from a shift, and their squares; then M2 is the sum of d^2, less (sum of d)^2 / n. For 101, 102
+ * and 106, with the first as the shift, that is 26 - 36 / 3 = 14. If the shift lay far from the
+ * mean, the two terms cancel, and the block is read again from its mean.
+ *
+ * A state keeps its mean as a shift and an offset, here 101 and 2, so that a merge sees the gap
  * between two means to full precision. */
 #include "jit/ir/convert.h"
 #include "jit/ir/elementary.h"
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
 
-/* An adjustment has the first three. A 64-bit integer needs two floats, so its adjustment has an
- * offset too. */
-enum { SHIFT, OFFSET, SCALE, COUNT, M2, M2_LOW };
+/* The fields of a state. An adjustment has the shift and the scale; and for a 64-bit integer, which
+ * takes two floats, the offset too. */
+enum {
+    SHIFT = RJ_MOMENTS_SHIFT,
+    OFFSET = RJ_MOMENTS_OFFSET,
+    SCALE = RJ_MOMENTS_SCALE,
+    COUNT = RJ_MOMENTS_COUNT,
+    M2 = RJ_MOMENTS_M2,
+    M2_LOW = RJ_MOMENTS_M2_LOW
+};
+/* The accumulators. */
 enum { DISTANCES, SQUARES };
 
 static int real_bits(const rj_tally_context *c) {
     return c->numerics->precision->real_bits;
-}
-
-/* The plain sum gives that of d if there is no shift, or if narrow floats add almost exactly in
- * f64. */
-static bool borrows_sum(const rj_tally_context *c) {
-    const bool is_exact =
-        real_bits(c) == 64 && c->numerics->precision->spares_digits && c->dtype != RJ_F64;
-    return rj_keeps(c->numerics, RJ_TALLY_SUM) && (c->is_quick_look || is_exact);
 }
 
 static rj_fields split(const rj_tally_context *c, ir_value elements) {
@@ -42,16 +45,15 @@ static rj_fields adjustment(const rj_tally_context *c, ir_value first) {
 
 static rj_fields begin(const rj_tally_context *c) {
     ir_value zero = ir_constant(rj_floats(c, real_bits(c)), 0);
-    return (rj_fields){{[DISTANCES] = borrows_sum(c) ? NULL : zero, [SQUARES] = zero}};
+    return (rj_fields){
+        {[DISTANCES] = rj_step_arithmetic_of(c)->borrows_sum ? NULL : zero, [SQUARES] = zero}};
 }
 
 static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_value elements) {
     ir_builder *b = c->b;
     if (c->is_quick_look)
         return rj_reals(c, rj_without_nan(c, elements), real_bits(c));
-    /* A mask register serves lanes of any width, so the sum's conversion can serve here too. */
-    const bool shares =
-        b->tuning->has_masks && rj_keeps(c->numerics, RJ_TALLY_SUM) && c->dtype != RJ_F64;
+    const bool shares = c->schedule->shares_nan_mask;
     const rj_fields x = split(c, shares ? rj_without_nan(c, elements) : elements);
     ir_value d = adjustment.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], adjustment.at[SCALE],
                                                    ir_neg(b, adjustment.at[SHIFT]))
@@ -69,13 +71,13 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     ir_builder *b = c->b;
     ir_value d = ir_named(distance(c, adjustment, sample.elements), "distance");
     if (sums.at[DISTANCES])
-        sums.at[DISTANCES] = rj_add_beside_conversions(c, sums.at[DISTANCES], d);
+        sums.at[DISTANCES] = rj_add_in_step(c, sums.at[DISTANCES], d);
     sums.at[SQUARES] = ir_mul_add(b, d, d, sums.at[SQUARES]);
     return sums;
 }
 
 /* The sum of d is that of x less count * shift. For constant data the two cancel, and a rounding
- * error in the product would pass for m2, so the product is exact with or without FMA. */
+ * error in the product would pass for variance, so the product is exact with or without FMA. */
 static ir_value distances_from_sum(const rj_tally_context *c, const rj_block *block,
                                    ir_value count) {
     ir_builder *b = c->b;
@@ -89,8 +91,7 @@ static ir_value distances_from_sum(const rj_tally_context *c, const rj_block *bl
     return ir_sub(b, ir_sub(b, sum, product.high), product.low);
 }
 
-/* The count, the mean's offset from the adjustment, and the m2, which rounding may leave negative.
- */
+/* The count, the mean's offset from the shift, and M2, which rounding may leave negative. */
 static rj_fields summarize(const rj_tally_context *c, const rj_block *block, int bits) {
     ir_builder *b = c->b;
     const rj_fields totals = block->totals->of[c->tally];

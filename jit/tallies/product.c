@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* In a quick look, the second field is the `and` of the bits of every product so far. */
-enum { FRACTION, EXPONENT, COMMON_BITS = EXPONENT };
+enum { FRACTION = RJ_PRODUCT_FRACTION, EXPONENT = RJ_PRODUCT_EXPONENT, COMMON_BITS = EXPONENT };
 
 enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 

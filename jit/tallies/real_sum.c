@@ -4,7 +4,7 @@
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
 
-enum { HIGH, LOW, SCALE };
+enum { HIGH = RJ_SUM_HIGH, LOW = RJ_SUM_LOW, SCALE = RJ_SUM_SCALE };
 
 static int power_of(const rj_tally_context *c) {
     return c->tally == RJ_TALLY_SQUARE_SUM ? 2 : 1;
@@ -33,8 +33,8 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     ir_value factor = c->is_quick_look ? NULL : adjustment.at[SCALE];
     if (c->tally == RJ_TALLY_SQUARE_SUM)
         factor = x = rj_rescale(b, x, factor, 1);
-    sums.at[HIGH] = factor ? ir_mul_add(b, x, factor, sums.at[HIGH])
-                           : rj_add_beside_conversions(c, sums.at[HIGH], x);
+    sums.at[HIGH] =
+        factor ? ir_mul_add(b, x, factor, sums.at[HIGH]) : rj_add_in_step(c, sums.at[HIGH], x);
     return sums;
 }
 

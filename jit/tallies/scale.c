@@ -1,8 +1,10 @@
+/* When a block needs a scale, and which. */
 #include "jit/tallies/scale.h"
 
 #include <math.h>
 
-/* As powers of two. Each leaves room for the merges of 2^48 elements in f64. */
+/* Exponents of two: the totals beyond which a block is scaled, and the scales. Each leaves room for
+ * the merges of 2^48 elements in f64. */
 typedef struct {
     int large_sum;
     int sum_down;
@@ -12,8 +14,18 @@ typedef struct {
     int squares_up;
 } range;
 
-static const range f32_range = {120, -32, 50, -40, -76, 90};
-static const range f64_range = {900, -128, 450, -400, -600, 600};
+static const range f32_range = {.large_sum = 120,
+                                .sum_down = -32,
+                                .large_root = 50,
+                                .small_root = -40,
+                                .squares_down = -76,
+                                .squares_up = 90};
+static const range f64_range = {.large_sum = 900,
+                                .sum_down = -128,
+                                .large_root = 450,
+                                .small_root = -400,
+                                .squares_down = -600,
+                                .squares_up = 600};
 
 static const range *range_of(ir_value x) {
     return ir_bits(x) == 32 ? &f32_range : &f64_range;

@@ -1,5 +1,7 @@
-/* Data that reach the ends of their lanes' range are multiplied by a power of two. A block is first
- * read with a scale of 1, and again if its totals show that it needed another. */
+/* Data that reach the ends of their lanes' range are multiplied by a power of two, which is exact.
+ * A block is first read with a scale of 1, and again if its totals show that it needed another. So
+ * for the l2 of 3e200 and 4e200, whose squares overflow, the second look squares x * 2^-600, and
+ * the finish multiplies the root by 2^600. */
 #ifndef RJ_JIT_TALLIES_SCALE_H
 #define RJ_JIT_TALLIES_SCALE_H
 

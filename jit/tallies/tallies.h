@@ -4,6 +4,8 @@
 
 #include "jit/tallies/tally.h"
 
+extern const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END];
+
 /* A float that has been multiplied by `scale`, a power of two, or by its square. NULL stands for
  * 1. */
 typedef struct {
@@ -17,15 +19,13 @@ rj_scaled rj_real_sum(const rj_tally_context *c, rj_fields state);
 extern const rj_tally_builder rj_integer_sum_builder;
 /* The sum's low 32 or 64 bits. */
 ir_value rj_integer_sum_low(rj_fields state);
-/* Whether it stays below 2^50, so that an f64 holds it with room to spare. */
-bool rj_integer_sum_is_small(const rj_tally_context *c, rj_tally tally);
 /* The whole of an exact sum, as a float of `bits`. */
 ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_fields state, int bits);
 /* The values that each output has used in a block, as a float of `bits`. */
 ir_value rj_block_count(const rj_tally_context *c, const rj_block *block, int bits);
 
 extern const rj_tally_builder rj_moments_builder;
-/* The sum of squared distances from the mean. */
+/* M2: the sum of squared distances from the mean. */
 rj_scaled rj_moments_m2(const rj_tally_context *c, rj_fields state);
 
 extern const rj_tally_builder rj_product_builder;

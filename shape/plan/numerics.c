@@ -1,14 +1,24 @@
+/* Picks the tallies that a recipe needs, and sizes their lanes and states. */
 #include "shape/plan/numerics.h"
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 
+/* By the precision of the results, from the coarsest up. docs/numerics.md derives the figures. */
 enum { HALF, SINGLE, DOUBLE };
 
 static const rj_precision precisions[] = {
-    [HALF] = {32, 48, INT64_C(1) << 30, 16, true},
-    [SINGLE] = {64, 4096, 2048, 0x1p14, true},
-    [DOUBLE] = {64, 128, 32, 128, false},
+    [HALF] = {.real_bits = 32,
+              .max_steps = 48,
+              .max_plain_merges = INT64_C(1) << 30,
+              .max_cancellation = 16,
+              .spares_digits = true},
+    [SINGLE] = {.real_bits = 64,
+                .max_steps = 4096,
+                .max_plain_merges = 2048,
+                .max_cancellation = 0x1p14,
+                .spares_digits = true},
+    [DOUBLE] = {.real_bits = 64, .max_steps = 128, .max_plain_merges = 32, .max_cancellation = 128},
 };
 
 rj_tally rj_tally_of(const rj_numerics *numerics, int output) {
@@ -100,7 +110,7 @@ static bool product_may_leave_range(const rj_numerics *numerics) {
 /* The narrowest lane that holds the whole sum, or else enough terms to pay for a flush. Terms that
  * fill their lanes split in three operations, where lanes of twice the width would take four. */
 static void size_integer_sum(rj_numerics *numerics, rj_tally tally, int term_bits, bool is_signed) {
-    enum { WORTHWHILE_BITS = 7, WORTH_SPLITTING = 32 };
+    enum { WORTHWHILE_BITS = 7, WORTH_SPLITTING = 32, SMALL_BITS = 50 };
     if (!rj_keeps(numerics, tally))
         return;
     rj_integer_sum *sum = &numerics->integers[tally];
@@ -109,6 +119,7 @@ static void size_integer_sum(rj_numerics *numerics, rj_tally tally, int term_bit
     const int wanted = (int)rj_min(total_bits, term_bits + WORTHWHILE_BITS);
     sum->term_bits = term_bits;
     sum->is_signed = is_signed;
+    sum->is_small = exact_bits <= SMALL_BITS;
     sum->splits = wanted > term_bits && term_bits >= 16 &&
                   (term_bits == 64 || numerics->max_count >= WORTH_SPLITTING);
     sum->lane_bits = sum->splits ? term_bits
@@ -129,7 +140,7 @@ static void size_integer_sums(rj_numerics *numerics) {
     size_integer_sum(numerics, RJ_TALLY_INT_ABS_SUM, bits, false);
     size_integer_sum(numerics, RJ_TALLY_INT_SQUARE_SUM, bits == 1 ? 1 : 2 * bits, false);
 
-    /* x86 multiplies no bytes. */
+    /* x86 has no instruction that multiplies bytes. */
     rj_integer_sum *product = &numerics->integers[RJ_TALLY_INT_PRODUCT];
     product->lane_bits = (int)rj_max(product->needed_bits, 16);
 }
@@ -143,6 +154,7 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
                               .precision = &precisions[HALF],
                               .max_count = max_count,
                               .max_steps = MAX_STEPS,
+                              .index_bits = max_count <= INT32_MAX ? 32 : 64,
                               .skips = recipe->skip_nan && max_count > 0};
     for (int output = 0; output < recipe->output_count; output++) {
         keep_for_output(numerics, output);

@@ -1,56 +1,58 @@
-/* The arithmetic of a reduction: which tallies it keeps, and in what lanes. It follows from the
- * recipe and the count, so it is the same for every form and CPU. docs/numerics.md has the reasons.
- */
+/* The numerics of a reduction: which tallies it keeps, and how wide their lanes must be for the
+ * results to hold the bounds of docs/numerics.md. They follow from the recipe and the length of a
+ * slice alone, so they are the same for every layout and CPU. */
 #ifndef RJ_SHAPE_PLAN_NUMERICS_H
 #define RJ_SHAPE_PLAN_NUMERICS_H
 
-#include "shape/op/stat.h"
 #include "shape/plan/plan.h"
+#include "shape/plan/tally.h"
 
-typedef uint32_t rj_tally_set;
-
-/* Those that add floats, in the lanes of a precision. */
+/* The tallies that add floats, in the lanes of an rj_precision. */
 enum {
     RJ_REAL_TALLIES =
         1 << RJ_TALLY_SUM | 1 << RJ_TALLY_ABS_SUM | 1 << RJ_TALLY_SQUARE_SUM | 1 << RJ_TALLY_MOMENTS
 };
 
-/* What keeps float sums within one row of the error bounds. */
+/* The limits that keep float sums within one row of the error bounds. */
 typedef struct {
-    int real_bits;
-    int64_t max_steps;        /* additions into one lane before a flush */
-    int64_t max_plain_merges; /* beyond which merges are compensated */
-    double max_cancellation;  /* of a block's squares over its spread, at `max_steps` */
-    bool spares_digits;       /* the lanes have many more than the results */
+    int real_bits;            /* of a lane */
+    int64_t max_steps;        /* additions into one lane before its block must end */
+    int64_t max_plain_merges; /* with more blocks than this, merges are compensated */
+    double max_cancellation;  /* of a block's squares over its M2, at `max_steps` */
+    bool spares_digits;       /* the lanes have many more digits than the results */
 } rj_precision;
 
+/* The widths of an integer sum. To add u8s into a u64, for instance: terms of 8 bits, 64 bits
+ * needed, and lanes of 16 bits, which hold the 256 steps of a block. */
 typedef struct {
     int term_bits;
     int needed_bits; /* the result's if it wraps, else 128 */
     int lane_bits;
     int state_bits; /* 32, 64 or 128; an exact state leaves room for a sign */
     bool is_signed;
-    bool splits; /* a second lane sums each term's upper half, to recover the carries */
+    bool splits;   /* a second lane sums each term's upper half, to recover the carries */
+    bool is_small; /* the whole sum stays below 2^50, so an f64 holds it with room to spare */
 } rj_integer_sum;
 
 typedef struct {
     const rj_recipe *recipe;
     rj_tally_set tallies;
     const rj_precision *precision;
-    int64_t max_count;
-    int64_t max_steps;
-    int exp_bits;
-    bool skips;                            /* NaN, of which there may be some */
-    bool scales;                           /* since the data reach the ends of their lanes' range */
-    bool product_has_exponent;             /* since it could leave f64's range on the way */
+    int64_t max_count; /* of a slice's elements */
+    int64_t max_steps; /* of a block, for every tally */
+    int exp_bits;      /* of logsumexp's lanes */
+    int index_bits;    /* that hold any index into a slice */
+    bool skips;        /* NaN is skipped, and there may be some */
+    bool scales;       /* the data reach the ends of their lanes' range, so sums may need a scale */
+    bool product_has_exponent;             /* a product could leave f64's range on the way */
     rj_integer_sum integers[RJ_TALLY_END]; /* of the integer tallies */
 } rj_numerics;
 
-/* For the plan's slices; in an accumulator's kernels, for the longest that there can be, so that
- * all agree on the states. The numerics points into `plan`. */
+/* For the plan's slices. In an accumulator's kernels they are for the longest slice that there can
+ * be, so that all three kernels agree on the states. The result points into `plan`. */
 void rj_numerics_make(const rj_plan *plan, rj_numerics *numerics);
 
-/* The numerics of release 1.0, as far as it shaped the saved states of version 1: products had no
+/* The numerics of release 1.0, as far as they shaped the saved states of version 1: products had no
  * exponent, and nothing was truncated exactly. */
 void rj_numerics_make_version_1(const rj_plan *plan, rj_numerics *numerics);
 

@@ -1,61 +1,66 @@
+/* Turns the tallies' descriptions into sizes and offsets. */
 #include "shape/plan/state_layout.h"
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 
-/* An absent field has 0 bytes. */
-typedef struct {
-    int bytes[RJ_MAX_FIELDS];
-    int floats; /* this many of the first fields */
-} tally_fields;
-
-static tally_fields fields_of(const rj_numerics *numerics, rj_tally tally) {
-    const rj_dtype_row *element = &rj_dtypes[numerics->recipe->dtype];
+/* 0 if the request has no use for the field. */
+static int bytes_of(const rj_numerics *numerics, bool compensates, rj_tally tally,
+                    rj_state_field field) {
     const rj_integer_sum *sum = &numerics->integers[tally];
-    const bool compares_floats = element->is_float && element->bytes > 2;
-    const int scale = numerics->scales ? 8 : 0;
-    switch (tally) {
-    case RJ_TALLY_SUM:
-    case RJ_TALLY_ABS_SUM:
-    case RJ_TALLY_SQUARE_SUM:
-        return (tally_fields){{8, 8, scale}, 3};
-    case RJ_TALLY_MOMENTS:
-        return (tally_fields){{8, 8, scale, 8, 8, 8}, 6};
-    case RJ_TALLY_EXP_SUM:
-        return (tally_fields){{8, 8, 8}, 3};
-    case RJ_TALLY_PRODUCT:
-        return (tally_fields){{8, numerics->product_has_exponent ? 8 : 0}, 1};
-    case RJ_TALLY_INT_PRODUCT:
-        return (tally_fields){{sum->lane_bits / 8}, 0};
-    case RJ_TALLY_MIN:
-    case RJ_TALLY_MAX:
-    case RJ_TALLY_ABS_MAX:
-        return (tally_fields){{element->bytes}, compares_floats};
-    case RJ_TALLY_ARGMIN:
-    case RJ_TALLY_ARGMAX:
-        return (tally_fields){{element->bytes, 8}, compares_floats};
-    case RJ_TALLY_ANY:
-    case RJ_TALLY_ALL:
-        return (tally_fields){{element->bytes}, 0};
-    default:
-        return (tally_fields){{sum->state_bits == 32 ? 4 : 8, sum->state_bits == 128 ? 8 : 0}, 0};
+    switch (field) {
+    case RJ_STATE_NONE:
+        break;
+    case RJ_STATE_F64:
+        return 8;
+    case RJ_STATE_ERROR:
+        return compensates ? 8 : 0;
+    case RJ_STATE_SCALE:
+        return numerics->scales ? 8 : 0;
+    case RJ_STATE_EXPONENT:
+        return numerics->product_has_exponent ? 8 : 0;
+    case RJ_STATE_LOW_LIMB:
+        return sum->state_bits == 32 ? 4 : 8;
+    case RJ_STATE_HIGH_LIMB:
+        return sum->state_bits == 128 ? 8 : 0;
+    case RJ_STATE_WRAPPED:
+        return sum->lane_bits / 8;
+    case RJ_STATE_VALUE:
+    case RJ_STATE_FLAGS:
+        return rj_dtypes[numerics->recipe->dtype].bytes;
+    case RJ_STATE_INDEX:
+        return numerics->index_bits / 8;
     }
+    return 0;
 }
 
-void rj_state_layout_of(const rj_numerics *numerics, int64_t outputs, rj_state_layout *layout) {
-    const int64_t length = rj_ceil_div(outputs, RJ_STATE_LANES) * RJ_STATE_LANES;
+static bool is_float(const rj_numerics *numerics, rj_state_field field) {
+    const rj_dtype dtype = numerics->recipe->dtype;
+    if (field == RJ_STATE_VALUE)
+        return dtype == RJ_F32 || dtype == RJ_F64;
+    return field == RJ_STATE_F64 || field == RJ_STATE_ERROR || field == RJ_STATE_SCALE;
+}
+
+void rj_lay_out_states(const rj_numerics *numerics, bool compensates, int64_t length,
+                       rj_state_layout *layout) {
     *layout = (rj_state_layout){0};
-    for (rj_tally tally = 0; tally < RJ_TALLY_END; tally++) {
-        const tally_fields fields = fields_of(numerics, tally);
-        for (int i = 0; rj_keeps(numerics, tally) && i < RJ_MAX_FIELDS; i++) {
-            if (fields.bytes[i] == 0)
+    RJ_EACH_TALLY(tally, numerics->tallies)
+        for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+            const rj_state_field field = rj_tally_rows[tally].fields[i];
+            const int bytes = bytes_of(numerics, compensates, tally, field);
+            if (bytes == 0)
                 continue;
             layout->arrays[layout->count++] =
-                (rj_state_array){tally, i, fields.bytes[i], i < fields.floats, layout->bytes};
-            layout->output_bytes += fields.bytes[i];
-            layout->bytes += fields.bytes[i] * length;
+                (rj_state_array){tally, i, bytes, is_float(numerics, field), layout->bytes};
+            layout->output_bytes += bytes;
+            layout->bytes += bytes * length;
         }
-    }
+}
+
+/* An accumulator may merge any number of times, so it always compensates. */
+void rj_state_layout_of(const rj_numerics *numerics, int64_t outputs, rj_state_layout *layout) {
+    rj_lay_out_states(numerics, true, rj_ceil_div(outputs, RJ_STATE_LANES) * RJ_STATE_LANES,
+                      layout);
 }
 
 void rj_state_layout_make(const rj_plan *plan, rj_state_layout *layout) {

@@ -83,7 +83,7 @@ static void open_loop(const rj_schedule *schedule, int index, FILE *out) {
     const bool repeats = copies ? loop->in == 0 : rj_is_reduced(loop);
     const char *role = !repeats ? "kept" : copies ? "tiled" : "reduced";
     const int lanes =
-        copies ? schedule->copy.panel.extents[index] : schedule->reduce.panel.lanes[index];
+        copies ? schedule->copy.nest.panel.extents[index] : schedule->reduce.panel.lanes[index];
     fprintf(out, "  subgraph cluster_loop%d {\n    style=filled; fillcolor=\"%s\";\n", index,
             repeats ? "#dcebfa" : "#f2f2f2");
     fprintf(out, "    label=\"%s: extent %" PRId64 ", in %" PRId64 ", out %" PRId64, role,
@@ -99,7 +99,7 @@ static void draw_step(const rj_schedule *schedule, FILE *out) {
         fputs("nothing to write", out);
     else if (schedule->form == RJ_FORM_COPY)
         fprintf(out, "each step copies\\n%d elements, in stores of %d lanes",
-                schedule->copy.panel.elements, schedule->copy.panel.width);
+                schedule->copy.nest.panel.elements, schedule->copy.nest.panel.width);
     else
         fprintf(out, "each step reads\\n%d kept by %d reduced lanes", schedule->reduce.panel.kept,
                 schedule->reduce.panel.reduced);

@@ -1,3 +1,4 @@
+/* The table of CPUs, and which tuning suits the host. */
 #include "shape/target/target.h"
 
 #include "shape/base/error.h"

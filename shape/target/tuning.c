@@ -1,3 +1,4 @@
+/* The table of vector units. */
 #include "shape/target/tuning.h"
 
 /* Without pshufb, bytes and words move by long runs of unpacks and masks. */

@@ -1,10 +1,12 @@
+/* Tries each length of window, and prices its loads and shuffles. */
 #include "shape/vector/window.h"
 
 #include "shape/base/arith.h"
 
 #include <math.h>
 
-/* Each window starts at the lowest offset that is still uncovered. */
+/* Each window starts at the lowest offset that is still uncovered. `rising` lists the lanes by
+ * their offsets. */
 static void cover(const rj_gather *gather, const int *rising, rj_windows *windows) {
     const int length = windows->length;
     windows->count = 0;
@@ -47,6 +49,7 @@ rj_windows rj_choose_windows(const rj_gather *gather, const rj_tuning *tuning) {
         rj_min(tuning->vector_bytes / gather->element_bytes, gather->high - gather->low + 1);
     rj_windows best = {.cost = INFINITY};
     rj_windows windows;
+    windows.width = gather->width;
     for (windows.length = 1; windows.length <= longest; windows.length *= 2) {
         cover(gather, rising, &windows);
         windows.cost = cost_of(gather, &windows, tuning);

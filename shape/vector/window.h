@@ -1,4 +1,7 @@
-/* How to fill a vector from memory at constant offsets: load a few windows, and pick from them. */
+/* How to fill a vector from memory at constant offsets, without a gather instruction. A window is
+ * one plain load of neighbouring elements, and a shuffle then picks the lanes from a few of them.
+ * To get elements 0, 2, 4 and 6, load the windows 0-3 and 3-6, and pick places 0, 2, 5 and 7. The
+ * second window starts at 3 and not 4, since element 7 may lie beyond the array. */
 #ifndef RJ_SHAPE_VECTOR_WINDOW_H
 #define RJ_SHAPE_VECTOR_WINDOW_H
 
@@ -6,7 +9,7 @@
 
 enum { RJ_MAX_WIDTH = RJ_MAX_VECTOR_BYTES };
 
-/* Offsets are in elements. Nothing outside [low, high] may be read. */
+/* What a vector is to hold. Offsets are in elements. Nothing outside [low, high] may be read. */
 typedef struct {
     int width; /* a power of two, of at most one register */
     int element_bytes;
@@ -15,7 +18,9 @@ typedef struct {
     int64_t offsets[RJ_MAX_WIDTH];
 } rj_gather;
 
+/* How it is loaded. */
 typedef struct {
+    int width;  /* of the vector */
     int length; /* of each window, in elements; a power of two */
     int count;
     int64_t starts[RJ_MAX_WIDTH];
@@ -23,6 +28,7 @@ typedef struct {
     double cost;
 } rj_windows;
 
+/* The cheapest windows, of all lengths. */
 rj_windows rj_choose_windows(const rj_gather *gather, const rj_tuning *tuning);
 
 #endif

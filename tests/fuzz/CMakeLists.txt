@@ -39,8 +39,8 @@ if(REDJIT_FUZZ)
     target_compile_options(${target} PRIVATE -O1 -gline-tables-only ${sanitizers})
   endforeach()
   # Tracing the comparisons of the search for a panel would take most of the time, and guide nothing.
-  set(searches vector/window.c schedule/copy/panel.c
-               schedule/reduce/cost.c schedule/reduce/panel.c schedule/reduce/tally_cost.c)
+  set(searches vector/packing.c vector/window.c schedule/copy/panel.c schedule/reduce/cost.c
+               schedule/reduce/fold.c schedule/reduce/panel.c schedule/reduce/tally_cost.c)
   list(TRANSFORM searches PREPEND ${PROJECT_SOURCE_DIR}/shape/)
   set_source_files_properties(${searches} TARGET_DIRECTORY redjit_shape_layer
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)

@@ -1,21 +1,20 @@
 #include "shape/base/dtype.h"
-#include "shape/schedule/reduce/blocks.h"
-#include "shape/schedule/reduce/search.h"
+#include "shape/schedule/reduce/measure.h"
 #include "tests/fuzz/plan.h"
 
 #include <math.h>
 
 /* The loads stay inside the panel's span, and each lane gets its element. */
-static void check_loads(const rj_gather *gather, const rj_tuning *tuning) {
-    const rj_windows windows = rj_choose_windows(gather, tuning);
+static void check_loads(const rj_gather *gather, const rj_windows *windows,
+                        const rj_tuning *tuning) {
     REQUIRE(gather->width * gather->element_bytes <= tuning->vector_bytes);
-    for (int i = 0; i < windows.count; i++)
-        REQUIRE(windows.starts[i] >= gather->low &&
-                windows.starts[i] + (windows.length - 1) <= gather->high);
+    for (int i = 0; i < windows->count; i++)
+        REQUIRE(windows->starts[i] >= gather->low &&
+                windows->starts[i] + (windows->length - 1) <= gather->high);
     for (int lane = 0; lane < gather->width; lane++) {
-        const int pick = windows.picks[lane];
-        REQUIRE(pick >= 0 && pick < windows.count * windows.length);
-        REQUIRE(windows.starts[pick / windows.length] + pick % windows.length ==
+        const int pick = windows->picks[lane];
+        REQUIRE(pick >= 0 && pick < windows->count * windows->length);
+        REQUIRE(windows->starts[pick / windows->length] + pick % windows->length ==
                 gather->offsets[lane]);
     }
 }
@@ -36,7 +35,7 @@ static void check_panel(const rj_plan *plan, const rj_tuning *tuning,
     for (int vector = 0; vector < schedule->chains.vectors; vector++) {
         const rj_gather gather =
             rj_gather_vector(&lanes, schedule->chains, vector, rj_dtypes[plan->recipe.dtype].bytes);
-        check_loads(&gather, tuning);
+        check_loads(&gather, &schedule->chain_loads[vector], tuning);
     }
 }
 
@@ -46,53 +45,56 @@ static void check_nest(const rj_plan *plan, const rj_tuning *tuning,
     const int64_t group_bytes =
         (int64_t)schedule->cells.vectors * schedule->cells.width * schedule->tally_cost.state_bytes;
     REQUIRE(group_bytes * (schedule->blocks > 1 ? schedule->strip_groups : 1) <= RJ_STRIP_BYTES);
-    const int64_t groups = rj_panel_count(plan, &schedule->panel, false);
+    const int64_t groups = rj_group_count(schedule);
     REQUIRE(schedule->units <= groups && schedule->units * schedule->strip_groups >= groups);
-    REQUIRE(plan->count == 0 || schedule->blocks * schedule->block_steps >=
-                                    rj_panel_count(plan, &schedule->panel, true));
+    REQUIRE(plan->count == 0 ||
+            schedule->blocks * schedule->block_steps >= rj_slice_steps(schedule));
     REQUIRE(schedule->block_steps <= schedule->numerics.max_steps);
     REQUIRE(schedule->chunks <= schedule->blocks && isfinite(schedule->cycles));
     REQUIRE(schedule->prefetch.boxes >= 0 && schedule->prefetch.step_bytes >= 0);
 }
 
-static void check_stores(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_panel *panel) {
+static void check_stores(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_nest *nest) {
+    const rj_copy_panel *panel = &nest->panel;
     REQUIRE(panel->store_count >= 1 && panel->store_count <= RJ_MAX_STORES);
     REQUIRE(panel->store_count * panel->width >= panel->elements);
     for (int i = 0; i < panel->store_count; i++) {
         REQUIRE(panel->stores[i].first + panel->width <= panel->elements);
         const rj_gather gather = rj_copy_panel_gather(panel, plan, i);
-        check_loads(&gather, tuning);
+        check_loads(&gather, &nest->loads[i], tuning);
     }
 }
 
-static void check_stages(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_panel *panel) {
+static void check_stages(const rj_tuning *tuning, const rj_copy_schedule *schedule) {
+    const rj_copy_panel *panel = &schedule->nest.panel;
     const int buffer_bytes = panel->staging.buffer_bytes;
     REQUIRE(buffer_bytes > 0 && buffer_bytes <= RJ_STRIP_BYTES);
-    for (int stage = panel->staging.fetches ? RJ_COPY_FETCH : RJ_COPY_REORDER;
-         stage <= RJ_COPY_WRITE; stage++) {
-        const rj_plan part = rj_copy_stage_plan(plan, panel, (rj_copy_stage)stage);
-        REQUIRE(part.outputs ==
+    for (int stage = rj_first_stage(panel); stage < RJ_COPY_STAGES; stage++) {
+        const rj_plan *part = &schedule->stage_plans[stage];
+        REQUIRE(part->outputs ==
                 (stage == RJ_COPY_WRITE ? panel->elements : buffer_bytes / panel->element_bytes));
-        rj_copy_schedule schedule;
-        rj_schedule_stage(&part, tuning, &schedule);
-        check_stores(&part, tuning, &schedule.panel);
+        check_stores(part, tuning, &schedule->stage_nests[stage]);
     }
 }
 
 static void check_copying(const rj_plan *plan, const rj_tuning *tuning,
                           const rj_copy_schedule *schedule) {
-    const rj_copy_panel *panel = &schedule->panel;
+    const rj_copy_nest *nest = &schedule->nest;
+    const rj_copy_panel *panel = &nest->panel;
     int64_t elements = 1;
     int64_t units = 1;
     for (int i = 0; i < plan->loop_count; i++) {
-        const rj_copy_cut *cut = &schedule->cuts[i];
+        const rj_copy_cut *cut = &nest->cuts[i];
         REQUIRE(panel->extents[i] >= 1 && cut->block >= panel->extents[i] && cut->blocks >= 1);
         REQUIRE(rj_copy_last_block(&plan->loops[i], cut) >= panel->extents[i]);
         elements *= panel->extents[i];
         units *= cut->blocks;
     }
-    REQUIRE(elements == panel->elements && units == schedule->units && isfinite(schedule->cycles));
-    (panel->is_staged ? check_stages : check_stores)(plan, tuning, panel);
+    REQUIRE(elements == panel->elements && units == nest->units && isfinite(schedule->cycles));
+    if (panel->is_staged)
+        check_stages(tuning, schedule);
+    else
+        check_stores(plan, tuning, nest);
 }
 
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {

@@ -32,7 +32,7 @@ static char *take_block(const char **text) {
 static char *hot_loop(const char *assembly) {
     while (*assembly) {
         char *block = take_block(&assembly);
-        if (matches(block, "%(step|group|look|tile)\\.loop") && strstr(block, "Inner Loop Header"))
+        if (matches(block, "%(step|group|look|panel)\\.loop") && strstr(block, "Inner Loop Header"))
             return block;
         free(block);
     }
@@ -84,7 +84,7 @@ static void faults_are_found(void **state) {
                         "has another width");
     assert_string_equal(fault_of(LOOP("step", ADD SPILL), (limits){32, 0}), "spills");
     assert_string_equal(fault_of(LOOP("step", ADD "\tcallq\texpf\n"), (limits){32, 0}), "calls");
-    assert_string_equal(fault_of(LOOP("tile", "\tbl\tmemcpy\n"), (limits){16, 0}), "calls");
+    assert_string_equal(fault_of(LOOP("panel", "\tbl\tmemcpy\n"), (limits){16, 0}), "calls");
 }
 
 /* Kernels */
@@ -204,7 +204,7 @@ static bool copy_case(sweep_case *c) {
 static void copy_form(void **state) {
     (void)state;
     const int cases = COUNT_OF(targets) * COUNT_OF(copies);
-    sweep("copying-loops", cases, cases, copy_case);
+    sweep("copy-loops", cases, cases, copy_case);
 }
 
 int main(void) {

@@ -1,14 +1,13 @@
-/* The schedule of a copy. Each loop is cut twice: into blocks, and a block into panels. One block
- * of every loop makes a unit, and one panel of every loop makes a run of straight-line code. */
+/* The schedule of a copy, as plain data. Each loop is cut twice: into blocks, and a block into
+ * panels. One block of every loop makes a unit, which threads share. One panel of every loop makes
+ * a run of straight-line code. scheduler.c fills it in. */
 #ifndef RJ_SCHEDULE_COPY_COPY_SCHEDULE_H
 #define RJ_SCHEDULE_COPY_COPY_SCHEDULE_H
 
-#include "shape/schedule/copy/staging.h"
-
-#include <stdio.h>
+#include "shape/schedule/copy/panel.h"
 
 /* The last block takes what is left, which is never less than a panel. Within a block, the last
- * panel overlaps the one before it. So no two units write the same output. */
+ * panel overlaps the one before it. So no two units of a copy write the same output. */
 typedef struct {
     int64_t block; /* in steps of the loop */
     int64_t blocks;
@@ -18,8 +17,9 @@ static inline int64_t rj_copy_last_block(const rj_loop *loop, const rj_copy_cut 
     return loop->extent - (cut->blocks - 1) * cut->block;
 }
 
-/* A loop's panels start (address / grain * factor) % period steps early, which puts their stores on
- * whole vectors. */
+/* Lines a loop's stores up with whole vectors, at any address: its panels start
+ * (address / grain * factor) % period steps early, and the first moves back in. For f32 in vectors
+ * of 8, at an address 3 elements past a vector's start, they begin at steps 0, 5, 13 and so on. */
 typedef struct {
     int loop;
     int64_t period; /* a power of two; 0 if the panels stay where they are */
@@ -27,29 +27,37 @@ typedef struct {
     int64_t factor;
 } rj_copy_skew;
 
-/* Loops go by their number in the plan, and lists of them start with the innermost. */
+/* The loops around one panel. They go by their number in the plan, and lists of them start with the
+ * innermost. */
 typedef struct {
-    int64_t units;
-    double cycles; /* a rough estimate, for one thread */
     rj_copy_panel panel;
+    rj_windows loads[RJ_MAX_STORES]; /* for the vector of each of the panel's stores */
+
+    /* units.c */
     rj_copy_cut cuts[RJ_MAX_LOOPS];
+    int64_t units;
+
+    /* order.c */
     int digit_count;
-    int digits[RJ_MAX_LOOPS]; /* the loops of several blocks: a unit's number has a digit for each
-                               */
+    int digits[RJ_MAX_LOOPS]; /* the loops of several blocks; each is a digit of a unit's number */
     int panel_loop_count;
     int panel_loops[RJ_MAX_LOOPS]; /* the loops whose blocks hold several panels */
-    int hoisted; /* so many panel_loops only repeat, and the loads stand outside them */
+    int hoisted; /* so many of those only repeat, and the loads stand outside them */
+
+    /* memory.c */
     rj_copy_skew skew;
-    bool bypasses_cache; /* the skewed panels bypass the cache */
+    bool bypasses_cache; /* the aligned panels are stored non-temporally */
     /* Each panel prefetches what its counterpart in the next unit will touch. */
     bool prefetches_source;
     bool prefetches_output;
-} rj_copy_schedule;
+} rj_copy_nest;
 
-/* The plan has at least one output. */
-void rj_schedule_copy(const rj_plan *plan, const rj_tuning *tuning, rj_copy_schedule *schedule);
-/* The schedule of a plan from rj_copy_stage_plan. */
-void rj_schedule_stage(const rj_plan *plan, const rj_tuning *tuning, rj_copy_schedule *schedule);
-void rj_copy_schedule_print(const rj_copy_schedule *schedule, FILE *out);
+typedef struct {
+    rj_copy_nest nest;
+    double cycles; /* a rough estimate, for one thread */
+    /* If the nest's panel is staged, each stage is a small copy of its own: see staging.h. */
+    rj_plan stage_plans[RJ_COPY_STAGES];
+    rj_copy_nest stage_nests[RJ_COPY_STAGES];
+} rj_copy_schedule;
 
 #endif

@@ -1,3 +1,4 @@
+/* The candidates for a copy's panel, their loads and stores, and what each costs. */
 #include "shape/schedule/copy/panel.h"
 
 #include "shape/base/arith.h"

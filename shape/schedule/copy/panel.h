@@ -1,4 +1,4 @@
-/* The straight-line code of a copy: a box of elements, gathered into vectors and then stored. */
+/* A copy's panel is its straight-line code: a box of elements, gathered into vectors and stored. */
 #ifndef RJ_SCHEDULE_COPY_PANEL_H
 #define RJ_SCHEDULE_COPY_PANEL_H
 
@@ -26,7 +26,7 @@ typedef struct {
     rj_copy_store stores[RJ_MAX_STORES];
     double load_cost; /* with the shuffles */
     double store_cost;
-    /* Buffers take the place of the vectors and their stores: see copy_stage.h. */
+    /* Buffers take the place of the vectors and their stores: see staging.h. */
     bool is_staged;
     struct {
         int buffer_bytes;
@@ -35,6 +35,17 @@ typedef struct {
         bool regroups; /* that stage puts the source's rows in the order of the output */
     } staging;
 } rj_copy_panel;
+
+typedef enum {
+    RJ_COPY_FETCH,   /* from the source to a buffer with the same rows */
+    RJ_COPY_REORDER, /* from there, or from the source, to a buffer with the rows of the output */
+    RJ_COPY_WRITE,   /* from there to the output */
+    RJ_COPY_STAGES
+} rj_copy_stage;
+
+static inline rj_copy_stage rj_first_stage(const rj_copy_panel *panel) {
+    return panel->staging.fetches ? RJ_COPY_FETCH : RJ_COPY_REORDER;
+}
 
 /* For each element copied, with the loops around the panel. */
 double rj_copy_panel_cost(const rj_copy_panel *panel, const rj_plan *plan);

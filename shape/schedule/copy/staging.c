@@ -1,3 +1,4 @@
+/* When a copy is staged, how large its box is, and how the box lies in each buffer. */
 #include "shape/schedule/copy/staging.h"
 
 #include "shape/base/arith.h"
@@ -56,7 +57,7 @@ static int64_t stride_after(const rj_plan *plan, const rj_copy_panel *panel, rj_
 rj_plan rj_copy_stage_plan(const rj_plan *plan, const rj_copy_panel *panel, rj_copy_stage stage) {
     rj_tensor box = RJ_TENSOR(.dtype = plan->recipe.dtype, .shape = RJ_EMPTY, .strides = RJ_EMPTY);
     rj_list out_strides = RJ_EMPTY;
-    const bool is_first = stage == (panel->staging.fetches ? RJ_COPY_FETCH : RJ_COPY_REORDER);
+    const bool is_first = stage == rj_first_stage(panel);
     for (int i = 0; i < plan->loop_count; i++) {
         const int64_t out = stride_after(plan, panel, stage, i);
         if (panel->extents[i] == 1 || out == 0)
@@ -114,9 +115,8 @@ static bool lines_clash(const rj_plan *plan, const rj_copy_panel *panel) {
 /* Takes `panel` if it is cheaper. A stage's cost counts as loading, unless it writes the output. */
 static void consider(const rj_plan *plan, const rj_tuning *tuning, rj_copy_panel panel,
                      rj_copy_panel *best) {
-    for (int stage = panel.staging.fetches ? RJ_COPY_FETCH : RJ_COPY_REORDER;
-         stage <= RJ_COPY_WRITE; stage++) {
-        const rj_plan part = rj_copy_stage_plan(plan, &panel, (rj_copy_stage)stage);
+    for (rj_copy_stage stage = rj_first_stage(&panel); stage < RJ_COPY_STAGES; stage++) {
+        const rj_plan part = rj_copy_stage_plan(plan, &panel, stage);
         const rj_copy_panel inner = rj_copy_panel_choose(&part, tuning);
         panel.load_cost += panel.store_cost;
         panel.store_cost = rj_copy_panel_cost(&inner, &part) * (double)part.outputs;
@@ -127,7 +127,7 @@ static void consider(const rj_plan *plan, const rj_tuning *tuning, rj_copy_panel
 }
 
 /* Short loops transpose in small squares, unless they merge. They do if they have one order on both
- * sides of the reordering: the source's, which cuts the rows that are packing, or the output's,
+ * sides of the reordering: the source's, which cuts the rows that are written, or the output's,
  * which takes a fetch. */
 static rj_copy_panel order_buffers(const rj_plan *plan, const rj_tuning *tuning,
                                    rj_copy_panel panel) {

@@ -1,33 +1,17 @@
-/* Cuts a slice into blocks, for a given panel. */
+/* Cuts a slice into blocks: as many steps as the lanes can take before they must become a state.
+ * The inner reduced loops run whole within a block, one loop is cut into slabs, and each step along
+ * the loops outside it starts a block of its own. With loops of 10, 50 and 7 steps, innermost
+ * first, and a limit of 128 steps, a slab has 10 of the 50, and there are 5 * 7 blocks of 100
+ * steps. */
 #ifndef RJ_SCHEDULE_REDUCE_BLOCKS_H
 #define RJ_SCHEDULE_REDUCE_BLOCKS_H
 
 #include "shape/schedule/reduce/reduce_schedule.h"
 
-/* Sets the panel and all that follows from it, down to the blocks. */
-void rj_take_panel(const rj_plan *plan, const rj_tuning *tuning, const rj_panel *panel,
-                   rj_reduce_schedule *schedule);
+/* The longest blocks that suit the schedule's panel and tallies. */
+void rj_cut_blocks(rj_reduce_schedule *s);
 
-/* Cuts the blocks anew, to at most `max_steps` steps. */
-void rj_cut_blocks(const rj_plan *plan, int64_t max_steps, rj_reduce_schedule *schedule);
-
-/* The first reduced loop from `from` on that takes several steps, or RJ_NO_LOOP. */
-int rj_stepping_loop(const rj_plan *plan, const rj_panel *panel, int from);
-
-/* The product of the panels along all kept loops, or along all reduced ones. */
-int64_t rj_panel_count(const rj_plan *plan, const rj_panel *panel, bool reduced);
-
-/* The steps of the reduced loops inside the strip's. There must be a strip. */
-int64_t rj_run_steps(const rj_plan *plan, const rj_reduce_schedule *schedule);
-
-/* Whether a group reads short runs that lie far apart, which the next group continues. */
-bool rj_walks_columns(const rj_plan *plan, const rj_reduce_schedule *schedule);
-
-/* Whether one element can settle a result, and the rows are long enough to gain by stopping. */
-bool rj_may_stop_early(const rj_plan *plan, const rj_numerics *numerics);
-
-/* What the schedule reads, with each repeated element counted once; and what one step reads. */
-double rj_input_bytes(const rj_plan *plan);
-int64_t rj_panel_bytes(const rj_plan *plan, const rj_reduce_schedule *schedule);
+/* Cuts them anew, to at most `max_steps` steps. */
+void rj_cut_blocks_to(rj_reduce_schedule *s, int64_t max_steps);
 
 #endif

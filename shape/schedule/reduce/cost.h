@@ -1,4 +1,4 @@
-/* A model of a schedule's time, good enough to rank the panels of one plan. */
+/* A model of a kernel's time and size, good enough to rank the panels of one plan. */
 #ifndef RJ_SCHEDULE_REDUCE_COST_H
 #define RJ_SCHEDULE_REDUCE_COST_H
 
@@ -6,11 +6,11 @@
 
 /* In simple vector operations. */
 typedef struct {
-    double time;
-    double code;
+    double time; /* that the whole kernel runs */
+    double code; /* that it has */
 } rj_cost;
 
-rj_cost rj_cost_of(const rj_plan *plan, const rj_tuning *tuning,
-                   const rj_reduce_schedule *schedule);
+/* Takes a schedule with a panel and its blocks. */
+rj_cost rj_cost_of(const rj_reduce_schedule *s);
 
 #endif

@@ -1,9 +1,12 @@
-/* A panel is what one step reads: a box of lanes over the loops. Its kept lanes are different
- * outputs, and its reduced lanes are folded together at the end of a block. */
+/* A panel is what one step of a reduction reads: a box with some lanes along each loop. Its kept
+ * lanes belong to different outputs, and its reduced lanes to the same one. To sum the rows of an
+ * N by 3 array, a panel of 3 kept by 8 reduced lanes reads 8 whole rows: 24 neighbouring elements.
+ */
 #ifndef RJ_SCHEDULE_REDUCE_PANEL_H
 #define RJ_SCHEDULE_REDUCE_PANEL_H
 
 #include "shape/plan/plan.h"
+#include "shape/vector/packing.h"
 #include "shape/vector/window.h"
 
 enum { RJ_MAX_LANES = 512, RJ_MAX_CHAINS = 16, RJ_MAX_PANEL_REGISTERS = 24 };
@@ -18,7 +21,26 @@ static inline bool rj_is_reduced(const rj_loop *loop) {
     return loop->out == 0;
 }
 
-/* One lane, relative to the panel's first. */
+/* A loop's extent need not be a multiple of the panel's lanes. The last panel then moves back, and
+ * overlaps the one before it, so that no load needs a mask or leaves the array. With an extent of
+ * 10 and 4 lanes, the panels cover 0-3, 4-7 and 6-9.
+ *
+ * Along a reduced loop that last panel is the tail, and a constant blend keeps 6 and 7 from
+ * counting twice. Along a kept loop, outputs 6 and 7 are just written again, with the same bits. */
+static inline int64_t rj_whole_steps(const rj_plan *plan, const rj_panel *panel, int loop) {
+    return plan->loops[loop].extent / panel->lanes[loop];
+}
+
+/* The lanes that only the last panel covers: 2 in that example. */
+static inline int rj_tail_lanes(const rj_plan *plan, const rj_panel *panel, int loop) {
+    return (int)(plan->loops[loop].extent % panel->lanes[loop]);
+}
+
+static inline int64_t rj_panels_along(const rj_plan *plan, const rj_panel *panel, int loop) {
+    return rj_whole_steps(plan, panel, loop) + (rj_tail_lanes(plan, panel, loop) > 0);
+}
+
+/* One lane, with its offsets from the panel's first. */
 typedef struct {
     int64_t in;
     int64_t out;
@@ -38,35 +60,8 @@ void rj_panel_lanes(const rj_plan *plan, const rj_panel *panel, rj_lanes *lanes)
 /* The first lane of each output. */
 void rj_kept_lanes(const rj_lanes *lanes, rj_lanes *kept);
 
-/* How lanes lie in vectors. The last vector overlaps the one before it, and a lone vector with
- * room to spare repeats its last lane. */
-typedef struct {
-    int lanes;
-    int width; /* a power of two */
-    int vectors;
-} rj_packing;
-
-rj_packing rj_pack_lanes(int lanes, int max_width);
-int rj_lane_at(rj_packing packing, int vector, int slot);
-/* A lane's slot, with the vectors laid end to end. */
-int rj_slot_of(rj_packing packing, int lane);
-
-/* The loads of one vector. They stay within the span of `lanes`. */
+/* What one vector of `lanes` holds. Its loads must stay within their span. */
 rj_gather rj_gather_vector(const rj_lanes *lanes, rj_packing packing, int vector,
                            int element_bytes);
-
-/* One level of a fold, which halves each output's lanes. */
-typedef struct {
-    int count;                /* lanes that are left */
-    int reduced;              /* for each output */
-    int first[RJ_MAX_LANES];  /* the two lanes of the level before that make each one; */
-    int second[RJ_MAX_LANES]; /* the same lane twice if it has no partner */
-    int keys[RJ_MAX_LANES];   /* kept * stride + reduced, of each lane */
-    int stride;
-} rj_fold;
-
-void rj_fold_begin(const rj_lanes *lanes, const rj_panel *panel, rj_fold *fold);
-/* Gives false once each output has one lane. */
-bool rj_fold_next(rj_fold *fold);
 
 #endif

@@ -1,91 +1,134 @@
-/* The loops of a reduction, from the outside in:
+/* The schedule of a reduction: every choice that its kernel follows, as plain data. scheduler.c
+ * fills it in, one part after another. The kernel's loops are, from the outside in:
  *
  *   unit     a strip of outputs; threads share units
  *   chunk    a run of blocks, if the units are too few to share
- *   block    as much of a slice as the accumulators can take; its state merges into the strip's
+ *   block    as much of a slice as the lanes can take; its state merges into the strip's
  *   group    one panel's outputs within the strip
  *   look     the block again, in the rare case that its shift or scale was wrong
  *   step     one panel of input
- */
+ *
+ * docs/architecture.md has a diagram, and a glossary. */
 #ifndef RJ_SCHEDULE_REDUCE_REDUCE_SCHEDULE_H
 #define RJ_SCHEDULE_REDUCE_REDUCE_SCHEDULE_H
 
+#include "shape/plan/state_layout.h"
 #include "shape/schedule/reduce/panel.h"
 #include "shape/schedule/reduce/tally_cost.h"
 
-enum { RJ_NO_LOOP = RJ_MAX_LOOPS };
+enum {
+    RJ_NO_LOOP = RJ_MAX_LOOPS,
+    /* A strip's states take at most this, and a kernel's stack holds no more than three such. */
+    RJ_STRIP_BYTES = 16 << 10,
+    /* So that the states of two threads never share a cache line. */
+    RJ_STATE_ALIGNMENT = RJ_LINE_BYTES
+};
 
-/* The way that the flat index runs as a lane goes through a block. */
-typedef enum { RJ_ORDER_RISING, RJ_ORDER_FALLING, RJ_ORDER_MIXED } rj_order;
-
-/* shape/schedule/reduce/prefetch.h explains it. */
+/* prefetch.h explains it. */
 typedef struct {
     int64_t boxes;      /* how far ahead; 0: nothing is prefetched */
-    int64_t step_bytes; /* that a cursor fetches in each step; 0: each step fetches its own panel */
-    int64_t run_steps;  /* after which the cursor goes on at the next run, */
+    int64_t step_bytes; /* that a cursor fetches in each step; 0: each step fetches a later panel */
+    int64_t run_steps;  /* after so many steps the cursor goes on at the next run, */
     int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
     int64_t near_bytes; /* if not 0, the cursor runs only this far ahead, and fetches into L1 */
 } rj_prefetch;
 
+/* The way that the flat index runs as a lane goes through a block. */
+typedef enum { RJ_ORDER_RISING, RJ_ORDER_FALLING, RJ_ORDER_MIXED } rj_order;
+
+/* How the steps of one look add. */
 typedef struct {
+    uint32_t multiply_adding_chains; /* a bit for each chain that adds x as x * 1 + sum */
+    bool borrows_sum; /* the moments take their sum of distances from the plain sum */
+} rj_step_arithmetic;
+
+typedef enum {
+    RJ_DIVIDE,
+    RJ_TIMES_RECIPROCAL,
+    RJ_TIMES_RECIPROCAL_REFINED /* by a step of Newton's method */
+} rj_division;
+
+/* How one output is finished. */
+typedef struct {
+    rj_division division; /* by the count */
+    bool roots_in_f32;
+    int log_digits; /* binary digits that a log must get right: 13, 24 or 53 */
+} rj_finish_arithmetic;
+
+typedef struct {
+    const rj_plan *plan;
+    const rj_tuning *tuning;
     rj_numerics numerics;
     rj_tally_cost tally_cost;
+
+    /* early_stop.c */
+    bool stops_early; /* a block ends at the first step that settles its result */
+    bool stops_chunk; /* and so does its chunk */
+
+    /* search.c */
     rj_panel panel;
     int panels_tried;
     rj_packing chains; /* the panel's lanes, as vectors of elements */
-    int fold_width;
-    rj_packing cells; /* its kept lanes, as the vectors that a fold leaves */
+    int fold_width;    /* the lanes of one register, in the widest accumulators */
+    rj_packing cells;  /* the panel's outputs, as the vectors that a fold leaves */
+    int strip_loop;    /* the innermost kept loop that the panel does not cover, or RJ_NO_LOOP */
+    double cycles;     /* an estimate, for one thread */
+    bool is_memory_bound;
 
-    int strip_loop; /* the innermost kept loop that the panel does not cover, or RJ_NO_LOOP */
-    int64_t strip_groups;
-    int64_t strips;
-    int64_t units;
-
+    /* blocks.c */
     int block_loop; /* cut into slabs; reduced loops inside it run whole. Or RJ_NO_LOOP. */
     int64_t slab_steps;
     int64_t slabs;
     int64_t blocks;
     int64_t block_steps; /* at most; 0 if slices are empty */
-    int64_t chunks;
-    bool unrolls;       /* a block is straight-line code */
-    bool stops_early;   /* a slice ends at the first element that settles its result */
-    bool merges_seldom; /* so seldom that the code is not worth optimising */
-    bool finishes_seldom;
+    bool unrolls;        /* a block is straight-line code */
 
+    /* share.c */
+    int64_t strip_groups;
+    int64_t strips; /* along the strip's loop */
+    int64_t units;
+    int64_t chunks; /* of each unit */
+
+    /* prefetch.c */
     rj_prefetch prefetch;
 
-    int looks;
-    double max_cancellation; /* beyond which a block is read again from its mean */
-    bool recentres;
-    bool has_quick_look; /* the first look has code of its own, with no shift, scale or exponent */
+    /* looks.c */
+    int looks;               /* at most, for one block */
+    bool has_quick_look;     /* the first has code of its own, with no shift, scale or exponent */
+    bool recentres;          /* a block may be read again from its mean, */
+    double max_cancellation; /* if its squares exceed its M2 by this factor */
 
-    bool compensates;
-    int state_bits; /* of float states */
-    int position_bits;
+    /* states.c */
+    bool compensates;            /* merges keep their rounding errors */
+    int state_bits;              /* of float states */
+    rj_state_layout cell_layout; /* of one cell's states in memory, if there are several blocks */
+    int64_t strip_state_bytes;   /* a multiple of RJ_STATE_ALIGNMENT */
+
+    /* positions.c */
+    int position_bits; /* that hold an index within a block */
     rj_order order;
 
-    double cycles; /* an estimate, for one thread */
+    /* loads.c */
+    rj_lanes lanes;                        /* of the panel */
+    rj_lanes kept;                         /* the first of each output */
+    rj_windows chain_loads[RJ_MAX_CHAINS]; /* for each chain */
+    rj_windows cell_loads[RJ_MAX_CHAINS];  /* for each cell: its outputs' first elements */
+
+    /* arithmetic.c */
+    rj_step_arithmetic step;
+    rj_step_arithmetic quick_step;
+    bool shares_nan_mask;                /* the moments reuse the sum's elements without NaN */
+    int integer_fold_bits[RJ_TALLY_END]; /* the lanes in which each integer sum folds */
+    rj_finish_arithmetic finishes[RJ_MAX_OUTPUTS];
+
+    /* compile_time.c */
+    bool merges_seldom; /* so seldom that the code is not worth optimising */
+    bool finishes_seldom;
+    bool finishes_by_cell; /* in a loop over a group's cells, and not with code for each */
 } rj_reduce_schedule;
 
-void rj_schedule_reduction(const rj_plan *plan, const rj_tuning *tuning,
-                           rj_reduce_schedule *schedule);
-/* A merge or a finish has no loops but one over its outputs, `cells.width` at a time. */
-void rj_schedule_elementwise(const rj_plan *plan, const rj_tuning *tuning,
-                             rj_reduce_schedule *schedule);
-
-/* A reduced loop takes its whole steps and then, if lanes are left over, a tail: a step that
- * overlaps the one before it, with the repeated lanes masked. A kept loop's last group overlaps
- * too, and just gives some outputs twice. */
-static inline int64_t rj_whole_steps(const rj_plan *plan, const rj_panel *panel, int loop) {
-    return plan->loops[loop].extent / panel->lanes[loop];
-}
-
-static inline int rj_tail_lanes(const rj_plan *plan, const rj_panel *panel, int loop) {
-    return (int)(plan->loops[loop].extent % panel->lanes[loop]);
-}
-
-static inline int64_t rj_panels_along(const rj_plan *plan, const rj_panel *panel, int loop) {
-    return rj_whole_steps(plan, panel, loop) + (rj_tail_lanes(plan, panel, loop) > 0);
+static inline int64_t rj_strip_cells(const rj_reduce_schedule *s) {
+    return s->strip_groups * s->cells.vectors;
 }
 
 #endif

@@ -1,18 +1,48 @@
+/* The candidates for a panel, and how they are ranked. */
 #include "shape/schedule/reduce/search.h"
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/blocks.h"
 #include "shape/schedule/reduce/cost.h"
+#include "shape/schedule/reduce/measure.h"
 
 #include <math.h>
 
-/* Compile time has its price: code longer by 1% of this must be 1% faster. */
+/* Compile time has its price: for each 15 operations of code, a panel must be 1% faster. */
 static const double code_worth = 1500;
 
-/* Grows the box of one kind of loop to its next size: the innermost loops whole, and a power of
- * two along the one after them. */
-static bool grow(const rj_plan *plan, bool reduced, int max_lanes, rj_panel *panel) {
+/* Arithmetic of up to this many times memory's time barely holds the loads back. */
+static const double light_work = 1.3;
+
+static int element_bytes(const rj_reduce_schedule *s) {
+    return rj_dtypes[s->plan->recipe.dtype].bytes;
+}
+
+static void take_panel(rj_reduce_schedule *s, const rj_panel *panel) {
+    const int vector_bytes = s->tuning->vector_bytes;
+    s->panel = *panel;
+    s->chains = rj_pack_lanes(panel->kept * panel->reduced, vector_bytes / element_bytes(s));
+    s->fold_width = (int)rj_min(s->chains.width, vector_bytes / s->tally_cost.widest_bytes);
+    s->cells = panel->reduced == 1 ? s->chains : rj_pack_lanes(panel->kept, s->fold_width);
+    s->strip_loop = RJ_NO_LOOP;
+    for (int i = (int)s->plan->loop_count - 1; i >= 0; i--)
+        if (!rj_is_reduced(&s->plan->loops[i]) && panel->lanes[i] < s->plan->loops[i].extent)
+            s->strip_loop = i;
+    rj_cut_blocks(s);
+}
+
+static int max_lanes(const rj_reduce_schedule *s) {
+    const int vector_bytes = s->tuning->vector_bytes;
+    return (int)rj_min(RJ_MAX_LANES,
+                       rj_min(RJ_MAX_CHAINS * vector_bytes / element_bytes(s),
+                              RJ_MAX_PANEL_REGISTERS * vector_bytes / s->tally_cost.widest_bytes));
+}
+
+/* Doubles the panel along its innermost kept or reduced loop that it does not cover yet. So over
+ * loops of 3 and 100 it takes the sizes 1, 2, 3, 3x2, 3x4 and so on. False once it is too large. */
+static bool grow(const rj_reduce_schedule *s, bool reduced, rj_panel *panel) {
+    const rj_plan *plan = s->plan;
     int *product = reduced ? &panel->reduced : &panel->kept;
     for (int i = 0; i < plan->loop_count; i++) {
         if (rj_is_reduced(&plan->loops[i]) != reduced || panel->lanes[i] == plan->loops[i].extent)
@@ -20,40 +50,50 @@ static bool grow(const rj_plan *plan, bool reduced, int max_lanes, rj_panel *pan
         const int lanes = (int)rj_min(2 * panel->lanes[i], plan->loops[i].extent);
         *product = *product / panel->lanes[i] * lanes;
         panel->lanes[i] = lanes;
-        return panel->kept * panel->reduced <= max_lanes;
+        return panel->kept * panel->reduced <= max_lanes(s);
     }
     return false;
 }
 
-void rj_search_panel(const rj_plan *plan, const rj_tuning *tuning, rj_reduce_schedule *schedule) {
-    const int element_bytes = rj_dtypes[plan->recipe.dtype].bytes;
-    const int max_lanes =
-        (int)rj_min(RJ_MAX_LANES, rj_min(RJ_MAX_CHAINS * tuning->vector_bytes / element_bytes,
-                                         RJ_MAX_PANEL_REGISTERS * tuning->vector_bytes /
-                                             schedule->tally_cost.widest_bytes));
+static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
+    return !s->stops_early && grow(s, false, panel) &&
+           2 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES;
+}
+
+/* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than
+ * it seems. */
+static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
+    const double waiting = 0.5 * (double)s->plan->outputs * (double)s->plan->count *
+                           element_bytes(s) / RJ_BYTES_PER_CYCLE * s->tuning->ops_per_cycle;
+    return (cost.time + waiting) * exp(cost.code / code_worth);
+}
+
+static void estimate_cycles(rj_reduce_schedule *s, rj_cost cost) {
+    const double arithmetic = cost.time / s->tuning->ops_per_cycle;
+    const double memory = rj_input_bytes(s->plan) / RJ_BYTES_PER_CYCLE;
+    s->is_memory_bound = arithmetic < light_work * memory;
+    s->cycles = fmax(arithmetic, memory);
+}
+
+void rj_search_panel(rj_reduce_schedule *s) {
     rj_panel kept = {.kept = 1, .reduced = 1};
     for (int i = 0; i < RJ_MAX_LOOPS; i++)
         kept.lanes[i] = 1;
 
-    /* Arithmetic partly hides behind memory, so saving some is worth less than it seems. */
-    const double waiting = 0.5 * (double)plan->outputs * (double)plan->count * element_bytes /
-                           RJ_BYTES_PER_CYCLE * tuning->ops_per_cycle;
     rj_panel best = kept;
     double least = INFINITY;
     do {
         rj_panel panel = kept;
         do {
-            rj_take_panel(plan, tuning, &panel, schedule);
-            const rj_cost cost = rj_cost_of(plan, tuning, schedule);
-            const double score = (cost.time + waiting) * exp(cost.code / code_worth);
-            schedule->panels_tried++;
-            if (score < least) {
-                least = score;
+            take_panel(s, &panel);
+            s->panels_tried++;
+            const rj_cost cost = rj_cost_of(s);
+            if (score_of(s, cost) < least) {
+                least = score_of(s, cost);
                 best = panel;
-                schedule->cycles = cost.time / tuning->ops_per_cycle;
+                estimate_cycles(s, cost);
             }
-        } while (grow(plan, true, max_lanes, &panel));
-    } while (!schedule->stops_early && grow(plan, false, max_lanes, &kept) &&
-             2 * kept.kept * schedule->tally_cost.state_bytes <= RJ_STRIP_BYTES);
-    rj_take_panel(plan, tuning, &best, schedule);
+        } while (grow(s, true, &panel));
+    } while (grow_kept(s, &kept));
+    take_panel(s, &best);
 }

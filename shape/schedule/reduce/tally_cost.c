@@ -1,46 +1,45 @@
+/* The table of each tally's costs, and what a request's types and attributes add to them. */
 #include "shape/schedule/reduce/tally_cost.h"
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 
+/* Whose width a tally's lanes have: the elements', or one that the numerics choose. */
 typedef enum { ELEMENT, INTEGER, REAL, DOUBLE, EXP } lane_kind;
 
 typedef struct {
-    const char *name;
     lane_kind lane;
-    int accumulators;
-    int step;
-    int latency;
-    int merge;
-    int finish;
-    int state_fields; /* of at most 8 bytes each; an upper bound, which the stack's size rests on */
+    int accumulators; /* registers for each vector of lanes */
+    int step;         /* operations on each vector of elements */
+    int latency;      /* cycles from one step of a chain to the next */
+    int merge;        /* operations on each vector of outputs */
+    int finish;       /* likewise */
 } tally_row;
 
+/* clang-format off */
 static const tally_row rows[RJ_TALLY_END] = {
-    [RJ_TALLY_COUNT] = {"count", INTEGER, 1, 2, 1, 4, 6, 1},
-    [RJ_TALLY_SUM] = {"sum", REAL, 1, 1, 4, 8, 4, 3},
-    [RJ_TALLY_ABS_SUM] = {"abs sum", REAL, 1, 2, 4, 8, 3, 3},
-    [RJ_TALLY_SQUARE_SUM] = {"square sum", REAL, 1, 1, 4, 8, 16, 3},
-    [RJ_TALLY_PRODUCT] = {"product", DOUBLE, 1, 1, 4, 4, 2, 2},
-    [RJ_TALLY_INT_SUM] = {"integer sum", INTEGER, 1, 1, 1, 4, 5, 2},
-    [RJ_TALLY_INT_ABS_SUM] = {"integer abs sum", INTEGER, 1, 2, 1, 4, 3, 2},
-    [RJ_TALLY_INT_SQUARE_SUM] = {"integer square sum", INTEGER, 1, 2, 2, 4, 12, 2},
-    [RJ_TALLY_INT_PRODUCT] = {"integer product", INTEGER, 1, 3, 12, 6, 2, 1},
-    [RJ_TALLY_NONZERO] = {"nonzero", INTEGER, 1, 2, 1, 4, 3, 1},
-    [RJ_TALLY_MOMENTS] = {"moments", REAL, 2, 3, 4, 40, 14, 6},
-    [RJ_TALLY_MIN] = {"min", ELEMENT, 1, 2, 4, 5, 2, 1},
-    [RJ_TALLY_MAX] = {"max", ELEMENT, 1, 2, 4, 5, 2, 1},
-    [RJ_TALLY_ABS_MAX] = {"abs max", ELEMENT, 1, 3, 4, 5, 2, 1},
-    [RJ_TALLY_ANY] = {"any", ELEMENT, 1, 1, 1, 4, 3, 1},
-    [RJ_TALLY_ALL] = {"all", ELEMENT, 1, 2, 1, 4, 3, 1},
-    [RJ_TALLY_ARGMIN] = {"argmin", ELEMENT, 2, 4, 8, 16, 4, 2},
-    [RJ_TALLY_ARGMAX] = {"argmax", ELEMENT, 2, 4, 8, 16, 4, 2},
-    [RJ_TALLY_EXP_SUM] = {"exp sum", EXP, 3, 24, 20, 60, 50, 3},
+    /*                             lane     accumulators  step  latency  merge  finish */
+    [RJ_TALLY_COUNT]            = {INTEGER,           1,    2,       1,     4,      6},
+    [RJ_TALLY_SUM]              = {REAL,              1,    1,       4,     8,      4},
+    [RJ_TALLY_ABS_SUM]          = {REAL,              1,    2,       4,     8,      3},
+    [RJ_TALLY_SQUARE_SUM]       = {REAL,              1,    1,       4,     8,     16},
+    [RJ_TALLY_PRODUCT]          = {DOUBLE,            1,    1,       4,     4,      2},
+    [RJ_TALLY_INT_SUM]          = {INTEGER,           1,    1,       1,     4,      5},
+    [RJ_TALLY_INT_ABS_SUM]      = {INTEGER,           1,    2,       1,     4,      3},
+    [RJ_TALLY_INT_SQUARE_SUM]   = {INTEGER,           1,    2,       2,     4,     12},
+    [RJ_TALLY_INT_PRODUCT]      = {INTEGER,           1,    3,      12,     6,      2},
+    [RJ_TALLY_NONZERO]          = {INTEGER,           1,    2,       1,     4,      3},
+    [RJ_TALLY_MOMENTS]          = {REAL,              2,    3,       4,    40,     14},
+    [RJ_TALLY_MIN]              = {ELEMENT,           1,    2,       4,     5,      2},
+    [RJ_TALLY_MAX]              = {ELEMENT,           1,    2,       4,     5,      2},
+    [RJ_TALLY_ABS_MAX]          = {ELEMENT,           1,    3,       4,     5,      2},
+    [RJ_TALLY_ANY]              = {ELEMENT,           1,    1,       1,     4,      3},
+    [RJ_TALLY_ALL]              = {ELEMENT,           1,    2,       1,     4,      3},
+    [RJ_TALLY_ARGMIN]           = {ELEMENT,           2,    4,       8,    16,      4},
+    [RJ_TALLY_ARGMAX]           = {ELEMENT,           2,    4,       8,    16,      4},
+    [RJ_TALLY_EXP_SUM]          = {EXP,               3,   24,      20,    60,     50},
 };
-
-const char *rj_tally_name(rj_tally tally) {
-    return rows[tally].name;
-}
+/* clang-format on */
 
 static int lane_bytes(const rj_numerics *numerics, rj_tally tally) {
     switch (rows[tally].lane) {
@@ -57,71 +56,68 @@ static int lane_bytes(const rj_numerics *numerics, rj_tally tally) {
     }
 }
 
+/* The entry for 8-byte lanes, in which states merge and finish; and the cost of a division. */
 enum { WIDEST = 3, DIVISION = 12 };
 
-static void add_step(const rj_numerics *numerics, rj_tally tally, int size,
-                     rj_tally_cost *tally_cost) {
+static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
+    /* Operations that make a half's key, and that move a product's exponent. */
     enum { KEY = 3, INTEGER_LATENCY = 2, EXPONENT = 10 };
     const tally_row *row = &rows[tally];
     const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
     const bool splits = numerics->integers[tally].splits;
     const bool compares = row->lane == ELEMENT;
-    tally_cost->step.by_bytes[size] += row->step + 2 * splits + numerics->skips +
-                                       (compares && input->is_float && input->bytes == 2 ? KEY : 0);
-    tally_cost->accumulators.by_bytes[size] += row->accumulators + splits;
+    cost->step.by_bytes[size] += row->step + 2 * splits + numerics->skips +
+                                 (compares && input->is_float && input->bytes == 2 ? KEY : 0);
+    cost->accumulators.by_bytes[size] += row->accumulators + splits;
     if (tally == RJ_TALLY_PRODUCT && numerics->product_has_exponent) {
-        tally_cost->step.by_bytes[size] += 1;
-        tally_cost->accumulators.by_bytes[size] += 1;
-        tally_cost->merge.by_bytes[size] += EXPONENT;
-        tally_cost->finish.by_bytes[size] += EXPONENT;
+        cost->step.by_bytes[size] += 1;
+        cost->accumulators.by_bytes[size] += 1;
+        cost->merge.by_bytes[size] += EXPONENT;
+        cost->finish.by_bytes[size] += EXPONENT;
     }
-    /* A byte's position takes two. */
+    /* The position of a byte is kept in 16-bit lanes, which take twice the registers. */
     if (compares && size == 0 && row->accumulators > 1) {
-        tally_cost->step.by_bytes[1] += 2;
-        tally_cost->accumulators.by_bytes[0] += 1;
+        cost->step.by_bytes[1] += 2;
+        cost->accumulators.by_bytes[0] += 1;
     }
-    tally_cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
-                                         (row->lane == REAL && numerics->scales);
+    cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
+                                   (row->lane == REAL && numerics->scales);
     const bool is_quick = compares && (!input->is_float || input->bytes == 2);
-    tally_cost->latency =
-        (int)rj_max(tally_cost->latency, is_quick ? INTEGER_LATENCY : row->latency);
+    cost->latency = (int)rj_max(cost->latency, is_quick ? INTEGER_LATENCY : row->latency);
 }
 
-static void add_ending(const rj_numerics *numerics, rj_tally tally, int size,
-                       rj_tally_cost *tally_cost) {
+static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
     const tally_row *row = &rows[tally];
     const bool compares = row->lane == ELEMENT;
-    tally_cost->merge.by_bytes[compares ? size : WIDEST] += row->merge;
-    tally_cost->finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
-    tally_cost->state_bytes += 8 * row->state_fields;
+    cost->merge.by_bytes[compares ? size : WIDEST] += row->merge;
+    cost->finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
+    cost->state_bytes += 8 * rj_tally_field_count(tally);
     if (row->lane != REAL)
         return;
-    tally_cost->review.by_bytes[size] +=
-        numerics->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
-        (tally == RJ_TALLY_MOMENTS) * (5 + numerics->skips * DIVISION);
-    tally_cost->finish.by_bytes[WIDEST] += numerics->skips * DIVISION;
+    cost->review.by_bytes[size] += numerics->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
+                                   (tally == RJ_TALLY_MOMENTS) * (5 + numerics->skips * DIVISION);
+    cost->finish.by_bytes[WIDEST] += numerics->skips * DIVISION;
 }
 
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics) {
     enum { LOG = 35 };
     const int element_bytes = rj_dtypes[numerics->recipe->dtype].bytes;
-    rj_tally_cost tally_cost = {.latency = 1, .widest_bytes = element_bytes};
+    rj_tally_cost cost = {.latency = 1, .widest_bytes = element_bytes};
     bool widened[WIDEST + 1] = {0};
-    for (rj_tally tally = 0; tally < RJ_TALLY_END; tally++) {
-        if (!rj_keeps(numerics, tally))
-            continue;
+    RJ_EACH_TALLY(tally, numerics->tallies) {
         const int bytes = lane_bytes(numerics, tally);
         const int size = rj_floor_log2(bytes);
-        add_step(numerics, tally, size, &tally_cost);
-        add_ending(numerics, tally, size, &tally_cost);
-        tally_cost.step.by_bytes[size] += bytes > element_bytes && !widened[size];
+        add_step(numerics, tally, size, &cost);
+        add_ending(numerics, tally, size, &cost);
+        /* Tallies of one width share the conversion to it. */
+        cost.step.by_bytes[size] += bytes > element_bytes && !widened[size];
         widened[size] = true;
-        tally_cost.widest_bytes = (int)rj_max(tally_cost.widest_bytes, bytes);
+        cost.widest_bytes = (int)rj_max(cost.widest_bytes, bytes);
     }
     for (int i = 0; i < numerics->recipe->output_count; i++)
         if (numerics->recipe->stats[i] == RJ_LOG_SUM)
-            tally_cost.finish.by_bytes[WIDEST] += LOG;
-    return tally_cost;
+            cost.finish.by_bytes[WIDEST] += LOG;
+    return cost;
 }
 
 double rj_work_at(const rj_work_sum *sum, int lanes, int vector_bytes) {

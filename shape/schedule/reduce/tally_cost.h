@@ -1,12 +1,13 @@
-/* Roughly what a numerics costs, in simple vector operations. A wrong count of operations costs
- * only speed. But `state_bytes` bounds a kernel's stack, and `widest_bytes` the arrays of a fold,
- * so neither may be too small. */
+/* Roughly what a request's tallies cost, in simple vector operations. A wrong count of operations
+ * costs only speed. But `state_bytes` bounds a kernel's stack, and `widest_bytes` the arrays of a
+ * fold, so neither may be too small. */
 #ifndef RJ_SCHEDULE_REDUCE_TALLY_COST_H
 #define RJ_SCHEDULE_REDUCE_TALLY_COST_H
 
 #include "shape/plan/numerics.h"
 
-/* Sums by the width of the lanes that they work on: entry i is for lanes of 2^i bytes. */
+/* Counts, apart by the width of the lanes that they are for: entry i is for lanes of 2^i bytes. One
+ * operation on 16 lanes of f64 is four instructions with AVX2, but on 16 bytes only one. */
 typedef struct {
     double by_bytes[4];
 } rj_work_sum;
@@ -14,7 +15,7 @@ typedef struct {
 typedef struct {
     rj_work_sum step;
     rj_work_sum accumulators;
-    rj_work_sum shifts; /* values that each chain reads, which differ between outputs */
+    rj_work_sum shifts; /* values that each step reads and that differ between outputs */
     rj_work_sum review; /* and flush, after each block */
     rj_work_sum merge;
     rj_work_sum finish;
@@ -25,9 +26,7 @@ typedef struct {
 
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics);
 
-/* The sum for `lanes` lanes, where part of a register counts as a whole one. */
+/* The count for `lanes` lanes, where part of a register counts as a whole one. */
 double rj_work_at(const rj_work_sum *sum, int lanes, int vector_bytes);
-
-const char *rj_tally_name(rj_tally tally);
 
 #endif

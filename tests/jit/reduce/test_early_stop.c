@@ -1,4 +1,4 @@
-/* any and all stop at a witness, and miss none, wherever it lies. */
+/* any and all stop at an element that settles them, and miss none, wherever it lies. */
 #include "redjit.h"
 #include "tests/support/unit.h"
 

@@ -160,7 +160,7 @@ static void views_beyond_the_cache(void **state) {
     sweep("large views", 16, 400, large_view_case);
 }
 
-/* Large enough that a hurried look comes first, and long products take the careful one. */
+/* Large enough that a quick look comes first, and long products take the careful one. */
 static bool product_case(sweep_case *c) {
     const kernel_form form = c->index % REDUCING_FORMS;
     test_request request = any_type_and_target(c);

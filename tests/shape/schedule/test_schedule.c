@@ -10,7 +10,7 @@ static rj_copy_panel panel_with_planes_apart(int64_t stride) {
     rj_schedule schedule;
     expect_ok(rj_plan_make(&op, &x, 1, NULL, &plan));
     rj_schedule_make(&plan, &rj_tuning_avx2, &schedule);
-    return schedule.copy.panel;
+    return schedule.copy.nest.panel;
 }
 
 static void the_longest_stride_is_as_any_long_one(void **state) {

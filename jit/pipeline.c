@@ -1,0 +1,76 @@
+/* The whole compile, as a list of calls: see rj_pipeline_run. */
+#include "jit/pipeline.h"
+
+#include "jit/copy/copy.h"
+#include "jit/reduce/elementwise.h"
+#include "jit/reduce/reduce.h"
+#include "shape/base/error.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+static rj_entries emit_entries(ir_builder *b, const rj_schedule *schedule, const char *name) {
+    if (schedule->units == 0)
+        return rj_emit_nothing(b, name);
+    if (schedule->plan->recipe.work == RJ_WORK_COPY)
+        return rj_emit_copy(b, schedule, name);
+    if (rj_is_elementwise(&schedule->plan->recipe))
+        return rj_emit_elementwise(b, schedule, name);
+    return rj_emit_reduction(b, schedule, name);
+}
+
+/* A plan may be compiled again while its evicted kernel is held, so linked symbols are numbered. */
+static void emit(rj_pipeline *p) {
+    static atomic_uint_least64_t next_number;
+    char symbol[RJ_NAME_SIZE + 32];
+    if (p->purpose == RJ_TO_RUN)
+        (void)snprintf(symbol, sizeof symbol, "%s.%016" PRIx64, p->name,
+                       atomic_fetch_add(&next_number, 1));
+    p->entries =
+        emit_entries(&p->module.ir, &p->schedule, p->purpose == RJ_TO_RUN ? symbol : p->name);
+}
+
+/* A dump offers the kernel alone. The linker needs every entry, hidden so that calls stay direct.
+ */
+static void export_entries(rj_pipeline *p) {
+    LLVMSetLinkage(p->entries.at[RJ_ENTRY_FUNCTION], LLVMExternalLinkage);
+    if (p->symbol)
+        rj_module_rename(&p->module, p->entries.at[RJ_ENTRY_FUNCTION], p->symbol);
+    if (p->purpose == RJ_TO_DUMP)
+        return;
+    for (int i = 0; i < RJ_ENTRY_END; i++) {
+        if (p->entries.at[i]) {
+            LLVMSetLinkage(p->entries.at[i], LLVMExternalLinkage);
+            LLVMSetVisibility(p->entries.at[i], LLVMHiddenVisibility);
+        }
+    }
+}
+
+rj_status rj_pipeline_run(rj_pipeline *p, rj_stage stage) {
+    rj_schedule_make(p->plan, p->target->tuning, &p->schedule);
+    rj_name_kernel(&p->schedule, p->target, p->name);
+    if (stage == RJ_STAGE_PLAN || stage == RJ_STAGE_HEADER)
+        return RJ_OK;
+
+    RJ_TRY(rj_module_begin(&p->module, p->name, p->target, p->purpose));
+    p->module.ir.tuning = p->schedule.tuning;
+    emit(p);
+    export_entries(p);
+    rj_module_set_attributes(&p->module);
+    RJ_TRY(rj_module_verify(&p->module));
+    if (stage == RJ_STAGE_IR)
+        return RJ_OK;
+
+    RJ_TRY(rj_module_optimize(&p->module));
+    if (stage == RJ_STAGE_OPTIMIZED_IR)
+        return RJ_OK;
+
+    return rj_module_generate(
+        &p->module, stage == RJ_STAGE_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile, &p->output);
+}
+
+void rj_pipeline_end(rj_pipeline *p) {
+    LLVMDisposeMemoryBuffer(p->output);
+    rj_module_end(&p->module);
+}

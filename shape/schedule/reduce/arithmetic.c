@@ -1,0 +1,91 @@
+/* The rules for the arithmetic of a step, of a fold and of a finish. */
+#include "shape/schedule/reduce/arithmetic.h"
+
+#include "shape/base/arith.h"
+#include "shape/base/dtype.h"
+
+/* Steps */
+
+/* Converting an element to a wider float takes the ports that add. A multiply-add by 1 gives the
+ * same sum on the ports that multiply. If those have squares to take, only every other chain does.
+ */
+static uint32_t multiply_adding_chains(const rj_reduce_schedule *s, bool is_quick_look) {
+    const uint32_t odd_chains = 0xaaaaaaaa;
+    if (!s->tuning->has_fma || s->plan->recipe.dtype == RJ_F64 || s->unrolls)
+        return 0;
+    return is_quick_look || rj_keeps(&s->numerics, RJ_TALLY_SQUARE_SUM) ? odd_chains : UINT32_MAX;
+}
+
+/* The plain sum gives the sum of distances if there is no shift, or if it is all but exact, as a
+ * sum of narrow floats is in f64. */
+static bool borrows_sum(const rj_reduce_schedule *s, bool is_quick_look) {
+    const rj_precision *precision = s->numerics.precision;
+    const bool is_exact =
+        precision->real_bits == 64 && precision->spares_digits && s->plan->recipe.dtype != RJ_F64;
+    return rj_keeps(&s->numerics, RJ_TALLY_SUM) && (is_quick_look || is_exact);
+}
+
+static rj_step_arithmetic step_arithmetic(const rj_reduce_schedule *s, bool is_quick_look) {
+    return (rj_step_arithmetic){multiply_adding_chains(s, is_quick_look),
+                                borrows_sum(s, is_quick_look)};
+}
+
+/* A mask register serves lanes of any width, so one test for NaN and one conversion can serve both
+ * the sum and the moments. */
+static bool shares_nan_mask(const rj_reduce_schedule *s) {
+    return s->tuning->has_masks && rj_keeps(&s->numerics, RJ_TALLY_SUM) &&
+           s->plan->recipe.dtype != RJ_F64;
+}
+
+/* Folds */
+
+/* A lane holds its own steps' terms, and the fold must hold those of all lanes. */
+static int integer_fold_bits(const rj_reduce_schedule *s, const rj_integer_sum *sum) {
+    const int64_t count =
+        rj_clamp(s->block_steps * s->panel.reduced, 1, rj_max(s->numerics.max_count, 1));
+    const int64_t needed = rj_min(sum->needed_bits, sum->term_bits + rj_ceil_log2(count));
+    return (int)rj_clamp(rj_ceil_pow2(needed), sum->lane_bits, 64);
+}
+
+/* Finishes */
+
+/* Division is slow, so a constant's reciprocal stands in. Its error shows only in a result that is
+ * as wide as the state, and there an FMA can refine it. */
+static rj_division division_of(const rj_reduce_schedule *s, bool is_narrower) {
+    const bool count_is_constant = s->plan->recipe.role == RJ_ROLE_WHOLE && !s->numerics.skips;
+    if (!count_is_constant)
+        return RJ_DIVIDE;
+    return is_narrower          ? RJ_TIMES_RECIPROCAL
+           : s->tuning->has_fma ? RJ_TIMES_RECIPROCAL_REFINED
+                                : RJ_DIVIDE;
+}
+
+/* f32 takes roots three times as fast as f64, which matters where slices are short. */
+static bool roots_in_f32(const rj_reduce_schedule *s, rj_dtype result) {
+    enum { FEW_ELEMENTS = 16 };
+    return s->numerics.max_count <= FEW_ELEMENTS && result == RJ_F32 && !s->numerics.scales &&
+           s->plan->recipe.coeff == 0;
+}
+
+static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int output) {
+    const rj_dtype result = s->plan->recipe.out_dtypes[output];
+    const int state_bits =
+        RJ_REAL_TALLIES >> rj_tally_of(&s->numerics, output) & 1 ? s->state_bits : 64;
+    const bool is_narrower = rj_dtypes[result].is_float && 8 * rj_dtypes[result].bytes < state_bits;
+    return (rj_finish_arithmetic){.division = division_of(s, is_narrower),
+                                  .roots_in_f32 = roots_in_f32(s, result),
+                                  .log_digits = state_bits == 32 ? 13
+                                                : is_narrower    ? 24
+                                                                 : 53};
+}
+
+void rj_choose_arithmetic(rj_reduce_schedule *s) {
+    s->step = step_arithmetic(s, false);
+    s->quick_step = step_arithmetic(s, true);
+    s->shares_nan_mask = shares_nan_mask(s);
+    RJ_EACH_TALLY(tally, s->numerics.tallies)
+        if (s->numerics.integers[tally].term_bits > 0)
+            s->integer_fold_bits[tally] = integer_fold_bits(s, &s->numerics.integers[tally]);
+    for (int output = 0; output < s->plan->recipe.output_count; output++)
+        s->finishes[output] = finish_arithmetic(s, output);
+}

@@ -1,0 +1,52 @@
+/* Counts the steps, groups and bytes of a schedule. */
+#include "shape/schedule/reduce/measure.h"
+
+#include "shape/base/dtype.h"
+
+int rj_stepping_loop(const rj_reduce_schedule *s, int from) {
+    for (int i = from; i < s->plan->loop_count; i++)
+        if (rj_is_reduced(&s->plan->loops[i]) && s->panel.lanes[i] < s->plan->loops[i].extent)
+            return i;
+    return RJ_NO_LOOP;
+}
+
+static int64_t panel_count(const rj_reduce_schedule *s, bool reduced) {
+    int64_t count = 1;
+    for (int i = 0; i < s->plan->loop_count; i++)
+        if (rj_is_reduced(&s->plan->loops[i]) == reduced)
+            count *= rj_panels_along(s->plan, &s->panel, i);
+    return count;
+}
+
+int64_t rj_group_count(const rj_reduce_schedule *s) {
+    return panel_count(s, false);
+}
+
+int64_t rj_slice_steps(const rj_reduce_schedule *s) {
+    return panel_count(s, true);
+}
+
+int64_t rj_run_steps(const rj_reduce_schedule *s) {
+    int64_t steps = 1;
+    for (int i = 0; i < s->strip_loop; i++)
+        steps *= rj_panels_along(s->plan, &s->panel, i);
+    return steps;
+}
+
+double rj_input_bytes(const rj_plan *plan) {
+    double elements = plan->count > 0;
+    for (int i = 0; i < plan->loop_count; i++)
+        elements *= plan->loops[i].in ? (double)plan->loops[i].extent : 1;
+    return elements * rj_dtypes[plan->recipe.dtype].bytes;
+}
+
+int64_t rj_panel_bytes(const rj_reduce_schedule *s) {
+    return (int64_t)s->chains.lanes * rj_dtypes[s->plan->recipe.dtype].bytes;
+}
+
+bool rj_walks_columns(const rj_reduce_schedule *s) {
+    /* The hardware's prefetcher follows a run this long by itself. */
+    enum { LONG_RUN_BYTES = 8 << 10 };
+    return rj_stepping_loop(s, s->strip_loop) != RJ_NO_LOOP &&
+           rj_run_steps(s) * rj_panel_bytes(s) < LONG_RUN_BYTES;
+}

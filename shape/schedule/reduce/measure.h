@@ -1,0 +1,25 @@
+/* Counts and sizes that follow from a schedule's panel. Several steps ask for them. */
+#ifndef RJ_SCHEDULE_REDUCE_MEASURE_H
+#define RJ_SCHEDULE_REDUCE_MEASURE_H
+
+#include "shape/schedule/reduce/reduce_schedule.h"
+
+/* The first reduced loop from `from` on that takes several steps, or RJ_NO_LOOP. */
+int rj_stepping_loop(const rj_reduce_schedule *s, int from);
+
+/* The groups that cover all outputs, and the steps that cover one slice. */
+int64_t rj_group_count(const rj_reduce_schedule *s);
+int64_t rj_slice_steps(const rj_reduce_schedule *s);
+
+/* A run is what a group reads before it has to jump over the other groups' elements. This gives
+ * its steps: those of the reduced loops inside the strip's loop, which must exist. */
+int64_t rj_run_steps(const rj_reduce_schedule *s);
+
+/* Whether a group reads short runs that lie far apart, as a wide array's column sums do. */
+bool rj_walks_columns(const rj_reduce_schedule *s);
+
+/* What the kernel reads, with each repeated element counted once; and what one step reads. */
+double rj_input_bytes(const rj_plan *plan);
+int64_t rj_panel_bytes(const rj_reduce_schedule *s);
+
+#endif

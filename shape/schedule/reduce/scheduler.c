@@ -1,0 +1,45 @@
+/* The steps of scheduling, in order. Each fills in its own part of the schedule, and may read the
+ * parts before it. */
+#include "shape/schedule/reduce/scheduler.h"
+
+#include "shape/base/arith.h"
+#include "shape/schedule/reduce/arithmetic.h"
+#include "shape/schedule/reduce/compile_time.h"
+#include "shape/schedule/reduce/early_stop.h"
+#include "shape/schedule/reduce/loads.h"
+#include "shape/schedule/reduce/looks.h"
+#include "shape/schedule/reduce/positions.h"
+#include "shape/schedule/reduce/prefetch.h"
+#include "shape/schedule/reduce/search.h"
+#include "shape/schedule/reduce/share.h"
+#include "shape/schedule/reduce/states.h"
+
+void rj_schedule_reduction(const rj_plan *plan, const rj_tuning *tuning, rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){.plan = plan, .tuning = tuning};
+    rj_numerics_make(plan, &s->numerics);
+    s->tally_cost = rj_tally_cost_of(&s->numerics);
+
+    rj_choose_early_stop(s);
+    rj_search_panel(s);
+    rj_share_among_threads(s);
+    rj_choose_chunk_stop(s);
+    rj_choose_prefetch(s);
+    rj_choose_looks(s);
+    rj_choose_states(s);
+    rj_choose_positions(s);
+    rj_choose_loads(s);
+    rj_choose_arithmetic(s);
+    rj_save_compile_time(s);
+}
+
+void rj_schedule_elementwise(const rj_plan *plan, const rj_tuning *tuning, rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){.plan = plan, .tuning = tuning};
+    rj_numerics_make(plan, &s->numerics);
+
+    const int64_t lanes = rj_min(tuning->vector_bytes / (int)sizeof(double), RJ_STATE_LANES);
+    const int width = (int)rj_floor_pow2(rj_min(plan->outputs, lanes));
+    s->cells = rj_pack_lanes(width, width);
+
+    rj_choose_states(s);
+    rj_choose_arithmetic(s);
+}
