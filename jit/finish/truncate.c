@@ -13,10 +13,10 @@
 #include "jit/ir/elementary.h"
 #include "jit/tallies/tallies.h"
 
-/* Of an estimate, relative to itself: what docs/numerics.md allows a variance, and a margin that
- * covers its true error and still keeps within that. */
+/* Of an estimate, relative to itself: what docs/numerics.md allows a variance; and how far it may
+ * be moved to a whole number, which is well within the tightest bound of any variance. */
 static const double allowed_error = 0x1p-36;
-static const double margin = 0x1p-38;
+static const double margin = 0x1p-42;
 
 typedef struct {
     ir_builder *b;

@@ -44,3 +44,8 @@ def test_pickles_of_release_1_0_keep_their_results():
     assert prod.result() == (-3 * 2.0**-1074,)
     unstarted.update(SWINGING)
     assert unstarted.result()[0] == pytest.approx(1, rel=1e-12)
+
+
+def test_a_large_variance_is_truncated_and_not_rounded_up():
+    x = np.array([0, 935005, 0], np.float32)  # the variance ends in 5/9
+    assert redjit.reduce(x, "var", dtype=np.int64) == (2 * 935005**2 // 9,)

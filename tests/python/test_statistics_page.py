@@ -24,8 +24,8 @@ TYPES = {
 def test_the_page_has_every_statistic():
     with pytest.raises(ValueError, match="logsumexp") as refusal:
         redjit.reduce(np.ones(2), "meen")
-    listed = re.search(r"sum, prod, [\w, ]*?logsumexp(, (?!var_mean)\w+)*", str(refusal.value))
-    assert [row[0] for row in ROWS] == listed[0].split(", ")
+    listed = re.search("the statistics are (.*), the pairs", str(refusal.value))
+    assert [row[0] for row in ROWS] == listed[1].split(", ")
 
 
 @pytest.mark.parametrize(("stat", "of_floats", "of_integers", "of_nothing"), ROWS)
