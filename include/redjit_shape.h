@@ -199,8 +199,9 @@ typedef struct rj_op {
     rj_list axes;   /* unset: all, but 0 for argmin and argmax in onnx and tensorflow */
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
-    /* For every output, but any and all keep their type beside other statistics, and indices and
-     * counts stay i64 beside values unless this is an integer type. */
+    /* For every output, but any and all keep their type beside other statistics. It applies to
+     * indices and counts only if index_dtype is unset, and beside values only as an integer type.
+     */
     rj_dtype out_dtype;
     bool skip_nan;
     bool last_index;                 /* argmin and argmax: the last index wins a tie */
@@ -214,6 +215,8 @@ typedef struct rj_op {
     double coeff;              /* mindspore: scales reduce_to_end's float result; 0: unset */
     rj_list context_axes;      /* nd4j: used with no second input and no entry in `axes` */
     char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
+    rj_dtype index_dtype;      /* an integer type for a reduction's indices and counts */
+    uint32_t reserved;         /* must be 0 */
 } rj_op;
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
@@ -232,8 +235,9 @@ RJ_API rj_status rj_op_format(const rj_op *op, char *text, size_t size);
 RJ_API rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op);
 /* Copies `label` into the op, or refuses one that is too long. */
 RJ_API rj_status rj_op_set_label(rj_op *op, const char *label);
-/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. For NULL or
- * an op of the wrong size they give false and 0. The hash may change between releases. */
+/* Equal ops have equal hashes. Both leave out the label, and the order of the axes. For NULL, or
+ * an op whose `size` or `reserved` is wrong, they give false and 0. The hash may change between
+ * releases. */
 RJ_API bool rj_op_equal(const rj_op *a, const rj_op *b);
 RJ_API uint64_t rj_op_hash(const rj_op *op);
 
@@ -247,6 +251,9 @@ typedef struct rj_inference {
     bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
     bool deferred;    /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
     rj_format format; /* the input's */
+    /* A reduction's: the axes of the input that it reduces, rising, those of extent 1 included.
+     * Unset for the other kinds of op. */
+    rj_list reduced_axes;
 } rj_inference;
 
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, )

@@ -4,8 +4,8 @@
 
 #include "runtime/context.h"
 #include "runtime/kernel.h"
-#include "shape/base/error.h"
 #include "shape/base/list.h"
+#include "shape/base/sized.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +13,6 @@
 static rj_status furnish(rj_accumulator *accumulator, rj_edition edition, const rj_op *op,
                          const rj_tensor *inputs, size_t input_count, const rj_options *options) {
     if (options) {
-        RJ_TRY(rj_check_size("options", options->size, sizeof *options));
         RJ_TRY(rj_list_check("out_strides", &options->out_strides));
         if (options->out_strides.set)
             return rj_fail(RJ_ERROR_ARGUMENT,
@@ -28,11 +27,10 @@ static rj_status furnish(rj_accumulator *accumulator, rj_edition edition, const 
 rj_status rj_accumulator_create_under(rj_edition edition, rj_context *context, const rj_op *op,
                                       const rj_tensor *inputs, size_t input_count,
                                       const rj_options *options, rj_accumulator **accumulator) {
-    if (!accumulator)
-        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    *accumulator = NULL;
     if (!context)
         return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
+    if (options)
+        RJ_TAKE_IN(options);
     rj_accumulator *made = calloc(1, sizeof *made);
     if (!made)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for an accumulator");
@@ -48,6 +46,11 @@ rj_status rj_accumulator_create_under(rj_edition edition, rj_context *context, c
 rj_status rj_accumulator_create(rj_context *context, const rj_op *op, const rj_tensor *inputs,
                                 size_t input_count, const rj_options *options,
                                 rj_accumulator **accumulator) {
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    *accumulator = NULL;
+    RJ_TAKE_IN(op);
+    RJ_TAKE_INPUTS_IN(inputs, input_count);
     return rj_accumulator_create_under(RJ_EDITION_LATEST, context, op, inputs, input_count, options,
                                        accumulator);
 }
@@ -69,7 +72,7 @@ rj_status rj_reserve_states(const rj_state_layout *layout, unsigned char **state
     return RJ_OK;
 }
 
-/* Of a key, only the plan is filled in. */
+/* `key` comes with only its plan filled in. */
 static rj_status run(const rj_accumulator *accumulator, rj_key *key, const void *const *inputs,
                      void *const *outputs, size_t output_count, const rj_run_options *options) {
     rj_kernel *kernel = NULL;
@@ -104,10 +107,11 @@ rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *ba
                                 const rj_run_options *options) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    if (!batches || !data)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", batches ? "data" : "batches");
+    if (!data)
+        return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
     if (input_count != 1)
         return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an update takes 1", input_count);
+    RJ_TAKE_INPUTS_IN(batches, input_count);
     rj_advance advance;
     rj_key key;
     RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batches, offset, &advance,
@@ -133,27 +137,28 @@ int64_t rj_accumulator_count(const rj_accumulator *accumulator) {
 }
 
 rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op) {
-    if (!accumulator || !op)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "op" : "accumulator");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
-    *op = accumulator->accumulation.op;
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
+    RJ_GIVE_OUT(&accumulator->accumulation.op, op);
     return RJ_OK;
 }
 
 rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, rj_tensor *input) {
-    if (!accumulator || !input)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "input" : "accumulator");
-    RJ_TRY(rj_check_size("input", input->size, sizeof *input));
+    if (!accumulator)
+        return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
     if (index != 0)
         return rj_fail(RJ_ERROR_ARGUMENT, "index is %zu, but the accumulator has 1 input", index);
-    *input = accumulator->accumulation.seen.array;
+    RJ_GIVE_OUT(&accumulator->accumulation.seen.array, input);
     return RJ_OK;
 }
 
 rj_status rj_accumulator_infer(const rj_accumulator *accumulator, rj_inference *inference) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    return rj_accumulation_infer(&accumulator->accumulation, inference);
+    rj_inference found;
+    RJ_TRY(rj_accumulation_infer(&accumulator->accumulation, &found));
+    RJ_GIVE_OUT(&found, inference);
+    return RJ_OK;
 }
 
 rj_status rj_accumulator_read(const rj_accumulator *accumulator, void *const *outputs,

@@ -15,7 +15,8 @@ struct rj_accumulator {
     unsigned char *batch_states;
 };
 
-/* rj_accumulator_create, by the dialects' rules of any edition. An unknown one is refused. */
+/* rj_accumulator_create, by the dialects' rules of any edition; an unknown one is refused. The op
+ * and the inputs have today's size. `*accumulator` is written only on success. */
 rj_status rj_accumulator_create_under(rj_edition edition, rj_context *context, const rj_op *op,
                                       const rj_tensor *inputs, size_t input_count,
                                       const rj_options *options, rj_accumulator **accumulator);

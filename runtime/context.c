@@ -4,7 +4,7 @@
 #include "runtime/cache.h"
 #include "runtime/fork.h"
 #include "runtime/threads.h"
-#include "shape/base/error.h"
+#include "shape/base/sized.h"
 
 #include <stdlib.h>
 
@@ -41,7 +41,7 @@ rj_status rj_context_create(const rj_context_options *options, rj_context **cont
     *context = NULL;
     if (!options)
         options = &defaults;
-    RJ_TRY(rj_check_size("options", options->size, sizeof *options));
+    RJ_TAKE_IN(options);
 
     rj_context *made = calloc(1, sizeof *made);
     if (!made)
@@ -69,12 +69,12 @@ void rj_context_destroy(rj_context *context) {
 }
 
 rj_status rj_context_cache_info(rj_context *context, rj_cache_info *info) {
-    if (!context || !info)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", context ? "info" : "context");
-    RJ_TRY(rj_check_size("info", info->size, sizeof *info));
+    if (!context)
+        return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
     pthread_mutex_lock(&context->lock.mutex);
-    *info = context->cache.info;
+    const rj_cache_info now = context->cache.info;
     pthread_mutex_unlock(&context->lock.mutex);
+    RJ_GIVE_OUT(&now, info);
     return RJ_OK;
 }
 
@@ -111,7 +111,8 @@ static rj_kernel *compile_anew(rj_context *context, const rj_key *key, rj_kernel
     return kernel;
 }
 
-/* All inside the gate, so a forked child inherits neither a reserved kernel nor a waiter. */
+/* All of this is inside the fork gate. Otherwise a forked child could inherit a kernel that is
+ * reserved for a compile, and wait for ever on a thread that the child does not have. */
 static rj_status compile_or_wait(rj_context *context, const rj_key *key, rj_kernel **result) {
     rj_kernel_queue evicted = TAILQ_HEAD_INITIALIZER(evicted);
     rj_gate_enter();
@@ -144,6 +145,10 @@ rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inpu
     *kernel = NULL;
     if (!context)
         return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
+    RJ_TAKE_IN(op);
+    RJ_TAKE_INPUTS_IN(inputs, input_count);
+    if (options)
+        RJ_TAKE_IN(options);
 
     rj_key key;
     RJ_TRY(rj_key_make(op, inputs, input_count, options, &key));

@@ -3,7 +3,7 @@
 #include "runtime/fork.h"
 #include "runtime/key.h"
 #include "runtime/shelter.h"
-#include "shape/base/error.h"
+#include "shape/base/sized.h"
 #include "shape/schedule/dot.h"
 
 #include <stdlib.h>
@@ -40,9 +40,13 @@ rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,
     *data = NULL;
     if ((unsigned)stage > RJ_STAGE_HEADER)
         return rj_fail(RJ_ERROR_ARGUMENT, "stage is %d, which is no rj_stage", (int)stage);
-    const rj_options defaults = RJ_OPTIONS(.cpu = NULL);
-    dump_request request = {
-        {op, inputs, input_count, options ? options : &defaults}, stage, data, size};
+    static const rj_options defaults = {.size = sizeof defaults};
+    if (!options)
+        options = &defaults;
+    RJ_TAKE_IN(op);
+    RJ_TAKE_INPUTS_IN(inputs, input_count);
+    RJ_TAKE_IN(options);
+    dump_request request = {{op, inputs, input_count, options}, stage, data, size};
 
     rj_gate_enter();
     const rj_status status = rj_shelter(dump, &request);

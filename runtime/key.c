@@ -6,8 +6,6 @@
 
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key) {
-    if (options)
-        RJ_TRY(rj_check_size("options", options->size, sizeof *options));
     const rj_list *out_strides = options ? &options->out_strides : NULL;
     /* Planning compares the op's reals, which a caller's mode could flush to zero or trap on. */
     const rj_float_mode callers = rj_float_mode_swap(RJ_DEFAULT_FLOAT_MODE);

@@ -12,7 +12,7 @@ typedef struct {
     rj_plan plan;
 } rj_key;
 
-/* `options` may be NULL. */
+/* The structs have come through shape/base/sized.h. `options` may be NULL. */
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key);
 /* Completes a key that has its plan. */

@@ -6,7 +6,7 @@
 #include "runtime/threads.h"
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
-#include "shape/base/error.h"
+#include "shape/base/sized.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -69,7 +69,7 @@ static void merge_and_finish(const job *work) {
     }
 }
 
-static void spread(job *work) {
+static void run_shares(job *work) {
     const rj_run_options *options = work->options;
     const rj_parallel_for parallel_for =
         options->parallel_for ? options->parallel_for : rj_default_parallel_for;
@@ -83,7 +83,7 @@ static rj_status run_in_chunks(job *work) {
     if (!scratch)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", work->scratch_size);
     work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
-    spread(work);
+    run_shares(work);
     merge_and_finish(work);
     if (!options->scratch)
         free(scratch);
@@ -95,7 +95,7 @@ static rj_status run_job(void *argument) {
     if (work->shares <= 1)
         work->code->function(work->inputs, work->outputs);
     else if (work->code->chunks == 1)
-        spread(work);
+        run_shares(work);
     else
         return run_in_chunks(work);
     return RJ_OK;
@@ -152,7 +152,6 @@ static rj_status check_operands(const rj_kernel *kernel, const void *const *inpu
 }
 
 static rj_status check_options(const rj_run_options *options, size_t scratch_size) {
-    RJ_TRY(rj_check_size("options", options->size, sizeof *options));
     if (options->threads < 0)
         return rj_fail(RJ_ERROR_ARGUMENT, "options.threads is %" PRId32 ", which is negative",
                        options->threads);
@@ -169,6 +168,7 @@ rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size
         return rj_fail(RJ_ERROR_ARGUMENT, "kernel is NULL");
     if (!options)
         options = &defaults;
+    RJ_TAKE_IN(options);
     const size_t scratch_size = rj_kernel_scratch_size(kernel);
     RJ_TRY(check_operands(kernel, inputs, input_count, outputs, output_count));
     RJ_TRY(check_options(options, scratch_size));

@@ -14,6 +14,8 @@ function(redjit_add_tool folder library)
 endfunction()
 
 redjit_add_tool_library(common redjit::redjit m)
+# For shape/base/strides.h, which is a header alone. The tools link only the public library.
+target_include_directories(redjit_tool_common PRIVATE ${PROJECT_SOURCE_DIR})
 redjit_add_tool_library(run redjit_tool_common)
 redjit_add_tool_library(bench redjit_tool_common)
 if(REDJIT_OPENMP)

@@ -15,6 +15,11 @@ typedef struct {
 
 extern const rj_dtype_row rj_dtypes[RJ_DTYPE_END];
 
+/* For a type that is set. bool is no integer. */
+static inline bool rj_is_integer(rj_dtype dtype) {
+    return dtype != RJ_BOOL && !rj_dtypes[dtype].is_float;
+}
+
 /* The integer type of 1, 2, 4 or 8 bytes. */
 rj_dtype rj_integer_dtype(int bytes, bool is_signed);
 

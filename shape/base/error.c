@@ -22,13 +22,3 @@ rj_status rj_fail(rj_status status, const char *format, ...) {
     memcpy((char *)rj_last_error(), message, sizeof message);
     return status;
 }
-
-rj_status rj_check_size(const char *argument, size_t given, size_t expected) {
-    if (given == expected)
-        return RJ_OK;
-    const char *remedy = given > expected ? ", and use a library no older than the headers" : "";
-    return rj_fail(RJ_ERROR_ARGUMENT,
-                   "%s has size %zu, but redjit " RJ_VERSION
-                   " expects %zu: make the struct with its RJ_ macro%s",
-                   argument, given, expected, remedy);
-}

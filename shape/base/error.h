@@ -7,10 +7,7 @@
 rj_status rj_fail(rj_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 
-/* Refuses a public struct whose `size` field is not that of a header which this library knows.
- * No struct has grown yet; docs/api.md says what to do when one does. */
-rj_status rj_check_size(const char *argument, size_t given, size_t expected);
-
+/* Returns from the calling function if `call` fails. */
 #define RJ_TRY(call)                     \
     do {                                 \
         const rj_status tried_ = (call); \

@@ -53,7 +53,7 @@ static rj_status mark_to_end(const rj_request *request, const rj_list *axes, uin
         return RJ_OK;
     }
     RJ_TRY(mark_listed(request, axes, marked));
-    *marked = ~(*marked - 1);
+    *marked = ~(*marked - 1); /* the one bit, and all above it */
     return RJ_OK;
 }
 
@@ -70,7 +70,7 @@ static rj_status mark_for_empty_list(const rj_request *request, uint64_t *marked
     return RJ_OK;
 }
 
-/* May mark axes beyond the rank too. */
+/* Sets a bit for each reduced axis. Bits beyond the rank may be set too. */
 static rj_status mark(const rj_request *request, uint64_t *marked) {
     const rj_op *op = request->op;
     const rj_list *axes = chosen_list(request);
@@ -104,6 +104,7 @@ rj_status rj_find_reduced_axes(rj_request *request) {
     for (int a = 0; a < shape->count; a++)
         request->axes[a] =
             (reduced >> a & 1) ? (rj_axis){1, shape->at[a]} : (rj_axis){shape->at[a], 1};
-    request->dropped = keeps_dims(request) ? 0 : reduced & rj_first_axes(shape->count);
+    request->reduced = reduced & rj_first_axes(shape->count);
+    request->dropped = keeps_dims(request) ? 0 : request->reduced;
     return RJ_OK;
 }

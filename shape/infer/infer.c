@@ -1,8 +1,12 @@
-/* Makes a request from an op and its inputs, and says what its outputs are. */
+/* The steps of inference in their order, and rj_infer. */
+#include "shape/infer/infer.h"
+
 #include "shape/base/dtype.h"
-#include "shape/base/error.h"
 #include "shape/base/list.h"
+#include "shape/base/sized.h"
+#include "shape/infer/attribute_check.h"
 #include "shape/infer/kind.h"
+#include "shape/infer/recipe_write.h"
 #include "shape/infer/second_input.h"
 #include "shape/op/check.h"
 
@@ -10,14 +14,10 @@ static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tens
                               size_t input_count, rj_request *request) {
     RJ_TRY(rj_check_op(op));
     RJ_TRY(rj_check_attributes(op));
-    const rj_kind_row *kind = &rj_kind_rows[op->kind];
-    if (input_count != 1 && input_count != 2)
-        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but %s takes 1 or 2 inputs",
-                       input_count, kind->name);
     request->op = op;
     request->dialect = rj_dialect_rules(edition, op->dialect);
     request->input = &inputs[0];
-    request->list = (const rj_list *)((const char *)op + kind->list_offset);
+    request->list = rj_attribute_in(rj_kind_rows[op->kind].list, op);
     RJ_TRY(rj_check_input(&inputs[0], &request->in_elements));
     return input_count == 2 ? rj_request_read_second_input(request, &inputs[1]) : RJ_OK;
 }
@@ -36,7 +36,7 @@ static void shape_outputs(rj_request *request, rj_work work) {
         if (work == RJ_WORK_COPY)
             axis.kept = repeated_extent(axis);
         else if (axis.repeats != RJ_UNKNOWN && __builtin_mul_overflow(count, axis.repeats, &count))
-            count = INT64_MAX; /* of multiples on unknown extents, which nothing bounds yet */
+            count = INT64_MAX; /* only multiples of unknown extents get this far unchecked */
         if (!(request->dropped >> a & 1))
             request->shape.at[out_rank++] = axis.kept;
     }
@@ -53,7 +53,7 @@ static int widest_output(const rj_recipe *recipe) {
     return bytes;
 }
 
-/* `count` is RJ_UNKNOWN for that of the input's own slices. */
+/* If `count` is RJ_UNKNOWN, the input's shape gives the elements of a slice. */
 static rj_status fill_request(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                               size_t input_count, int64_t count, rj_request *request) {
     RJ_TRY(open_request(edition, op, inputs, input_count, request));
@@ -70,10 +70,8 @@ static rj_status fill_request(rj_edition edition, const rj_op *op, const rj_tens
 
 rj_status rj_request_make_for_count(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                                     size_t input_count, int64_t count, rj_request *request) {
-    if (!op || !inputs)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "inputs" : "op");
     const rj_status status = fill_request(edition, op, inputs, input_count, count, request);
-    if (status == RJ_OK || op->size != sizeof *op || !rj_dialect_name(op->dialect))
+    if (status == RJ_OK || !rj_dialect_name(op->dialect))
         return status;
     return rj_fail(status, "%s (%s dialect)", rj_last_error(), rj_dialect_name(op->dialect));
 }
@@ -92,27 +90,37 @@ static bool copy_changes_nothing(const rj_request *request) {
     return same;
 }
 
-rj_status rj_request_describe(const rj_request *request, rj_inference *inference) {
-    if (!inference)
-        return rj_fail(RJ_ERROR_ARGUMENT, "inference is NULL");
-    RJ_TRY(rj_check_size("inference", inference->size, sizeof *inference));
+rj_list rj_request_reduced_axes(const rj_request *request) {
+    rj_list axes = {.set = request->op->kind == RJ_REDUCE};
+    for (int a = 0; axes.set && a < request->rank; a++)
+        if (request->reduced >> a & 1)
+            axes.at[axes.count++] = a;
+    return axes;
+}
+
+void rj_request_describe(const rj_request *request, rj_inference *inference) {
     const rj_recipe *recipe = &request->recipe;
     *inference =
         RJ_SIZED(rj_inference, .output_count = recipe->output_count,
                  .shape = rj_list_of(request->shape.at, (size_t)request->shape.count),
-                 .deferred = request->in_elements == RJ_UNKNOWN, .format = request->input->format);
+                 .deferred = request->in_elements == RJ_UNKNOWN, .format = request->input->format,
+                 .reduced_axes = rj_request_reduced_axes(request));
     for (int i = 0; i < inference->output_count; i++)
         inference->dtypes[i] = (rj_dtype)recipe->out_dtypes[i];
     if (recipe->work == RJ_WORK_COPY) {
         inference->dtypes[0] = request->input->dtype;
         inference->identity = copy_changes_nothing(request);
     }
-    return RJ_OK;
 }
 
 rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                    rj_inference *inference) {
+    RJ_TAKE_IN(op);
+    RJ_TAKE_INPUTS_IN(inputs, input_count);
     rj_request request;
     RJ_TRY(rj_request_make(RJ_EDITION_LATEST, op, inputs, input_count, &request));
-    return rj_request_describe(&request, inference);
+    rj_inference found;
+    rj_request_describe(&request, &found);
+    RJ_GIVE_OUT(&found, inference);
+    return RJ_OK;
 }

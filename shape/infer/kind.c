@@ -183,18 +183,12 @@ static rj_status broadcast_gradient_axes(rj_request *request) {
     return RJ_OK;
 }
 
-#define BIT RJ_ATTRIBUTE_BIT
-#define LIST(member) #member, offsetof(rj_op, member)
-
 const rj_kind_row rj_kind_rows[RJ_KIND_END] = {
-    [RJ_REDUCE] = {"a reduction", RJ_WORK_REDUCE, BIT(STATS),
-                   BIT(AXES) | BIT(KEEPDIMS) | BIT(CORRECTION) | BIT(SKIP_NAN) | BIT(LAST_INDEX) |
-                       BIT(QUANTIZATION) | RJ_DIALECT_ATTRIBUTES,
-                   LIST(axes), rj_find_reduced_axes},
-    [RJ_TILE] = {"tile", RJ_WORK_COPY, 0, BIT(MULTIPLES), LIST(multiples), tile_axes},
-    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, 0, BIT(SHAPE), LIST(shape), broadcast_axes},
-    [RJ_TILE_GRADIENT] = {"the gradient of tile", RJ_WORK_REDUCE, 0, BIT(MULTIPLES) | BIT(SHAPE),
-                          LIST(multiples), tile_gradient_axes},
-    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, 0, BIT(SHAPE),
-                               LIST(shape), broadcast_gradient_axes},
+    [RJ_REDUCE] = {"a reduction", RJ_WORK_REDUCE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_TILE] = {"tile", RJ_WORK_COPY, RJ_ATTRIBUTE_MULTIPLES, tile_axes},
+    [RJ_BROADCAST] = {"broadcast", RJ_WORK_COPY, RJ_ATTRIBUTE_SHAPE, broadcast_axes},
+    [RJ_TILE_GRADIENT] = {"the gradient of tile", RJ_WORK_REDUCE, RJ_ATTRIBUTE_MULTIPLES,
+                          tile_gradient_axes},
+    [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, RJ_ATTRIBUTE_SHAPE,
+                               broadcast_gradient_axes},
 };

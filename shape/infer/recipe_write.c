@@ -1,4 +1,6 @@
-/* Result types, and the attributes that reach the kernel. */
+/* Writes a request's recipe, and refuses result types that cannot hold their results. */
+#include "shape/infer/recipe_write.h"
+
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
 #include "shape/infer/kind.h"
@@ -6,7 +8,7 @@
 
 #include <inttypes.h>
 
-/* Sets of rj_result_rule. */
+/* Sets of rj_result_rule, with a bit for each. A position is an index or a count. */
 enum {
     VALUE_RULES = 1 << RJ_RESULT_ELEMENT | 1 << RJ_RESULT_MAGNITUDE | 1 << RJ_RESULT_TOTAL |
                   1 << RJ_RESULT_REAL,
@@ -31,10 +33,6 @@ static const int64_t largest_whole[RJ_DTYPE_END] = {
     [RJ_F64] = INT64_C(1) << 53,
 };
 
-static bool is_integer(rj_dtype dtype) {
-    return dtype != RJ_BOOL && !rj_dtypes[dtype].is_float;
-}
-
 static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dtype input) {
     const rj_result_rule rule = rj_stat_rows[stat].result;
     const rj_dtype_row *row = &rj_dtypes[input];
@@ -55,36 +53,37 @@ static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dt
     return dialect->integer_total == RJ_TOTAL_WIDE ? rj_integer_dtype(8, row->is_signed) : input;
 }
 
-/* One out_dtype serves all outputs, so it passes over those that it is plainly not meant for. */
-static unsigned rules_taking(rj_dtype requested, unsigned present) {
-    if (requested == RJ_DTYPE_UNSET)
+/* The results that out_dtype applies to, among those that are `present`. It passes over results
+ * that it is plainly not meant for: with f64, "max,argmax,any" gives f64, i64 and bool. */
+static unsigned rules_taking_out_dtype(const rj_op *op, unsigned present) {
+    if (op->out_dtype == RJ_DTYPE_UNSET)
         return 0;
     if (present == TRUTH_RULES)
         return TRUTH_RULES;
-    if (!is_integer(requested) && (present & VALUE_RULES))
+    if (op->index_dtype || (!rj_is_integer(op->out_dtype) && (present & VALUE_RULES)))
         return VALUE_RULES;
     return VALUE_RULES | POSITION_RULES;
 }
 
-static rj_status check_holds_position(const rj_request *request, const rj_stat_row *stat) {
-    const rj_dtype dtype = request->op->out_dtype;
+/* For an index or a count, in the type that the op asks for. */
+static rj_status check_holds_position(const rj_request *request, const rj_stat_row *stat,
+                                      rj_dtype dtype) {
+    const char *attribute = request->op->index_dtype ? "index_dtype" : "out_dtype";
     const char *name = rj_dtypes[dtype].name;
     const bool is_index = stat->result == RJ_RESULT_INDEX;
     const char *what = is_index ? "index" : "result";
     const int64_t largest = is_index ? request->count - 1 : request->count;
-    if (dtype == RJ_BOOL || (is_index && !is_integer(dtype)))
-        return rj_fail(RJ_ERROR_TYPE,
-                       "out_dtype %s cannot hold the %s of %s: ask for an integer type", name, what,
-                       stat->name);
+    if (dtype == RJ_BOOL || (is_index && !rj_is_integer(dtype)))
+        return rj_fail(RJ_ERROR_TYPE, "%s %s cannot hold the %s of %s: ask for an integer type",
+                       attribute, name, what, stat->name);
     if (largest > largest_whole[dtype])
-        return rj_fail(RJ_ERROR_TYPE,
-                       "out_dtype %s cannot hold the %s of %s, which may reach %" PRId64, name,
-                       what, stat->name, largest);
+        return rj_fail(RJ_ERROR_TYPE, "%s %s cannot hold the %s of %s, which may reach %" PRId64,
+                       attribute, name, what, stat->name, largest);
     if (is_index && request->recipe.skip_nan && !rj_dtypes[dtype].is_signed)
         return rj_fail(
             RJ_ERROR_TYPE,
-            "out_dtype %s cannot hold the index -1, which %s gives for a slice of only NaN: ask for a signed type",
-            name, stat->name);
+            "%s %s cannot hold the index -1, which %s gives for a slice of only NaN: ask for a signed type",
+            attribute, name, stat->name);
     return RJ_OK;
 }
 
@@ -104,16 +103,19 @@ static rj_status check_real_of_integers(const rj_request *request, rj_stat stat)
 
 static rj_status choose_dtypes(rj_request *request, unsigned present) {
     const rj_op *op = request->op;
-    const unsigned taking = rules_taking(op->out_dtype, present);
+    const unsigned taking = rules_taking_out_dtype(op, present);
     for (int i = 0; i < op->stats.count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
-        const unsigned taken = 1U << stat->result & taking;
-        if (taken & POSITION_RULES)
-            RJ_TRY(check_holds_position(request, stat));
+        const unsigned rule = 1U << stat->result;
+        const rj_dtype asked = rule & taking           ? op->out_dtype
+                               : rule & POSITION_RULES ? op->index_dtype
+                                                       : RJ_DTYPE_UNSET;
+        if (asked && (rule & POSITION_RULES))
+            RJ_TRY(check_holds_position(request, stat, asked));
         if (stat->result == RJ_RESULT_REAL)
             RJ_TRY(check_real_of_integers(request, op->stats.at[i]));
         request->recipe.out_dtypes[i] =
-            (uint8_t)(taken ? op->out_dtype
+            (uint8_t)(asked ? asked
                             : default_dtype(request->dialect, op->stats.at[i],
                                             request->input->dtype));
     }
@@ -154,8 +156,9 @@ static rj_status quantize(rj_request *request) {
 static void take_correction(rj_request *request) {
     const rj_real *given = &request->op->correction;
     const double correction = given->set ? given->value : request->dialect->correction;
-    request->recipe.correction = correction == 0 ? 0 : correction; /* -0.0 has other bytes */
-    /* Only where it can matter, so that the other cases share their kernels. */
+    request->recipe.correction = correction == 0 ? 0 : correction; /* -0.0 would change the key */
+    /* Set only where the correction can reach the count, so that in all other cases this dialect
+     * shares its kernels with the others. */
     request->recipe.zero_without_freedom =
         request->dialect->zero_without_freedom &&
         (request->recipe.skip_nan || correction >= (double)request->count);
@@ -202,7 +205,7 @@ static rj_status write_reduction(rj_request *request) {
     return take_coeff(request);
 }
 
-/* An unknown extent counts as one that is summed. */
+/* An axis of unknown extent counts as summed. */
 static bool keeps_every_axis(const rj_request *request) {
     bool keeps = request->rank > 0 && !request->dropped;
     for (int a = 0; keeps && a < request->rank; a++)

@@ -6,15 +6,22 @@
 #include "shape/infer/recipe.h"
 #include "shape/op/dialect.h"
 
-/* Along each axis, the large side (a reduction's input, a copy's output) is `repeats` runs of the
- * small side's `kept` elements. So a reduced or broadcast axis has `kept` 1. Either may be
- * RJ_UNKNOWN. */
+/* Every kind of op relates a large array to a small one: a reduction's input to its output, or a
+ * copy's output to its input. Along each axis, the large one is `repeats` runs of the small one's
+ * `kept` elements:
+ *
+ *     an axis of 6 that a sum keeps        kept 6, repeats 1
+ *     an axis of 6 that a sum reduces      kept 1, repeats 6
+ *     an axis of 1 that is broadcast to 6  kept 1, repeats 6
+ *     an axis of 2 that is tiled 3 times   kept 2, repeats 3 (and so is that tile's gradient)
+ *
+ * Either may be RJ_UNKNOWN. */
 typedef struct {
     int64_t kept;
     int64_t repeats;
 } rj_axis;
 
-/* Only the used entries of its lists are written, as making one is part of every cache hit. */
+/* Every cache hit makes one, so only the used entries of its lists are written. */
 typedef struct {
     const rj_op *op;
     const rj_dialect_row *dialect;
@@ -23,7 +30,8 @@ typedef struct {
     const rj_list *list; /* the axes, the multiples or the shape: the op's, or `constant` */
     rj_list constant;    /* a second input's elements */
 
-    int rank;         /* of the large side; a copy's input may lack leading axes */
+    int rank;         /* of the large array; a copy's input may lack leading axes */
+    uint64_t reduced; /* a bit for each axis that is reduced; only a reduction sets it */
     uint64_t dropped; /* a bit for each axis that the output lacks */
     rj_axis axes[RJ_MAX_RANK];
 
@@ -33,18 +41,5 @@ typedef struct {
     int64_t count;   /* elements of each slice, with 1 for an unknown extent */
     int out_bytes;   /* of the widest output type */
 } rj_request;
-
-rj_status rj_request_make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                          size_t input_count, rj_request *request);
-
-/* The same, but for slices of `count` elements, whatever the reduced extents are. */
-rj_status rj_request_make_for_count(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                                    size_t input_count, int64_t count, rj_request *request);
-
-/* Writes what rj_infer says of a request. */
-rj_status rj_request_describe(const rj_request *request, rj_inference *inference);
-
-/* Fills in `recipe`, from everything above it and `count`. */
-rj_status rj_request_write_recipe(rj_request *request);
 
 #endif

@@ -115,7 +115,7 @@ static bool own_list_wins(const rj_request *request) {
 
 rj_status rj_request_read_second_input(rj_request *request, const rj_tensor *tensor) {
     const rj_kind kind = request->op->kind;
-    const char *name = rj_kind_rows[kind].list_name;
+    const char *name = rj_attribute_rows[rj_kind_rows[kind].list].name;
     int64_t count;
     const rj_status status = rj_check_input(tensor, &count);
     if (status != RJ_OK)

@@ -3,7 +3,8 @@
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
 #include "shape/base/list.h"
-#include "shape/infer/kind.h"
+#include "shape/op/attribute.h"
+#include "shape/op/dialect.h"
 #include "shape/op/stat.h"
 
 #include <math.h>
@@ -28,69 +29,81 @@ rj_status rj_check_stats(const rj_stats *stats) {
     return RJ_OK;
 }
 
-static rj_status check_enums(const rj_op *op) {
-    if ((unsigned)op->kind >= RJ_KIND_END)
-        return rj_fail(RJ_ERROR_ARGUMENT, "kind is %d, which is no kind of op", (int)op->kind);
-    if ((unsigned)op->keepdims > RJ_NO)
-        return rj_fail(RJ_ERROR_ARGUMENT, "keepdims is %d, but must be RJ_UNSET, RJ_YES or RJ_NO",
-                       (int)op->keepdims);
-    if ((unsigned)op->out_dtype >= RJ_DTYPE_END)
-        return rj_fail(RJ_ERROR_TYPE, "out_dtype is %d, which is no type", (int)op->out_dtype);
-    return rj_check_dialect(op->dialect);
-}
-
-static rj_status check_correction(const rj_real *correction) {
-    if (!correction->set && correction->value != 0)
-        return rj_fail(RJ_ERROR_ARGUMENT, "correction holds %g, but its `set` is false",
-                       correction->value);
-    if (!isfinite(correction->value))
-        return rj_fail(RJ_ERROR_ARGUMENT, "correction is %g, but must be finite",
-                       correction->value);
+static rj_status check_dtype(const char *name, rj_dtype dtype) {
+    if ((unsigned)dtype >= RJ_DTYPE_END)
+        return rj_fail(RJ_ERROR_TYPE, "%s is %d, which is no type", name, (int)dtype);
     return RJ_OK;
 }
 
-static rj_status check_quantization(const char *name, const rj_quantization *side,
-                                    const rj_quantization *other_side) {
-    if (side->set && !(isfinite(side->scale) && side->scale > 0))
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s has a scale of %g, which must be finite and positive",
-                       name, side->scale);
+static rj_status check_flag(const char *name, rj_flag flag) {
+    if ((unsigned)flag > RJ_NO)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is %d, but must be RJ_UNSET, RJ_YES or RJ_NO", name,
+                       (int)flag);
+    return RJ_OK;
+}
+
+static inline rj_status check_real(const char *name, bool set, double value) {
+    if (!set && value != 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s holds %g, but its `set` is false", name, value);
+    if (set && !isfinite(value))
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is %g, but must be finite", name, value);
+    return RJ_OK;
+}
+
+static inline rj_status check_quantization(const char *name, const rj_quantization *side) {
+    if (side->set && !isfinite(side->scale))
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s has a scale of %g, which must be finite", name,
+                       side->scale);
     if (!side->set && (side->scale != 0 || side->zero_point != 0))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "%s holds scale %g and zero point %d, but its `set` is false", name,
                        side->scale, side->zero_point);
-    if (!side->set && other_side->set)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is unset, but a quantised mean needs both sides",
-                       name);
     return RJ_OK;
 }
 
-static rj_status check_lists(const rj_op *op) {
-    RJ_TRY(rj_check_stats(&op->stats));
-    RJ_TRY(rj_list_check("axes", &op->axes));
-    RJ_TRY(rj_list_check("context_axes", &op->context_axes));
-    RJ_TRY(rj_list_check_extents("multiples", &op->multiples));
-    if (op->kind == RJ_BROADCAST) /* its dialect may give -1 a meaning */
-        return rj_list_check("op.shape", &op->shape);
-    return rj_list_check_extents("op.shape", &op->shape);
-}
-
-static rj_status check_numbers(const rj_op *op) {
-    if (!isfinite(op->coeff))
-        return rj_fail(RJ_ERROR_ARGUMENT, "coeff is %g, but must be finite", op->coeff);
-    RJ_TRY(check_correction(&op->correction));
-    RJ_TRY(check_quantization("in_quantization", &op->in_quantization, &op->out_quantization));
-    return check_quantization("out_quantization", &op->out_quantization, &op->in_quantization);
+RJ_FOLDED rj_status check_value(rj_attribute attribute, const rj_op *op) {
+    /* A bare "shape" would be taken for the input's. */
+    const char *name =
+        attribute == RJ_ATTRIBUTE_SHAPE ? "op.shape" : rj_attribute_rows[attribute].name;
+    const void *value = rj_attribute_in(attribute, op);
+    const bool set = rj_attribute_is_set(attribute, op);
+    switch (rj_attribute_rows[attribute].type) {
+    case RJ_VALUE_DIALECT:
+        return set ? rj_check_dialect(*(const rj_dialect *)value) : RJ_OK;
+    case RJ_VALUE_DTYPE:
+        return check_dtype(name, *(const rj_dtype *)value);
+    case RJ_VALUE_FLAG:
+        return check_flag(name, *(const rj_flag *)value);
+    case RJ_VALUE_REAL:
+        return check_real(name, set, ((const rj_real *)value)->value);
+    case RJ_VALUE_FACTOR:
+        return check_real(name, set, *(const double *)value);
+    case RJ_VALUE_LIST:
+    case RJ_VALUE_AXES:
+        return ((const rj_list *)value)->count ? rj_list_check(name, value) : RJ_OK;
+    case RJ_VALUE_QUANTIZATION:
+        return check_quantization(name, value);
+    case RJ_VALUE_BOOL:
+    case RJ_VALUE_LABEL: /* it changes no result, so only the code that shows it checks it */
+        break;
+    }
+    return RJ_OK;
 }
 
 rj_status rj_check_op(const rj_op *op) {
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
-    RJ_TRY(check_enums(op));
-    RJ_TRY(check_lists(op));
-    return check_numbers(op);
+    if ((unsigned)op->kind >= RJ_KIND_END)
+        return rj_fail(RJ_ERROR_ARGUMENT, "kind is %d, which is no kind of op", (int)op->kind);
+    if (op->reserved)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "the op's reserved bytes hold %#x, but must be 0: make it with RJ_OP",
+                       op->reserved);
+    RJ_TRY(rj_check_stats(&op->stats));
+#define CHECK(id, ...) RJ_TRY(check_value(RJ_ATTRIBUTE_##id, op));
+    RJ_EACH_ATTRIBUTE(CHECK)
+    return RJ_OK;
 }
 
 rj_status rj_check_input(const rj_tensor *input, int64_t *elements) {
-    RJ_TRY(rj_check_size("the input", input->size, sizeof *input));
     const int bytes = (int)rj_dtype_size(input->dtype);
     if (bytes == 0)
         return rj_fail(RJ_ERROR_TYPE, "the input's dtype is %d, which is no type",

@@ -2,7 +2,7 @@
 #include "shape/op/dialect.h"
 
 #include "shape/base/error.h"
-#include "shape/op/attribute_check.h"
+#include "shape/op/attribute.h"
 
 #define BIT RJ_ATTRIBUTE_BIT
 

@@ -1,6 +1,6 @@
 /* The dialects as release 1.0 had them, mistakes included. Accumulators that it saved still follow
  * these rules, so they never change. A rule that came later is 0 here, which means "as in 1.0". */
-#include "shape/op/attribute_check.h"
+#include "shape/op/attribute.h"
 #include "shape/op/dialect.h"
 
 #define BIT RJ_ATTRIBUTE_BIT

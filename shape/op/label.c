@@ -1,6 +1,6 @@
 #include "shape/op/label.h"
 
-#include "shape/base/error.h"
+#include "shape/base/sized.h"
 
 #include <string.h>
 
@@ -11,13 +11,14 @@ rj_status rj_label_check(const char *label) {
 }
 
 rj_status rj_op_set_label(rj_op *op, const char *label) {
-    if (!op || !label)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "label" : "op");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
+    char *own_label = op ? op->label : NULL; /* an op of every released size has one */
+    RJ_TAKE_IN(op);
+    if (!label)
+        return rj_fail(RJ_ERROR_ARGUMENT, "label is NULL");
     RJ_TRY(rj_label_check(label));
     const size_t length = strlen(label);
-    memmove(op->label, label, length);
-    memset(op->label + length, 0, sizeof op->label - length);
+    memmove(own_label, label, length);
+    memset(own_label + length, 0, RJ_LABEL_SIZE - length);
     return RJ_OK;
 }
 

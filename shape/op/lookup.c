@@ -1,7 +1,7 @@
 /* The frameworks' names for their ops and for themselves. docs/dialects.md lists them. */
 #include "shape/op/lookup.h"
 
-#include "shape/base/error.h"
+#include "shape/base/sized.h"
 #include "shape/op/dialect.h"
 #include "shape/op/names.h"
 
@@ -209,9 +209,8 @@ static rj_status refuse_name(rj_dialect dialect, rj_token given) {
 }
 
 rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op) {
-    if (!name || !op)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "op" : "name");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
+    if (!name)
+        return rj_fail(RJ_ERROR_ARGUMENT, "name is NULL");
     RJ_TRY(rj_check_dialect(dialect));
     const rj_token given = rj_trimmed(name, strlen(name));
     const named_op *named = named_ops[dialect];
@@ -219,12 +218,12 @@ rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op) {
         named++;
     if (!named->name)
         return refuse_name(dialect, given);
-    *op = named->preset ? *named->preset : (rj_op){0};
-    op->size = sizeof *op;
-    op->kind = named->kind;
-    op->stats = (rj_stats){stat_count(named), {named->stats[0], named->stats[1]}};
-    op->skip_nan = named->skip_nan;
-    op->dialect = dialect;
+    rj_op found = named->preset ? *named->preset : (rj_op){0};
+    found.kind = named->kind;
+    found.stats = (rj_stats){stat_count(named), {named->stats[0], named->stats[1]}};
+    found.skip_nan = named->skip_nan;
+    found.dialect = dialect;
+    RJ_GIVE_OUT(&found, op);
     return RJ_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
-#include "shape/infer/kind.h"
+#include "shape/op/attribute.h"
 #include "shape/op/check.h"
 #include "shape/op/stat.h"
 
@@ -181,8 +181,7 @@ rj_status rj_op_type_parse(rj_token given, rj_op *op) {
 }
 
 rj_status rj_op_type_check(const rj_op *op) {
-    RJ_TRY(rj_check_stats(&op->stats));
-    if ((unsigned)op->kind >= RJ_KIND_END || (op->kind == RJ_REDUCE) != (op->stats.count > 0))
+    if ((op->kind == RJ_REDUCE) != (op->stats.count > 0))
         return rj_fail(
             RJ_ERROR_ARGUMENT,
             "kind is %d with %d stats, but a reduction needs some, and the other kinds of op take none",

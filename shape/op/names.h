@@ -16,7 +16,7 @@ void rj_name_list_add(rj_name_list *names, const char *name);
 
 /* Takes an op with nothing set. A nan form also sets `skip_nan`. */
 rj_status rj_op_type_parse(rj_token given, rj_op *op);
-/* Refuses a kind and statistics that no words stand for. */
+/* Refuses a kind and statistics that no words stand for. The op has passed rj_check_op. */
 rj_status rj_op_type_check(const rj_op *op);
 void rj_op_type_print(const rj_op *op, FILE *out);
 

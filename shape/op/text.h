@@ -1,8 +1,9 @@
 /* An op's text, as in v1:var_mean(dialect=torch, axes=[0,2], label="norm"). docs/ops.md has the
- * grammar. The version comes first and a bracket last, so no part of a text is a text. */
+ * grammar. The version comes first and a bracket last, so a text that is cut off never parses. */
 #ifndef RJ_SHAPE_OP_TEXT_H
 #define RJ_SHAPE_OP_TEXT_H
 
+#include "shape/base/list.h"
 #include "shape/op/attribute.h"
 
 #include <locale.h>
@@ -10,7 +11,8 @@
 
 enum { RJ_TEXT_VERSION = 1 };
 
-/* In a label, a backslash and one of these letters stand for the byte below it. */
+/* In a label, a backslash and a letter of the first string stand for the byte at the same place in
+ * the second. */
 #define RJ_ESCAPE_LETTERS "\"\\nrt"
 #define RJ_ESCAPED_BYTES "\"\\\n\r\t"
 
@@ -24,8 +26,10 @@ static inline void rj_leave_c_locale(locale_t before) {
     freelocale(uselocale(before));
 }
 
-/* Prints name=value, for a field that is set and valid. */
-void rj_attribute_print(const rj_attribute_row *field, const rj_op *op, FILE *out);
+/* Prints name=value, for an attribute that is set and has passed rj_check_op. */
+void rj_attribute_print(rj_attribute attribute, const rj_op *op, FILE *out);
+/* The value alone, for a message. */
+rj_list_text rj_attribute_show(rj_attribute attribute, const rj_op *op) __attribute__((cold));
 void rj_list_print(const rj_list *list, FILE *out);
 
 #endif

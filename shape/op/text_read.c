@@ -1,5 +1,6 @@
 /* Each read_ function starts at a token, and stops at the next one or at the token it refuses. */
 #include "shape/base/error.h"
+#include "shape/base/sized.h"
 #include "shape/op/names.h"
 #include "shape/op/text.h"
 
@@ -125,7 +126,7 @@ static rj_status read_name(reader *in, rj_attribute_type type, void *value) {
     RJ_TRY(peek_word(in, "a name", &word));
     char name[64];
     (void)snprintf(name, sizeof name, "%.*s", (int)word.length, word.start);
-    RJ_TRY(type == RJ_FIELD_DTYPE ? rj_dtype_parse(name, value) : rj_dialect_parse(name, value));
+    RJ_TRY(type == RJ_VALUE_DTYPE ? rj_dtype_parse(name, value) : rj_dialect_parse(name, value));
     advance(in, word.length);
     return RJ_OK;
 }
@@ -199,24 +200,24 @@ static rj_status read_label(reader *in, char *label) {
 
 static rj_status read_value(reader *in, rj_attribute_type type, void *value) {
     switch (type) {
-    case RJ_FIELD_DIALECT:
-    case RJ_FIELD_DTYPE:
+    case RJ_VALUE_DIALECT:
+    case RJ_VALUE_DTYPE:
         return read_name(in, type, value);
-    case RJ_FIELD_BOOL:
+    case RJ_VALUE_BOOL:
         return read_bool(in, value);
-    case RJ_FIELD_FLAG:
+    case RJ_VALUE_FLAG:
         return read_flag(in, value);
-    case RJ_FIELD_REAL:
+    case RJ_VALUE_REAL:
         ((rj_real *)value)->set = true;
         return read_real(in, &((rj_real *)value)->value);
-    case RJ_FIELD_FACTOR:
+    case RJ_VALUE_FACTOR:
         return read_real(in, value);
-    case RJ_FIELD_LIST:
-    case RJ_FIELD_AXES:
+    case RJ_VALUE_LIST:
+    case RJ_VALUE_AXES:
         return read_list(in, value);
-    case RJ_FIELD_QUANTIZATION:
+    case RJ_VALUE_QUANTIZATION:
         return read_quantization(in, value);
-    case RJ_FIELD_LABEL:
+    case RJ_VALUE_LABEL:
         break;
     }
     return read_label(in, value);
@@ -226,31 +227,31 @@ static rj_status read_value(reader *in, rj_attribute_type type, void *value) {
 
 static rj_status refuse_attribute(rj_token name) {
     rj_name_list names = {""};
-    for (int f = 0; f < RJ_FIELD_COUNT; f++)
-        rj_name_list_add(&names, rj_attribute_rows[f].name);
+    for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++)
+        rj_name_list_add(&names, rj_attribute_rows[attribute].name);
     return rj_fail(RJ_ERROR_ARGUMENT, "unknown attribute '%.*s'; the attributes are %s",
                    rj_shown_length(name), name.start, names.text);
 }
 
-static rj_status read_attribute(reader *in, bool given[RJ_FIELD_COUNT], rj_op *op) {
+static rj_status read_attribute(reader *in, bool given[RJ_ATTRIBUTE_END], rj_op *op) {
     rj_token name;
     RJ_TRY(peek_word(in, "an attribute or ')'", &name));
-    int f = 0;
-    while (f < RJ_FIELD_COUNT && !rj_spells(name, rj_attribute_rows[f].name))
-        f++;
-    if (f == RJ_FIELD_COUNT)
+    rj_attribute attribute = 0;
+    while (attribute < RJ_ATTRIBUTE_END && !rj_spells(name, rj_attribute_rows[attribute].name))
+        attribute++;
+    if (attribute == RJ_ATTRIBUTE_END)
         return refuse_attribute(name);
-    const rj_attribute_row *field = &rj_attribute_rows[f];
-    if (given[f] || rj_attribute_is_set(field, op)) /* a nan form has set skip_nan */
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is given twice", field->name);
-    given[f] = true;
-    RJ_TRY(read_key(in, field->name));
-    const rj_status status = read_value(in, field->type, (char *)op + field->offset);
-    return status == RJ_OK ? RJ_OK : rj_fail(status, "in %s, %s", field->name, rj_last_error());
+    const rj_attribute_row *row = &rj_attribute_rows[attribute];
+    if (given[attribute] || rj_attribute_is_set(attribute, op)) /* a nan form has set skip_nan */
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is given twice", row->name);
+    given[attribute] = true;
+    RJ_TRY(read_key(in, row->name));
+    const rj_status status = read_value(in, row->type, (char *)op + row->offset);
+    return status == RJ_OK ? RJ_OK : rj_fail(status, "in %s, %s", row->name, rj_last_error());
 }
 
 static rj_status read_attributes(reader *in, rj_op *op) {
-    bool given[RJ_FIELD_COUNT] = {false};
+    bool given[RJ_ATTRIBUTE_END] = {false};
     RJ_TRY(read_mark(in, '('));
     while (!take(in, ')')) {
         RJ_TRY(read_attribute(in, given, op));
@@ -292,9 +293,8 @@ static rj_status read_op(reader *in, rj_op *op) {
 }
 
 rj_status rj_op_parse(const char *text, rj_op *op) {
-    if (!text || !op)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", text ? "op" : "text");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
+    if (!text)
+        return rj_fail(RJ_ERROR_ARGUMENT, "text is NULL");
     const size_t length = strnlen(text, RJ_OP_TEXT_SIZE);
     if (length == RJ_OP_TEXT_SIZE)
         return rj_fail(RJ_ERROR_LIMIT,
@@ -311,6 +311,6 @@ rj_status rj_op_parse(const char *text, rj_op *op) {
     rj_leave_c_locale(before);
     if (status != RJ_OK)
         return rj_fail(status, "op text, at byte %td: %s", in.at - text + 1, rj_last_error());
-    *op = parsed;
+    RJ_GIVE_OUT(&parsed, op);
     return RJ_OK;
 }

@@ -1,62 +1,14 @@
 #include "shape/base/error.h"
-#include "shape/base/list.h"
+#include "shape/base/memstream.h"
+#include "shape/base/sized.h"
+#include "shape/op/check.h"
 #include "shape/op/label.h"
 #include "shape/op/names.h"
 #include "shape/op/text.h"
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
-
-/* An op may be saved before it is complete, so only what text cannot hold is refused. */
-
-static rj_status check_enum(const char *name, int value, bool is_known) {
-    if (!is_known)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is %d, which has no name", name, value);
-    return RJ_OK;
-}
-
-static rj_status check_real(const char *name, bool set, double value) {
-    if (!isfinite(value) || (!set && value != 0))
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s holds %g, but %s", name, value,
-                       set ? "must be finite" : "its `set` is false");
-    return RJ_OK;
-}
-
-static rj_status check_quantization(const char *name, const rj_quantization *side) {
-    RJ_TRY(check_real(name, side->set, side->scale));
-    return check_real(name, side->set, side->zero_point);
-}
-
-static rj_status check_field(const rj_attribute_row *field, const rj_op *op) {
-    const void *value = rj_attribute_in(field, op);
-    const bool set = rj_attribute_is_set(field, op);
-    switch (field->type) {
-    case RJ_FIELD_DIALECT:
-        return check_enum(field->name, *(const int *)value,
-                          rj_dialect_name(*(const rj_dialect *)value));
-    case RJ_FIELD_DTYPE:
-        return check_enum(field->name, *(const int *)value,
-                          !set || rj_dtype_name(*(const rj_dtype *)value));
-    case RJ_FIELD_FLAG:
-        return check_enum(field->name, *(const int *)value, *(const unsigned *)value <= RJ_NO);
-    case RJ_FIELD_REAL:
-        return check_real(field->name, set, ((const rj_real *)value)->value);
-    case RJ_FIELD_FACTOR:
-        return check_real(field->name, set, *(const double *)value);
-    case RJ_FIELD_LIST:
-    case RJ_FIELD_AXES:
-        return rj_list_check(field->name, value);
-    case RJ_FIELD_QUANTIZATION:
-        return check_quantization(field->name, value);
-    case RJ_FIELD_LABEL:
-        return rj_label_check(value);
-    case RJ_FIELD_BOOL:
-        break;
-    }
-    return RJ_OK;
-}
 
 /* With no more digits than it takes to read back the same, so that 0.1 stays 0.1. */
 static void print_real(double value, FILE *out) {
@@ -101,39 +53,56 @@ static void print_label(const char *at, FILE *out) {
     fputc('"', out);
 }
 
-void rj_attribute_print(const rj_attribute_row *field, const rj_op *op, FILE *out) {
-    const void *value = rj_attribute_in(field, op);
-    fprintf(out, "%s=", field->name);
-    switch (field->type) {
-    case RJ_FIELD_DIALECT:
+static void print_value(rj_attribute attribute, const rj_op *op, FILE *out) {
+    const void *value = rj_attribute_in(attribute, op);
+    switch (rj_attribute_rows[attribute].type) {
+    case RJ_VALUE_DIALECT:
         fputs(rj_dialect_name(*(const rj_dialect *)value), out);
         break;
-    case RJ_FIELD_DTYPE:
+    case RJ_VALUE_DTYPE:
         fputs(rj_dtype_name(*(const rj_dtype *)value), out);
         break;
-    case RJ_FIELD_BOOL:
+    case RJ_VALUE_BOOL:
         fputs("true", out);
         break;
-    case RJ_FIELD_FLAG:
+    case RJ_VALUE_FLAG:
         fputs(*(const rj_flag *)value == RJ_YES ? "true" : "false", out);
         break;
-    case RJ_FIELD_REAL:
+    case RJ_VALUE_REAL:
         print_real(((const rj_real *)value)->value, out);
         break;
-    case RJ_FIELD_FACTOR:
+    case RJ_VALUE_FACTOR:
         print_real(*(const double *)value, out);
         break;
-    case RJ_FIELD_LIST:
-    case RJ_FIELD_AXES:
+    case RJ_VALUE_LIST:
+    case RJ_VALUE_AXES:
         rj_list_print(value, out);
         break;
-    case RJ_FIELD_QUANTIZATION:
+    case RJ_VALUE_QUANTIZATION:
         print_quantization(value, out);
         break;
-    case RJ_FIELD_LABEL:
+    case RJ_VALUE_LABEL:
         print_label(value, out);
         break;
     }
+}
+
+void rj_attribute_print(rj_attribute attribute, const rj_op *op, FILE *out) {
+    fprintf(out, "%s=", rj_attribute_rows[attribute].name);
+    print_value(attribute, op, out);
+}
+
+rj_list_text rj_attribute_show(rj_attribute attribute, const rj_op *op) {
+    const rj_attribute_type type = rj_attribute_rows[attribute].type;
+    if (type == RJ_VALUE_LIST || type == RJ_VALUE_AXES)
+        return rj_list_show(rj_attribute_in(attribute, op));
+    rj_list_text shown = {""};
+    FILE *out = fmemopen(shown.text, sizeof shown.text - 1, "w");
+    if (!out)
+        return (rj_list_text){"a value"};
+    print_value(attribute, op, out);
+    (void)fclose(out);
+    return shown;
 }
 
 static void print_op(const rj_op *op, FILE *out) {
@@ -141,34 +110,44 @@ static void print_op(const rj_op *op, FILE *out) {
     rj_op_type_print(op, out);
     fputc('(', out);
     const char *separator = "";
-    for (int f = 0; f < RJ_FIELD_COUNT; f++) {
-        if (rj_attribute_is_set(&rj_attribute_rows[f], op)) {
+    for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++) {
+        if (rj_attribute_is_set(attribute, op)) {
             fputs(separator, out);
-            rj_attribute_print(&rj_attribute_rows[f], op, out);
+            rj_attribute_print(attribute, op, out);
             separator = ", ";
         }
     }
     fputc(')', out);
 }
 
-rj_status rj_op_format(const rj_op *op, char *text, size_t size) {
-    if (!op || !text)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", op ? "text" : "op");
-    RJ_TRY(rj_check_size("op", op->size, sizeof *op));
+/* An op may be saved before it is complete, so only what text cannot hold is refused. */
+static rj_status check_has_text(const rj_op *op) {
+    const rj_status status = rj_check_op(op);
+    if (status != RJ_OK) /* to text, a type with no name is a bad argument like any other */
+        return status == RJ_ERROR_TYPE ? RJ_ERROR_ARGUMENT : status;
     RJ_TRY(rj_op_type_check(op));
-    for (int f = 0; f < RJ_FIELD_COUNT; f++)
-        RJ_TRY(check_field(&rj_attribute_rows[f], op));
+    return rj_label_check(op->label);
+}
 
-    char whole[RJ_OP_TEXT_SIZE];
-    FILE *out = fmemopen(whole, sizeof whole, "w");
-    if (!out)
+rj_status rj_op_format(const rj_op *op, char *text, size_t size) {
+    RJ_TAKE_IN(op);
+    if (!text)
+        return rj_fail(RJ_ERROR_ARGUMENT, "text is NULL");
+    RJ_TRY(check_has_text(op));
+
+    rj_memstream memstream; /* on the heap, since a thread's stack may be small */
+    char *whole;
+    size_t length;
+    const bool is_open = rj_memstream_open(&memstream);
+    if (is_open)
+        print_op(op, memstream.out);
+    if (!is_open || !rj_memstream_close(&memstream, &whole, &length))
         return rj_fail(RJ_ERROR_MEMORY, "no memory to write the op's text");
-    print_op(op, out);
-    (void)fclose(out);
-    const size_t needed = strlen(whole) + 1;
-    if (size < needed)
+    if (length < size)
+        memcpy(text, whole, length + 1);
+    free(whole);
+    if (length >= size)
         return rj_fail(RJ_ERROR_LIMIT, "size is %zu, but the op's text needs %zu bytes", size,
-                       needed);
-    memcpy(text, whole, needed);
+                       length + 1);
     return RJ_OK;
 }

@@ -3,6 +3,7 @@
 #include "shape/base/arith.h"
 #include "shape/base/error.h"
 #include "shape/base/list.h"
+#include "shape/infer/infer.h"
 #include "shape/infer/kind.h"
 #include "shape/op/check.h"
 
@@ -48,18 +49,10 @@ rj_status rj_accumulation_plan_read(const rj_accumulation *accumulation, rj_plan
 
 /* The request */
 
-/* An extent of 1 looks the same kept or reduced; an unknown one does not. */
-static rj_status find_reduced_axes(rj_accumulation *accumulation) {
-    rj_tensor vague = accumulation->seen.array;
-    for (int a = 0; a < vague.shape.count; a++)
-        vague.shape.at[a] = RJ_UNKNOWN;
-    rj_request request;
-    RJ_TRY(rj_request_make(accumulation->edition, &accumulation->op, &vague, 1, &request));
-    const rj_list *shape = &accumulation->seen.array.shape;
+static rj_status check_kept_extents_are_known(const rj_request *request) {
+    const rj_list *shape = &request->input->shape;
     for (int a = 0; a < shape->count; a++)
-        if (request.axes[a].repeats == RJ_UNKNOWN)
-            accumulation->axes.at[accumulation->axes.count++] = a;
-        else if (shape->at[a] == RJ_UNKNOWN)
+        if (shape->at[a] == RJ_UNKNOWN && !(request->reduced >> a & 1))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "shape %s has an unknown extent on axis %d, which is not reduced",
                            rj_list_show(shape).text, a);
@@ -69,8 +62,9 @@ static rj_status find_reduced_axes(rj_accumulation *accumulation) {
 rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                                      size_t input_count, rj_accumulation *accumulation) {
     RJ_TRY(rj_check_edition(edition));
-    /* 1.0 let a batch settle a shape whose indices out_dtype cannot all hold, and saved that. Those
-     * that it had reached do fit, so its states are held only to how far they have come. */
+    /* Release 1.0 could save a state whose whole shape has indices too large for out_dtype. The
+     * indices that it had reached do fit. So that such a state still loads, its shape is not
+     * checked against the type here; its progress is checked later. */
     const int64_t count = edition == RJ_EDITION_1_0 ? 1 : RJ_UNKNOWN;
     rj_request request;
     RJ_TRY(rj_request_make_for_count(edition, op, inputs, input_count, count, &request));
@@ -80,23 +74,23 @@ rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const 
     if (request.outputs > RJ_MAX_ELEMENTS)
         return rj_fail(RJ_ERROR_LIMIT, "the output's shape %s has over %" PRId64 " elements",
                        rj_list_show(&request.shape).text, RJ_MAX_ELEMENTS);
+    RJ_TRY(check_kept_extents_are_known(&request));
     *accumulation =
         (rj_accumulation){.edition = edition,
                           .op = *op,
                           .recipe = request.recipe,
-                          .axes = RJ_EMPTY,
+                          .axes = rj_request_reduced_axes(&request),
                           .out_shape = request.shape,
                           .outputs = request.outputs,
                           .seen.array = RJ_TENSOR(.dtype = inputs->dtype, .shape = inputs->shape,
                                                   .format = inputs->format)};
     accumulation->seen.array.shape.set = true;
-    accumulation->op.label[RJ_LABEL_SIZE - 1] = '\0'; /* one with no end could not be saved */
+    accumulation->op.label[RJ_LABEL_SIZE - 1] = '\0'; /* saving needs the label to end */
     if (input_count == 2) {
         accumulation->op.axes = request.constant;
         accumulation->op.context_axes = (rj_list){0};
     }
     accumulation->recipe.zero_without_freedom = request.dialect->zero_without_freedom;
-    RJ_TRY(find_reduced_axes(accumulation));
 
     rj_plan plan;
     rj_accumulation_plan_merge(accumulation, &plan);
@@ -107,14 +101,15 @@ rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const 
 rj_status rj_accumulation_infer(const rj_accumulation *accumulation, rj_inference *inference) {
     rj_request request;
     RJ_TRY(request_for_count(accumulation, 1, &request));
-    RJ_TRY(rj_request_describe(&request, inference));
+    rj_request_describe(&request, inference);
     inference->deferred = false;
     return RJ_OK;
 }
 
 /* Progress */
 
-/* Flat indices need every reduced extent but the first. */
+/* Flat indices need every reduced extent but the first. Over axes of extents (?, 5), the element
+ * (i, j) has index 5 * i + j, however many rows are still to come. */
 static bool indices_need(const rj_accumulation *accumulation, int axis) {
     for (int i = 1; i < accumulation->axes.count; i++)
         if (accumulation->axes.at[i] == axis)
@@ -131,7 +126,8 @@ static int64_t index_stride(const rj_accumulation *accumulation, const rj_progre
     return stride;
 }
 
-/* Extents that a batch or a merge settles must pass as if they had been stated from the start. */
+/* To settle an extent is to learn one that was unknown. It must then pass the checks that it would
+ * have met if it had been stated from the start. */
 static rj_status check_settled(const rj_accumulation *accumulation, const rj_tensor *array) {
     if (same_lists(&array->shape, &accumulation->seen.array.shape))
         return RJ_OK;
@@ -170,8 +166,10 @@ rj_status rj_accumulation_check_progress(const rj_accumulation *accumulation,
         return rj_fail(RJ_ERROR_LIMIT,
                        "a slice would reach %" PRId64 " elements, beyond the limit of %" PRId64,
                        rj_max(reach, progress->position), RJ_MAX_ELEMENTS);
+    if (!accumulation->op.out_dtype && !accumulation->op.index_dtype)
+        return RJ_OK; /* indices and counts are i64, and so they fit */
     rj_request unused;
-    return accumulation->op.out_dtype ? request_for_count(accumulation, reach, &unused) : RJ_OK;
+    return request_for_count(accumulation, reach, &unused);
 }
 
 /* Batches */
@@ -220,7 +218,7 @@ static rj_status check_offset(const rj_accumulation *accumulation, const rj_list
     return RJ_OK;
 }
 
-/* Without an offset a batch is whole rows, and so shows their extents. */
+/* A batch without an offset spans every reduced axis but the first, so it settles those extents. */
 static rj_status take_rows(const rj_accumulation *accumulation, const rj_list *batch,
                            rj_list *shape) {
     for (int i = 1; i < accumulation->axes.count; i++) {

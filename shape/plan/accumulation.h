@@ -7,8 +7,8 @@
 
 /* What a batch or a merge changes, apart from the states. */
 typedef struct {
-    rj_tensor array;  /* the whole; the first batch may settle extents that indices need */
-    int64_t count;    /* of each output's elements */
+    rj_tensor array;  /* the whole array; a batch may fill in extents that indices need */
+    int64_t count;    /* the elements that each output has seen */
     int64_t position; /* the furthest end of a batch along the first reduced axis */
     bool is_placed;   /* some batch has stated its offset */
 } rj_progress;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     rj_edition edition; /* of the dialect's rules, for the accumulation's whole life */
     rj_op op;           /* with the axes of a second input worked in */
-    rj_recipe recipe;   /* that of every count above 0 */
+    rj_recipe recipe;   /* right for any count above 0 */
     rj_list axes;       /* the reduced ones, rising */
     rj_list out_shape;
     int64_t outputs;
@@ -38,20 +38,21 @@ static inline rj_status rj_accumulation_make(const rj_op *op, const rj_tensor *i
     return rj_accumulation_make_under(RJ_EDITION_LATEST, op, inputs, input_count, accumulation);
 }
 
-/* The results' types and shape, which no batch or merge changes. */
+/* The results' types and shape, which no batch or merge changes. Overwrites `*inference`. */
 rj_status rj_accumulation_infer(const rj_accumulation *accumulation, rj_inference *inference);
 /* Checks that the accumulation could have come this far. */
 rj_status rj_accumulation_check_progress(const rj_accumulation *accumulation,
                                          const rj_progress *progress);
 
-/* `offset` may be NULL. If nothing is added, the count stays, and there is no plan. */
+/* These two check a change and describe it, but do not make it. `offset` may be NULL. For an empty
+ * batch the count stays as it is, and `*plan` is not written. */
 rj_status rj_accumulation_take_batch(const rj_accumulation *accumulation, const rj_tensor *batch,
                                      const rj_list *offset, rj_advance *advance, rj_plan *plan);
 rj_status rj_accumulation_take_accumulation(const rj_accumulation *accumulation,
                                             const rj_accumulation *other, rj_advance *advance);
 
 void rj_accumulation_plan_merge(const rj_accumulation *accumulation, rj_plan *plan);
-/* Before any element, this is an ordinary plan for empty slices, or its error. */
+/* Before any element has come, this gives an ordinary plan for empty slices, or their error. */
 rj_status rj_accumulation_plan_read(const rj_accumulation *accumulation, rj_plan *plan);
 
 #endif

@@ -1,8 +1,22 @@
+/* Turns a request's axes into loops, and brings the loops into one canonical form: each runs
+ * forwards through memory, they are sorted by stride, and two that line up become one.
+ *
+ * Take a sum over axes 1 and 2 of shape (2, 3, 4) with strides (12, -4, 1). A loop is written as
+ * extent:in:out, and the innermost comes first.
+ *
+ *     from the axes   4:1:0  3:-4:0  2:12:1
+ *     flipped         4:1:0  3:4:0   2:12:1   in_start is -8, where that loop used to end
+ *     sorted          4:1:0  3:4:0   2:12:1   by `in`; a transposed view would be reordered here
+ *     merged          12:1:0         2:12:1   4 steps of 1 end where a step of 4 lands
+ *
+ * Those are the loops of a row sum of a dense (2, 12) array. The last two do not merge: 12 steps of
+ * 1 do end at 12, but in the output they stay at 0, and the outer loop moves on by 1. */
 #include "shape/plan/plan.h"
 
 #include "shape/base/error.h"
 #include "shape/base/list.h"
-#include "shape/infer/request.h"
+#include "shape/base/strides.h"
+#include "shape/infer/infer.h"
 #include "shape/op/stat.h"
 
 #include <inttypes.h>
@@ -19,6 +33,7 @@ static bool runs_backwards(rj_work work, const rj_loop *loop) {
     return work == RJ_WORK_REDUCE && loop->in != 0 ? loop->in < 0 : loop->out < 0;
 }
 
+/* Makes the loop start at its last element, and run the other way. */
 static void flip(rj_plan *plan, rj_loop *loop) {
     const int64_t last = loop->extent - 1;
     plan->in_start += last * loop->in;
@@ -27,8 +42,8 @@ static void flip(rj_plan *plan, rj_loop *loop) {
     *loop = (rj_loop){loop->extent, -loop->in, -loop->out, -loop->index};
 }
 
-/* Loops that tie on every key are equal, since no two share the size of a nonzero `out` or
- * `index`. So the order of the axes leaves no trace. */
+/* The order of the sort. No two loops have a nonzero `out` or `index` of the same size, so loops
+ * that tie on every key are identical, and the order in which the axes came leaves no trace. */
 static bool goes_inside(rj_work work, const rj_loop *a, const rj_loop *b) {
     if (work == RJ_WORK_REDUCE && a->in != b->in)
         return b->in == 0 || (a->in != 0 && a->in < b->in);
@@ -61,7 +76,8 @@ static bool continues(const rj_loop *inner, const rj_loop *outer) {
            lines_up(inner->index, inner->extent, outer->index);
 }
 
-/* In a view that overlaps itself, the loop that another continues need not be its neighbour. */
+/* An outer loop continues an inner one if it steps to just where the inner one ends. In a view that
+ * overlaps itself, such as a sliding window, the two need not be neighbours. */
 static void merge_loops(rj_plan *plan) {
     int64_t merged = 0;
     for (int64_t i = 0; i < plan->loop_count; i++) {
@@ -79,27 +95,11 @@ static void merge_loops(rj_plan *plan) {
 
 /* From axes to loops */
 
-/* Gives a tensor's strides, from its last axis to its first, and then zeros. */
-typedef struct {
-    const rj_list *shape;
-    const rj_list *strides; /* NULL: dense */
-    int axis;
-    int64_t dense;
-} stride_walk;
-
-static stride_walk walk_strides(const rj_list *shape, const rj_list *strides) {
-    return (stride_walk){shape, strides && strides->set ? strides : NULL, shape->count, 1};
-}
-
-static int64_t next_stride(stride_walk *walk) {
-    if (walk->axis == 0)
-        return 0;
-    walk->axis--;
-    if (walk->strides)
-        return walk->strides->at[walk->axis];
-    const int64_t stride = walk->dense;
-    walk->dense *= walk->shape->at[walk->axis];
-    return stride;
+static const int64_t *strides_of(const rj_list *shape, const rj_list *given, int64_t *dense) {
+    if (given && given->set)
+        return given->at;
+    rj_dense_strides(shape, NULL, dense);
+    return dense;
 }
 
 bool rj_wants_index(const rj_recipe *recipe) {
@@ -109,16 +109,21 @@ bool rj_wants_index(const rj_recipe *recipe) {
     return false;
 }
 
+/* An axis gives up to two loops: one over its kept elements, and one over its repeats. */
 static void insert_axes(const rj_request *request, const rj_list *out_strides,
                         const int64_t *index_strides, rj_plan *plan) {
-    stride_walk input = walk_strides(&request->input->shape, &request->input->strides);
-    stride_walk output = walk_strides(&request->shape, out_strides);
+    const rj_tensor *input = request->input;
+    int64_t dense_in[RJ_MAX_RANK], dense_out[RJ_MAX_RANK];
+    const int64_t *ins = strides_of(&input->shape, &input->strides, dense_in);
+    const int64_t *outs = strides_of(&request->shape, out_strides, dense_out);
+    int in_axis = input->shape.count; /* a copy's input may lack the first axes */
+    int out_axis = request->shape.count;
     const bool reads = request->count > 0;
     int64_t index = rj_wants_index(&plan->recipe) ? 1 : 0;
     for (int a = request->rank - 1; a >= 0; a--) {
         const rj_axis axis = request->axes[a];
-        const int64_t in = reads ? next_stride(&input) : 0;
-        const int64_t out = (request->dropped >> a & 1) ? 0 : next_stride(&output);
+        const int64_t in = reads && in_axis > 0 ? ins[--in_axis] : 0;
+        const int64_t out = (request->dropped >> a & 1) ? 0 : outs[--out_axis];
         if (axis.kept > 1)
             insert_loop(plan, (rj_loop){axis.kept, in, out, 0});
         if (axis.repeats > 1 && reads) {
@@ -187,7 +192,7 @@ rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {
-    /* A seed on a long input would cost a pass over the secret. */
+    /* With a seed, XXH3 first rebuilds its table for a long input. Hashing twice is quicker. */
     const uint64_t hash = XXH3_64bits(plan, rj_plan_size(plan));
     return XXH3_64bits_withSeed(&hash, sizeof hash, seed);
 }

@@ -26,23 +26,27 @@ typedef enum {
     RJ_ROLE_FINISH /* from states to results */
 } rj_role;
 
-/* The inputs of the last two. The numbers are int64_t, and only a merge has the offset. */
+/* The inputs of a merge and of a finish. The count and the offset are each one int64_t, and only a
+ * merge has the offset. */
 enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
 
 /* The first rj_plan_size() bytes are the plan's identity. */
 typedef struct {
     rj_recipe recipe;
-    int64_t outputs;   /* elements of each output; if 0, there are no loops */
-    int64_t count;     /* elements of each slice; if 0, there are no reduced loops */
-    int64_t in_start;  /* where the loops begin: no `in` stride of a reduction is negative, */
-    int64_t out_start; /* and no `out` stride of a copy */
+    int64_t outputs; /* elements of each output; if 0, there are no loops */
+    int64_t count;   /* elements of each slice; if 0, there are no reduced loops */
+    /* Where the loops begin. They are flipped so that a reduction reads forwards, and a copy writes
+     * forwards, and a flipped loop begins at what was its last element. */
+    int64_t in_start;
+    int64_t out_start;
     int64_t index_start;
     int64_t loop_count;
     /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */
     rj_loop loops[RJ_MAX_LOOPS];
 } rj_plan;
 
-/* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. */
+/* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. The op and
+ * the inputs have come through shape/base/sized.h. */
 rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                        const rj_list *out_strides, rj_plan *plan);
 /* The same for a part of a larger array, whose flat index has these strides along the axes. */
@@ -57,6 +61,7 @@ static inline int rj_output_count(const rj_recipe *recipe) {
                                                                           : recipe->output_count;
 }
 
+/* Whether each output comes from one state, with no slice to walk. */
 static inline bool rj_is_elementwise(const rj_recipe *recipe) {
     return recipe->role == RJ_ROLE_MERGE || recipe->role == RJ_ROLE_FINISH;
 }

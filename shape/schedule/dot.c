@@ -58,10 +58,9 @@ static void draw_op(const rj_op *op, FILE *out) {
         print_as_text(op->label, out);
         fputs(LINE_END, out);
     }
-    for (int f = 0; f < RJ_FIELD_COUNT; f++) {
-        if (rj_attribute_rows[f].type != RJ_FIELD_LABEL &&
-            rj_attribute_is_set(&rj_attribute_rows[f], op)) {
-            rj_attribute_print(&rj_attribute_rows[f], op, out);
+    for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++) {
+        if (attribute != RJ_ATTRIBUTE_LABEL && rj_attribute_is_set(attribute, op)) {
+            rj_attribute_print(attribute, op, out);
             fputs(LINE_END, out);
         }
     }

@@ -55,20 +55,21 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
 }
 
 /* An accumulator's three kernels, with the input as its one batch. */
-static void check_stream(const drawn_request *asked, const rj_plan *whole) {
-    rj_accumulation stream;
+static void check_accumulation(const drawn_request *asked, const rj_plan *whole) {
+    rj_accumulation accumulation;
     rj_advance advance;
     rj_plan plan;
-    REQUIRE(rj_accumulation_make(&asked->op, &asked->input, 1, &stream) == RJ_OK);
-    REQUIRE(rj_accumulation_take_batch(&stream, &asked->input, NULL, &advance, &plan) == RJ_OK);
+    REQUIRE(rj_accumulation_make(&asked->op, &asked->input, 1, &accumulation) == RJ_OK);
+    REQUIRE(rj_accumulation_take_batch(&accumulation, &asked->input, NULL, &advance, &plan) ==
+            RJ_OK);
     REQUIRE(advance.next.count == whole->count && advance.index_offset == 0);
     REQUIRE(plan.outputs == whole->outputs && plan.count == whole->count);
-    REQUIRE(stream.layout.bytes >= stream.outputs * stream.layout.output_bytes);
+    REQUIRE(accumulation.layout.bytes >= accumulation.outputs * accumulation.layout.output_bytes);
     check_schedule(&plan, asked->tuning);
-    stream.seen = advance.next;
-    rj_accumulation_plan_merge(&stream, &plan);
+    accumulation.seen = advance.next;
+    rj_accumulation_plan_merge(&accumulation, &plan);
     check_schedule(&plan, asked->tuning);
-    REQUIRE(rj_accumulation_plan_read(&stream, &plan) == RJ_OK);
+    REQUIRE(rj_accumulation_plan_read(&accumulation, &plan) == RJ_OK);
     check_schedule(&plan, asked->tuning);
 }
 
@@ -83,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     REQUIRE(rj_infer(&asked.op, &asked.input, 1, &result) == RJ_OK && !result.deferred);
     check_plan(&asked, &result.shape, &plan);
     if (size % 4 == 0 && asked.op.kind == RJ_REDUCE && plan.count > 0)
-        check_stream(&asked, &plan);
+        check_accumulation(&asked, &plan);
     else
         check_schedule(&plan, asked.tuning);
     return 0;

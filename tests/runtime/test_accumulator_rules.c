@@ -60,7 +60,7 @@ static void assert_saves_as(const rj_accumulator *accumulator, saved before) {
 
 static const float six[] = {1, 4, 2, 9, 8, 0};
 
-static void requests_that_cannot_stream(void **state) {
+static void requests_that_cannot_accumulate(void **state) {
     (void)state;
     const rj_op sum = RJ_OP(.stats = RJ_STATS(RJ_SUM), .axes = RJ_AXES(0));
     const rj_op tile = RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(2, 2));
@@ -141,7 +141,7 @@ static void nothing_seen_reads_as_empty_slices(void **state) {
     rj_accumulator_destroy(a);
 }
 
-static void nd4j_gives_zero_without_spread_with_axes_as_an_input(void **state) {
+static void nd4j_gives_zero_without_freedom_with_axes_as_an_input(void **state) {
     (void)state;
     const rj_op op = RJ_OP(.stats = RJ_STATS(RJ_VAR), .correction = RJ_REAL(2), .dialect = RJ_ND4J);
     const rj_tensor inputs[] = {
@@ -270,17 +270,54 @@ static void damaged_states_are_refused(void **state) {
     rj_accumulator_destroy(a);
 }
 
+static void index_dtype_is_saved_and_bounds_the_batches(void **state) {
+    (void)state;
+    const rj_op op = RJ_OP(.stats = RJ_STATS(RJ_MAX, RJ_ARGMAX), .index_dtype = RJ_I8);
+    rj_accumulator *first = make(op, RJ_F32, LIST(RJ_UNKNOWN));
+    OK(add(first, LIST(2), (float[]){0.5F, 0.25F}, NULL));
+    const saved bytes = save(first);
+    rj_accumulator *loaded;
+    OK(rj_accumulator_load(context, bytes.bytes, bytes.size, NULL, &loaded));
+    rj_free(bytes.bytes);
+
+    OK(add(loaded, LIST(2), (float[]){0.125F, 0.9F}, LIST(126)));
+    expect(add(loaded, LIST(1), six, LIST(128)), RJ_ERROR_TYPE, "index_dtype i8 cannot hold");
+    float peak;
+    int8_t index[2] = {0, 55};
+    OK(rj_accumulator_read(loaded, (void *[]){&peak, index}, 2));
+    assert_true(peak == 0.9F && index[0] == 127 && index[1] == 55);
+
+    rj_accumulator *wide = make(RJ_OP(.stats = op.stats), RJ_F32, LIST(RJ_UNKNOWN));
+    expect(rj_accumulator_merge(wide, first), RJ_ERROR_ARGUMENT, "index_dtype=i8");
+    rj_accumulator_destroy(wide);
+    rj_accumulator_destroy(loaded);
+    rj_accumulator_destroy(first);
+}
+
+static void inference_names_the_reduced_axes(void **state) {
+    (void)state;
+    rj_accumulator *sums = make(RJ_OP(.stats = RJ_STATS(RJ_SUM), .axes = RJ_AXES(-1, 0)), RJ_F32,
+                                LIST(RJ_UNKNOWN, 1, 1));
+    rj_inference inference = RJ_INFERENCE();
+    OK(rj_accumulator_infer(sums, &inference));
+    const rj_list *axes = &inference.reduced_axes;
+    assert_true(axes->set && axes->count == 2 && axes->at[0] == 0 && axes->at[1] == 2);
+    rj_accumulator_destroy(sums);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(requests_that_cannot_stream),
+        cmocka_unit_test(requests_that_cannot_accumulate),
         cmocka_unit_test(refusals_change_nothing),
         cmocka_unit_test(nothing_seen_reads_as_empty_slices),
-        cmocka_unit_test(nd4j_gives_zero_without_spread_with_axes_as_an_input),
+        cmocka_unit_test(nd4j_gives_zero_without_freedom_with_axes_as_an_input),
         cmocka_unit_test(indices_are_global),
         cmocka_unit_test(results_that_outgrow_their_type),
         cmocka_unit_test(doubling_up_to_the_limit_after_the_context),
         cmocka_unit_test(settled_extents_cannot_overflow_the_array),
         cmocka_unit_test(damaged_states_are_refused),
+        cmocka_unit_test(index_dtype_is_saved_and_bounds_the_batches),
+        cmocka_unit_test(inference_names_the_reduced_axes),
     };
     if (rj_context_create(NULL, &context) != RJ_OK)
         return 1;

@@ -102,14 +102,12 @@ def test_exports_and_soname(lib, library, headers):
     assert f"soname: [lib{library}.so.1]" in shell("readelf", "--dynamic", path)
 
 
-def test_a_program_of_version_1_runs(lib, tmp_path):
+def test_a_program_of_version_1_runs_and_calls_all_of_it(lib, tmp_path):
     compiler = ["cc", "-std=c11", "-D_DEFAULT_SOURCE", *WARNINGS, f"-I{HERE / 'v1'}"]
-    assert build_and_run(lib, tmp_path, *compiler, HERE / "old_program.c").splitlines() == [
-        "2 outputs of 2 f32",
-        "var 1.25 4, mean 2.5 12",
-        "1 of 7 kernels",
-        "v1:var_mean(axes=[1]): var 1.25 4",
-    ]
+    assert build_and_run(lib, tmp_path, *compiler, HERE / "old_program.c") == "all is as in 1.0\n"
+    imported = shell("nm", "--dynamic", "--undefined-only", "-j", tmp_path / "program").split()
+    called = {name for name in imported if name.startswith("rj_")}
+    assert called == set(functions(code(HERE / "v1")))
 
 
 @pytest.mark.parametrize(

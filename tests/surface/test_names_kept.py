@@ -13,7 +13,7 @@ import redjit.dask
 
 EVERY_TOOL = (
     "--dialect= --axes= --keepdims --correction= --skip-nan --last-index --multiples= --out-dtype= "
-    "--dtype= --cpu= -o --output= -h --help --version"
+    "--index-dtype= --dtype= --cpu= -o --output= -h --help --version"
 )
 INPUT = "--shape= --strides= --layout= --offset="
 FLAGS = {

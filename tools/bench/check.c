@@ -108,7 +108,7 @@ static bool check_slice(const request *asked, const slice *part, void *const *ou
 static bool check_reduction(const request *asked, const void *input, void *const *outputs,
                             problem *why) {
     meaning meant;
-    TRY(find_meaning(asked, &meant, why));
+    find_meaning(asked, &meant);
     const slice *kept = &meant.kept;
     const int64_t count = element_count(&asked->result.shape);
     const int64_t samples = count ? count_samples(count, element_count(&meant.reduced.shape)) : 0;

@@ -77,9 +77,10 @@ bool could_be_title(const char *line) {
 
 /* To ignore a column that is named after a flag would time another request than the one meant. */
 static bool check_extra_title(const char *title, problem *why) {
-    static const char *const flags[] = {
-        "dialect",    "keepdims",  "correction", "ddof",      "skip-nan", "skip_nan", "last-index",
-        "last_index", "multiples", "out-dtype",  "out_dtype", "strides",  "offset"};
+    static const char *const flags[] = {"dialect",   "keepdims",    "correction", "ddof",
+                                        "skip-nan",  "skip_nan",    "last-index", "last_index",
+                                        "multiples", "out-dtype",   "out_dtype",  "strides",
+                                        "offset",    "index-dtype", "index_dtype"};
     for (int i = 0; i < COUNT_OF(flags); i++)
         if (strcasecmp(title, flags[i]) == 0)
             return fail(why,

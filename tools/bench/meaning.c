@@ -17,22 +17,16 @@ bool can_check(const request *asked, problem *why) {
 }
 
 /* The result's extent along each axis of the input. */
-static bool find_kept_extents(const request *asked, rj_list *extents, problem *why) {
-    const bool is_gradient = asked->op.kind != RJ_REDUCE;
-    rj_inference result = asked->result;
-    if (!is_gradient) {
-        rj_op op = asked->op;
-        op.keepdims = RJ_YES;
-        TRY(succeeded(rj_infer(&op, &asked->input, 1, &result), why));
-    }
-    /* A gradient may drop the first axes, and reduce_to_end the last. */
-    extents->count = asked->input.shape.count;
-    const int dropped_in_front = is_gradient ? extents->count - result.shape.count : 0;
-    for (int axis = 0; axis < extents->count; axis++) {
-        const int place = axis - dropped_in_front;
-        extents->at[axis] = place >= 0 && place < result.shape.count ? result.shape.at[place] : 1;
-    }
-    return true;
+static rj_list kept_extents(const request *asked) {
+    rj_list extents = asked->input.shape;
+    const rj_list *result = &asked->result.shape;
+    const int dropped = extents.count - result->count; /* a gradient drops the first axes */
+    for (int axis = 0; axis < extents.count; axis++)
+        if (asked->op.kind != RJ_REDUCE)
+            extents.at[axis] = axis < dropped ? 1 : result->at[axis - dropped];
+        else if (request_reduces(asked, axis))
+            extents.at[axis] = 1;
+    return extents;
 }
 
 static void add_axis(slice *side, int64_t extent, int64_t stride) {
@@ -42,7 +36,7 @@ static void add_axis(slice *side, int64_t extent, int64_t stride) {
     side->strides.at[side->strides.count++] = stride;
 }
 
-bool find_meaning(const request *asked, meaning *found, problem *why) {
+void find_meaning(const request *asked, meaning *found) {
     *found = (meaning){.plain = *asked};
     rj_op *op = &found->plain.op;
     if (op->kind != RJ_REDUCE)
@@ -50,15 +44,13 @@ bool find_meaning(const request *asked, meaning *found, problem *why) {
     if (!op->correction.set)
         op->correction = (rj_real)RJ_REAL(op->dialect == RJ_TORCH ? 1 : 0);
 
-    rj_list extents;
-    TRY(find_kept_extents(asked, &extents, why));
+    const rj_list extents = kept_extents(asked);
     const rj_list strides = strides_of(&asked->input);
-    /* Each axis is some repeats of its kept extent; only a tile's gradient has more of both. */
+    /* An axis is some repeats of its kept extent. Only in a tile's gradient can both exceed 1. */
     for (int axis = 0; axis < extents.count; axis++) {
         const int64_t kept = extents.at[axis];
         const int64_t repeats = kept ? asked->input.shape.at[axis] / kept : 1;
         add_axis(&found->kept, kept, strides.at[axis]);
         add_axis(&found->reduced, repeats, repeats > 1 ? kept * strides.at[axis] : 0);
     }
-    return true;
 }

@@ -13,6 +13,6 @@ typedef struct {
 /* Refuses a request that the reference cannot check. */
 bool can_check(const request *asked, problem *why);
 /* For a reduction or a gradient. */
-bool find_meaning(const request *asked, meaning *found, problem *why);
+void find_meaning(const request *asked, meaning *found);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const rj_op *op;
     bool wants_product;
-    bool wants_spread;
+    bool wants_deviations;
     bool wants_exp;
     int64_t count;
     int64_t nonzero;
@@ -35,7 +35,7 @@ typedef struct {
     extreme most;
     /* From a second pass */
     long double mean;
-    long double spread;
+    long double squared_deviations;
     long double exp_sum;
 } totals;
 
@@ -94,13 +94,13 @@ static void first_pass(totals *found, const block *next) {
 
 static void second_pass(totals *found, const block *next) {
     const double mean = (double)found->mean;
-    double spread = 0, exp_sum = 0;
+    double squared_deviations = 0, exp_sum = 0;
     for (int i = 0; i < next->count; i++) {
-        spread += (next->values[i] - mean) * (next->values[i] - mean);
+        squared_deviations += (next->values[i] - mean) * (next->values[i] - mean);
         if (found->wants_exp)
             exp_sum += exp(next->values[i] - found->most.value);
     }
-    found->spread += spread;
+    found->squared_deviations += squared_deviations;
     found->exp_sum += exp_sum;
 }
 
@@ -121,7 +121,7 @@ static expectation total(long double value, long double scale, bool of_integers)
 static long double variance(const totals *found) {
     const long double divisor = found->count - found->op->correction.value;
     if (divisor > 0)
-        return found->spread / divisor;
+        return found->squared_deviations / divisor;
     return found->op->dialect == RJ_ND4J ? 0 : NAN;
 }
 
@@ -178,7 +178,7 @@ void expect_statistics(const request *asked, const slice *part, expectation *exp
     totals found = {
         .op = &asked->op,
         .wants_product = request_has(asked, RJ_PROD),
-        .wants_spread = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD),
+        .wants_deviations = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD),
         .wants_exp = request_has(asked, RJ_LOGSUMEXP),
         .product = 1,
         .wrapped_product = 1,
@@ -187,7 +187,7 @@ void expect_statistics(const request *asked, const slice *part, expectation *exp
     };
     visit(part, dtype, first_pass, &found);
     found.mean = found.sum / found.count;
-    if (found.wants_spread || found.wants_exp)
+    if (found.wants_deviations || found.wants_exp)
         visit(part, dtype, second_pass, &found);
     for (int i = 0; i < asked->op.stats.count; i++)
         expected[i] = expect(asked->op.stats.at[i], &found, !element_type_of(dtype).precision);

@@ -23,28 +23,28 @@ typedef struct {
 } walk;
 
 typedef uint64_t mover(const char *input, size_t input_bytes, char *output, size_t output_bytes,
-                       bool spread);
+                       bool far_apart);
 
 /* `bytes` is at least `width`. */
-static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool spread) {
+static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool far_apart) {
     const size_t first = -(uintptr_t)start % width;
     size_t steps = (bytes - first) / (STEP_VECTORS * width);
     /* Streams a whole number of pages apart would fight for the same cache sets. */
-    if (spread && steps > 0 && steps * width % PAGE == 0)
+    if (far_apart && steps > 0 && steps * width % PAGE == 0)
         steps -= PAGE / STEP_VECTORS / width;
-    return (walk){first, steps, spread ? width : STEP_VECTORS * width,
-                  spread ? steps * width : width, first + steps * STEP_VECTORS * width};
+    return (walk){first, steps, far_apart ? width : STEP_VECTORS * width,
+                  far_apart ? steps * width : width, first + steps * STEP_VECTORS * width};
 }
 
 /* One function for each width, since GCC keeps a vector that is wider than the CPU's on the stack.
  * The ragged ends take one unaligned vector each, which overlaps its neighbour. */
 #define DEFINE_MOVER(name, width)                                                                  \
     static uint64_t name(const char *input, size_t input_bytes, char *output, size_t output_bytes, \
-                         bool spread) {                                                            \
+                         bool far_apart) {                                                         \
         typedef uint64_t vector __attribute__((vector_size(width), aligned(1), may_alias));        \
         vector a = {0}, b = {0}, c = {0}, d = {0};                                                 \
         if (input_bytes) {                                                                         \
-            const walk w = plan_walk(input, input_bytes, width, spread);                           \
+            const walk w = plan_walk(input, input_bytes, width, far_apart);                        \
             const char *at = input + w.first;                                                      \
             for (size_t step = 0; step < w.steps; step++, at += w.advance) {                       \
                 a |= *(const vector *)at;                                                          \
@@ -58,10 +58,10 @@ static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool
         }                                                                                          \
         a |= b | c | d;                                                                            \
         if (output_bytes) {                                                                        \
-            const walk w = plan_walk(output, output_bytes, width, spread);                         \
+            const walk w = plan_walk(output, output_bytes, width, far_apart);                      \
             char *at = output + w.first;                                                           \
             for (size_t step = 0; step < w.steps; step++, at += w.advance) {                       \
-                if (!spread && output_bytes >= 8 << 20)                                            \
+                if (!far_apart && output_bytes >= 8 << 20)                                         \
                     fetch_for_stores(at, w.advance);                                               \
                 *(vector *)at = a;                                                                 \
                 *(vector *)(at + w.gap) = a;                                                       \
@@ -99,7 +99,7 @@ static mover *widest_mover(void) {
 
 /* A mover takes no bytes or at least a vector of them, so what is shorter is moved here. */
 static uint64_t move(const char *input, size_t input_bytes, char *output, size_t output_bytes,
-                     bool spread) {
+                     bool far_apart) {
     uint64_t seen = 0;
     while (input_bytes > 0 && input_bytes < CACHE_LINE)
         seen |= (uint8_t)input[--input_bytes];
@@ -107,7 +107,7 @@ static uint64_t move(const char *input, size_t input_bytes, char *output, size_t
         memset(output, 0, output_bytes);
         output_bytes = 0;
     }
-    return seen | widest_mover()(input, input_bytes, output, output_bytes, spread);
+    return seen | widest_mover()(input, input_bytes, output, output_bytes, far_apart);
 }
 
 static size_t share_start(size_t bytes, int share, int shares) {
@@ -115,7 +115,7 @@ static size_t share_start(size_t bytes, int share, int shares) {
 }
 
 static uint64_t move_in_shares(const char *input, size_t input_bytes, char *output,
-                               size_t output_bytes, bool spread, int shares) {
+                               size_t output_bytes, bool far_apart, int shares) {
     uint64_t seen = 0;
 #ifdef _OPENMP
 #pragma omp parallel for num_threads(shares) schedule(static) reduction(| : seen)
@@ -124,7 +124,7 @@ static uint64_t move_in_shares(const char *input, size_t input_bytes, char *outp
         const size_t in = share_start(input_bytes, share, shares);
         const size_t out = share_start(output_bytes, share, shares);
         seen |= move(input + in, share_start(input_bytes, share + 1, shares) - in, output + out,
-                     share_start(output_bytes, share + 1, shares) - out, spread);
+                     share_start(output_bytes, share + 1, shares) - out, far_apart);
     }
     return seen;
 }
@@ -132,10 +132,10 @@ static uint64_t move_in_shares(const char *input, size_t input_bytes, char *outp
 __attribute__((visibility("default"))) uint8_t roof_pass(const void *input, size_t input_bytes,
                                                          void *output, size_t output_bytes,
                                                          int streams, int threads) {
-    const bool spread = streams > 1;
-    uint64_t seen = threads > 1
-                        ? move_in_shares(input, input_bytes, output, output_bytes, spread, threads)
-                        : move(input, input_bytes, output, output_bytes, spread);
+    const bool far_apart = streams > 1;
+    uint64_t seen =
+        threads > 1 ? move_in_shares(input, input_bytes, output, output_bytes, far_apart, threads)
+                    : move(input, input_bytes, output, output_bytes, far_apart);
     for (int shift = 32; shift >= 8; shift /= 2)
         seen |= seen >> shift;
     return (uint8_t)seen;

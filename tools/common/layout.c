@@ -1,6 +1,7 @@
 #include "common/layout.h"
 
 #include "common/text.h"
+#include "shape/base/strides.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +14,11 @@ static bool too_large(problem *why) {
 bool slice_strides(const rj_list *whole, const rj_list *order, const rj_list *steps,
                    rj_list *strides, problem *why) {
     *strides = (rj_list){.set = true, .count = whole->count};
-    int64_t stride = 1;
-    for (int i = whole->count - 1; i >= 0; i--) {
-        const int64_t axis = order ? order->at[i] : i;
-        if (__builtin_mul_overflow(stride, steps ? steps->at[axis] : 1, &strides->at[axis]) ||
-            __builtin_mul_overflow(stride, whole->at[axis], &stride))
+    if (!rj_dense_strides(whole, order ? order->at : NULL, strides->at))
+        return too_large(why);
+    for (int axis = 0; steps && axis < whole->count; axis++)
+        if (__builtin_mul_overflow(strides->at[axis], steps->at[axis], &strides->at[axis]))
             return too_large(why);
-    }
     return true;
 }
 

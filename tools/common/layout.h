@@ -9,7 +9,8 @@
 bool set_layout(rj_tensor *tensor, const char *layout, problem *why);
 /* Whether the text looks like one of those layouts, other than "c". */
 bool names_strided_layout(const char *text);
-/* The strides of a slice of a dense array of shape `whole`. `order` may be NULL, for C order. */
+/* The strides of a slice of a dense array of shape `whole`. `order` may be NULL, for C order, and
+ * `steps` may be NULL, for the whole array. */
 bool slice_strides(const rj_list *whole, const rj_list *order, const rj_list *steps,
                    rj_list *strides, problem *why);
 

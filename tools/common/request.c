@@ -23,6 +23,8 @@ void add_op_flags(command_line *line, request_flags *typed) {
         {"multiples", FLAG_LIST, &typed->multiples, "LIST",
          .help = "tile's repeats along each axis"},
         {"out-dtype", FLAG_DTYPE, &typed->out_dtype, "TYPE", .help = "the results' type"},
+        {"index-dtype", FLAG_DTYPE, &typed->index_dtype, "TYPE",
+         .help = "the type of indices and counts, apart from --out-dtype"},
     };
     add_flags(line, flags, COUNT_OF(flags));
 }
@@ -57,8 +59,8 @@ static bool looks_like_op_text(const char *word) {
     return strpbrk(word, "(,") || (strchr(word, ':') && !strstr(word, "::"));
 }
 
-/* The framework's name comes first. If the word is neither, the message suits what it looks like.
- */
+/* With a dialect, the word is tried as that framework's name, and then as op text. If it is
+ * neither, the message is about the one that it looks like. */
 static bool find_op(const char *word, const char *dialect_name, rj_op *op, problem *why) {
     if (!dialect_name)
         return succeeded(rj_op_parse(word, op), why);
@@ -82,6 +84,8 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
         op->correction = typed->correction;
     if (typed->out_dtype)
         op->out_dtype = typed->out_dtype;
+    if (typed->index_dtype)
+        op->index_dtype = typed->index_dtype;
     if (typed->multiples.set)
         op->multiples = typed->multiples;
     op->skip_nan |= typed->skip_nan;
@@ -92,7 +96,7 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
 static bool make_input(const request_flags *typed, rj_tensor *input, problem *why) {
     if (!typed->shape.set)
         return fail(why, "--shape is missing; give one such as --shape 32x64");
-    /* Inference would take the lowest one for RJ_UNKNOWN. */
+    /* Inference cannot be left to refuse these, since it takes INT64_MIN for RJ_UNKNOWN. */
     for (int i = 0; i < typed->shape.count; i++)
         if (typed->shape.at[i] < 0)
             return fail(why, "shape[%d] is %" PRId64 ", but cannot be negative", i,
@@ -123,7 +127,8 @@ static bool flags_can_state(const rj_op *op) {
         RJ_OP(.kind = op->kind == RJ_TILE ? RJ_TILE : RJ_REDUCE, .stats = op->stats,
               .axes = op->axes, .keepdims = op->keepdims == RJ_YES ? RJ_YES : RJ_UNSET,
               .correction = op->correction, .out_dtype = op->out_dtype, .skip_nan = op->skip_nan,
-              .last_index = op->last_index, .multiples = op->multiples);
+              .last_index = op->last_index, .multiples = op->multiples,
+              .index_dtype = op->index_dtype);
     return rj_op_equal(op, &stated) && !op->label[0];
 }
 
@@ -159,6 +164,8 @@ void request_print(FILE *out, const request *shown) {
         fprintf(out, " --correction %.17g", op->correction.value);
     if (op->out_dtype)
         fprintf(out, " --out-dtype %s", rj_dtype_name(op->out_dtype));
+    if (op->index_dtype)
+        fprintf(out, " --index-dtype %s", rj_dtype_name(op->index_dtype));
     if (op->skip_nan)
         fputs(" --skip-nan", out);
     if (op->last_index)
@@ -170,6 +177,14 @@ void request_print(FILE *out, const request *shown) {
 bool request_has(const request *asked, rj_stat stat) {
     for (int i = 0; i < asked->op.stats.count; i++)
         if (asked->op.stats.at[i] == stat)
+            return true;
+    return false;
+}
+
+bool request_reduces(const request *asked, int axis) {
+    const rj_list *reduced = &asked->result.reduced_axes;
+    for (int i = 0; i < reduced->count; i++)
+        if (reduced->at[i] == axis)
             return true;
     return false;
 }

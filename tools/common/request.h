@@ -11,6 +11,7 @@ typedef struct {
     bool keepdims;
     rj_real correction;
     rj_dtype out_dtype;
+    rj_dtype index_dtype;
     bool skip_nan;
     bool last_index;
     rj_list multiples;
@@ -40,6 +41,8 @@ bool request_make(const char *word, const request_flags *typed, request *made, p
 void request_print(FILE *out, const request *shown);
 
 bool request_has(const request *asked, rj_stat stat);
+/* Whether the request is a reduction, and this axis of its input is reduced. */
+bool request_reduces(const request *asked, int axis);
 /* A statistic's name, or the kind's, such as "tile". */
 const char *request_output_name(const request *asked, int output);
 

@@ -117,7 +117,7 @@ static bool accumulate(job *work, const box *part, const rj_list *step, problem 
     return ok;
 }
 
-static bool compute_parts(job *work, sink *out, problem *why) {
+static bool compute_parts(job *work, writer *out, problem *why) {
     const view *seen = &work->seen;
     const grid largest = share_of(work, largest_file(work->input));
     const bool is_empty = element_count(&work->limits.asked->result.shape) == 0;
@@ -135,12 +135,12 @@ static bool compute_parts(job *work, sink *out, problem *why) {
         TRY(results_reserve(&work->found, &result, why));
         TRY(cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
                                            : run_kernel(work, &part, why));
-        TRY(sink_write(out, &all_results, &written, &work->found, why));
+        TRY(writer_add(out, &all_results, &written, &work->found, why));
     }
     return true;
 }
 
-bool compute(const request *asked, const source *input, sink *out, const compute_options *chosen,
+bool compute(const request *asked, const source *input, writer *out, const compute_options *chosen,
              problem *why) {
     job work = {input, view_of(asked), .options = RJ_OPTIONS(.cpu = chosen->cpu),
                 .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};

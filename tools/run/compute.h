@@ -3,9 +3,9 @@
 #ifndef TOOLS_RUN_COMPUTE_H
 #define TOOLS_RUN_COMPUTE_H
 
-#include "run/sink.h"
 #include "run/source.h"
 #include "run/view.h"
+#include "run/writer.h"
 
 typedef struct {
     const char *cpu;
@@ -13,7 +13,7 @@ typedef struct {
     int64_t piece_bytes;
 } compute_options;
 
-bool compute(const request *asked, const source *input, sink *out, const compute_options *chosen,
+bool compute(const request *asked, const source *input, writer *out, const compute_options *chosen,
              problem *why);
 
 #endif

@@ -12,15 +12,16 @@ typedef struct {
     const char *folder;
 } settings;
 
-/* Which axis joins the files depends on the op, and the request's shape on that axis. */
+/* The files are joined along the first reduced axis. The whole shape is known only after that, so
+ * the op is first inferred on extents of 1. */
 static bool join_files(const char *word, request_flags typed, source *input, problem *why) {
     for (int axis = 0; axis < typed.shape.count; axis++)
         typed.shape.at[axis] = 1; /* the first file alone may be empty */
-    request probe;
-    TRY(request_make(word, &typed, &probe, why));
-    for (int axis = 0; probe.op.kind == RJ_REDUCE && axis < typed.shape.count; axis++)
-        if (reduces_axis(&probe, axis))
-            return source_join(input, axis, why);
+    request one_element;
+    TRY(request_make(word, &typed, &one_element, why));
+    const rj_list *reduced = &one_element.result.reduced_axes;
+    if (reduced->count > 0)
+        return source_join(input, (int)reduced->at[0], why);
     return fail(why, "%.400s: several files are joined along a reduced axis, and '%.80s' has none",
                 input->files[1].path, word);
 }
@@ -53,13 +54,13 @@ static bool run(const command_line *line, void *user, problem *why) {
     TRY(check_no_op_among_files(line, why));
     source input;
     request asked;
-    sink out = {0};
+    writer out = {0};
     const bool ok =
         source_open(&input, line->words + 1, line->word_count - 1, chosen->typed.dtype, why) &&
         make_request(line->words[0], chosen->typed, &input, &asked, why) &&
-        sink_open(&out, &asked, chosen->folder, why) &&
-        compute(&asked, &input, &out, &chosen->compute, why) && sink_finish(&out, why);
-    sink_close(&out);
+        writer_open(&out, &asked, chosen->folder, why) &&
+        compute(&asked, &input, &out, &chosen->compute, why) && writer_finish(&out, why);
+    writer_close(&out);
     source_close(&input);
     return ok;
 }

@@ -12,21 +12,13 @@ static void add_axis(view *seen, int64_t extent, role which) {
     append(&seen->shape, extent);
 }
 
-/* Inference knows each dialect's rules for axes, so it is asked. */
-bool reduces_axis(const request *reduction, int axis) {
-    rj_tensor probe = RJ_TENSOR(.dtype = reduction->input.dtype, .shape = reduction->input.shape);
-    for (int i = 0; i < probe.shape.count; i++)
-        probe.shape.at[i] = i == axis ? 2 : 1;
-    rj_inference result = RJ_INFERENCE();
-    return rj_infer(&reduction->op, &probe, 1, &result) == RJ_OK &&
-           element_count(&result.shape) == 1;
-}
-
 static int64_t extent_from_end(const rj_list *shape, int place) {
     return place <= shape->count ? shape->at[shape->count - place] : 1;
 }
 
-/* Without extents of 1, the axes of an array that is not empty cannot exceed RJ_MAX_RANK. */
+/* Splits each axis of `large` into its repeats and the extent of `small`: (2, 3) tiled to (8, 3)
+ * becomes 4 repeats, 2 kept, 3 kept. Extents of 1 are left out, so that every axis at least doubles
+ * the elements, and there cannot be more than RJ_MAX_RANK. */
 static void split_axes(view *seen, const rj_list *small, const rj_list *large, role repeats) {
     int starts[RJ_MAX_RANK + 1];
     const int rank = large->count > small->count ? large->count : small->count;
@@ -72,7 +64,7 @@ view view_of(const request *asked) {
     }
     const rj_list *shape = &asked->input.shape;
     for (int axis = 0; axis < shape->count; axis++) {
-        add_axis(&seen, shape->at[axis], reduces_axis(asked, axis) ? REDUCED : KEPT);
+        add_axis(&seen, shape->at[axis], request_reduces(asked, axis) ? REDUCED : KEPT);
         append(&seen.fortran_order, shape->count - 1 - axis);
     }
     return seen;

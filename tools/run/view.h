@@ -16,7 +16,6 @@ typedef struct {
     rj_list fortran_order;
 } view;
 
-bool reduces_axis(const request *reduction, int axis);
 /* A reduction keeps its axes. Those of other ops are each split into the repeats and the rest. */
 view view_of(const request *asked);
 /* `list` with `value` at each axis that has the role. */

@@ -149,6 +149,71 @@ static void a_quantised_mean_stays_a_byte(void **state) {
     assert_int_equal(infer(op, INPUT(RJ_I8, 9)).dtypes[0], RJ_U8);
 }
 
+static void expect_reduced(rj_op op, rj_tensor input, const char *expected) {
+    const rj_inference inference = infer(op, input);
+    assert_true(inference.reduced_axes.set);
+    assert_string_equal(rj_list_show(&inference.reduced_axes).text, expected);
+}
+
+static void a_reduction_names_its_reduced_axes(void **state) {
+    (void)state;
+    const rj_tensor x = INPUT(RJ_F32, 1, 5, RJ_UNKNOWN, 1);
+    expect_reduced(RJ_OP(OF(RJ_SUM)), x, "(0, 1, 2, 3)");
+    expect_reduced(RJ_OP(OF(RJ_SUM), .axes = RJ_AXES(-1, 1), .keepdims = RJ_YES), x, "(1, 3)");
+    expect_reduced(RJ_OP(OF(RJ_SUM), .axes = RJ_EMPTY), x, "()");
+    expect_reduced(RJ_OP(OF(RJ_ARGMAX), .dialect = RJ_ONNX), x, "(0)");
+    expect_reduced(RJ_OP(OF(RJ_SUM), .dialect = RJ_ONNX, .axes = RJ_AXES(2, -2)), x, "(2)");
+    expect_reduced(
+        RJ_OP(OF(RJ_SUM), .dialect = RJ_MINDSPORE, .axes = RJ_AXES(2), .reduce_to_end = true), x,
+        "(2, 3)");
+    expect_reduced(RJ_OP(OF(RJ_SUM), .dialect = RJ_TORCH, .axes = RJ_AXES(0)),
+                   RJ_TENSOR(.dtype = RJ_F32), "()");
+
+    rj_tensor highest = INPUT(RJ_U8, 1);
+    while (highest.shape.count < RJ_MAX_RANK)
+        highest.shape.at[highest.shape.count++] = 1;
+    expect_reduced(RJ_OP(OF(RJ_SUM), .axes = RJ_AXES(-1)), highest, "(63)");
+    assert_int_equal(infer(RJ_OP(OF(RJ_SUM)), highest).reduced_axes.count, RJ_MAX_RANK);
+}
+
+static void other_kinds_leave_the_reduced_axes_unset(void **state) {
+    (void)state;
+    const rj_op ops[] = {RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(2)),
+                         RJ_OP(.kind = RJ_BROADCAST, .shape = RJ_DIMS(3, 4)),
+                         RJ_OP(.kind = RJ_TILE_GRADIENT, .multiples = RJ_DIMS(4)),
+                         RJ_OP(.kind = RJ_BROADCAST_GRADIENT, .shape = RJ_DIMS(1))};
+    for (size_t i = 0; i < sizeof ops / sizeof ops[0]; i++) {
+        const rj_inference inference = infer(ops[i], INPUT(RJ_F32, 4));
+        assert_false(inference.reduced_axes.set);
+        assert_int_equal(inference.reduced_axes.count, 0);
+    }
+}
+
+static void index_dtype_takes_indices_and_counts_from_out_dtype(void **state) {
+    (void)state;
+    static const struct {
+        rj_dtype out_dtype, index_dtype;
+        rj_dtype expected[5];
+    } cases[] = {
+        {RJ_DTYPE_UNSET, RJ_I32, {RJ_F32, RJ_I32, RJ_I32, RJ_I32, RJ_BOOL}},
+        {RJ_F64, RJ_U16, {RJ_F64, RJ_U16, RJ_U16, RJ_U16, RJ_BOOL}},
+        {RJ_I8, RJ_I64, {RJ_I8, RJ_I64, RJ_I64, RJ_I64, RJ_BOOL}},
+        {RJ_I32, RJ_DTYPE_UNSET, {RJ_I32, RJ_I32, RJ_I32, RJ_I32, RJ_BOOL}},
+    };
+    const rj_tensor x = INPUT(RJ_F32, 1000);
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        const rj_op op =
+            RJ_OP(OF(RJ_MAX, RJ_ARGMAX, RJ_COUNT, RJ_COUNT_NONZERO, RJ_ANY),
+                  .out_dtype = cases[i].out_dtype, .index_dtype = cases[i].index_dtype);
+        const rj_inference inference = infer(op, x);
+        assert_memory_equal(inference.dtypes, cases[i].expected, sizeof cases[i].expected);
+    }
+    assert_int_equal(
+        infer(RJ_OP(OF(RJ_ARGMAX), .out_dtype = RJ_F16, .index_dtype = RJ_I16), x).dtypes[0],
+        RJ_I16);
+    assert_int_equal(infer(RJ_OP(OF(RJ_SUM), .index_dtype = RJ_I8), x).dtypes[0], RJ_F32);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reductions_drop_or_keep_their_axes),
@@ -162,6 +227,9 @@ int main(void) {
         cmocka_unit_test(a_float_result_type_passes_over_indices_and_truths),
         cmocka_unit_test(a_narrow_result_type_may_be_just_enough),
         cmocka_unit_test(a_quantised_mean_stays_a_byte),
+        cmocka_unit_test(a_reduction_names_its_reduced_axes),
+        cmocka_unit_test(other_kinds_leave_the_reduced_axes_unset),
+        cmocka_unit_test(index_dtype_takes_indices_and_counts_from_out_dtype),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

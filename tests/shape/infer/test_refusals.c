@@ -41,7 +41,8 @@ static void null_pointers_and_wrong_counts(void **state) {
 static void structs_made_without_their_macros(void **state) {
     (void)state;
     expect_refusal(infer((rj_op){OF(RJ_SUM)}, MATRIX), RJ_ERROR_ARGUMENT, "op has size 0");
-    expect_refusal(infer(SUM, (rj_tensor){.dtype = RJ_F32}), RJ_ERROR_ARGUMENT, "input has size 0");
+    expect_refusal(infer(SUM, (rj_tensor){.dtype = RJ_F32}), RJ_ERROR_ARGUMENT,
+                   "inputs has size 0");
     expect_refusal(rj_infer(&SUM, &MATRIX, 1, &(rj_inference){0}), RJ_ERROR_ARGUMENT,
                    "inference has size 0");
     expect_refusal(infer(RJ_OP(OF(RJ_SUM), .axes = {.count = 1, .at = {1}}), MATRIX),
@@ -231,6 +232,30 @@ static void quantization_that_means_nothing(void **state) {
     expect_refusal(infer(op, bytes), RJ_ERROR_ARGUMENT, "out_quantization is unset");
 }
 
+static void index_types_that_do_not_fit(void **state) {
+    (void)state;
+    const rj_tensor x = INPUT(RJ_F32, 128);
+    expect_ok(infer(RJ_OP(OF(RJ_ARGMAX), .index_dtype = RJ_I8), x));
+    expect_refusal(infer(RJ_OP(OF(RJ_COUNT), .index_dtype = RJ_I8), x), RJ_ERROR_TYPE,
+                   "index_dtype i8 cannot hold the result of count, which may reach 128");
+    expect_refusal(infer(RJ_OP(OF(RJ_ARGMIN), .index_dtype = RJ_U32, .skip_nan = true), x),
+                   RJ_ERROR_TYPE, "index_dtype u32 cannot hold the index -1");
+    expect_refusal(infer(RJ_OP(OF(RJ_COUNT), .index_dtype = RJ_F64), x), RJ_ERROR_TYPE,
+                   "index_dtype is f64, but must be an integer type");
+    expect_refusal(infer(RJ_OP(OF(RJ_SUM), .index_dtype = RJ_BOOL), x), RJ_ERROR_TYPE,
+                   "index_dtype is bool");
+    expect_refusal(infer(RJ_OP(OF(RJ_SUM), .index_dtype = (rj_dtype)99), x), RJ_ERROR_TYPE,
+                   "index_dtype is 99");
+    expect_refusal(infer(RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(2), .index_dtype = RJ_I32), x),
+                   RJ_ERROR_ARGUMENT, "tile takes no index_dtype, but the op sets that to i32");
+}
+
+static void reserved_bytes_must_be_zero(void **state) {
+    (void)state;
+    expect_refusal(infer(RJ_OP(OF(RJ_SUM), .reserved = 1U << 31), MATRIX), RJ_ERROR_ARGUMENT,
+                   "reserved bytes hold 0x80000000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(null_pointers_and_wrong_counts),
@@ -250,6 +275,8 @@ int main(void) {
         cmocka_unit_test(corrections_that_mean_nothing),
         cmocka_unit_test(result_types_that_cannot_hold_the_result),
         cmocka_unit_test(quantization_that_means_nothing),
+        cmocka_unit_test(index_types_that_do_not_fit),
+        cmocka_unit_test(reserved_bytes_must_be_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,10 +11,10 @@ static void the_table_leaves_out_only_padding(void **state) {
     (void)state;
     rj_op op = RJ_OP(OF(RJ_SUM));
     size_t end = offsetof(rj_op, stats) + sizeof op.stats;
-    for (int found = 0; found < RJ_FIELD_COUNT; found++) {
+    for (int found = 0; found < RJ_ATTRIBUTE_END; found++) {
         const rj_attribute_row *next = NULL;
-        for (const rj_attribute_row *f = rj_attribute_rows; f < rj_attribute_rows + RJ_FIELD_COUNT;
-             f++)
+        for (const rj_attribute_row *f = rj_attribute_rows;
+             f < rj_attribute_rows + RJ_ATTRIBUTE_END; f++)
             if (f->offset >= end && (!next || f->offset < next->offset))
                 next = f;
         assert_non_null(next);
@@ -22,7 +22,8 @@ static void the_table_leaves_out_only_padding(void **state) {
         assert_int_equal(next->offset, (end + alignment - 1) / alignment * alignment);
         end = next->offset + next->size;
     }
-    assert_int_equal(end, sizeof op);
+    assert_int_equal(end, offsetof(rj_op, reserved));
+    assert_int_equal(end + sizeof op.reserved, sizeof op);
 }
 
 static void every_attribute_tells_ops_apart(void **state) {
@@ -44,6 +45,9 @@ static void every_attribute_tells_ops_apart(void **state) {
                                         "sum(correction=1)",
                                         "sum(out_dtype=f32)",
                                         "sum(out_dtype=f64)",
+                                        "sum(out_dtype=i32)",
+                                        "sum(index_dtype=i32)",
+                                        "sum(index_dtype=i64)",
                                         "nansum",
                                         "sum(last_index=true)",
                                         "sum(in_quantization=(scale=1,zero_point=0))",
@@ -101,6 +105,8 @@ static void broken_ops_are_safe_to_compare(void **state) {
     assert_false(rj_op_equal(NULL, NULL));
     assert_false(rj_op_equal(&op, &(rj_op){.size = 8}));
     assert_int_equal(rj_op_hash(NULL), 0);
+    assert_false(rj_op_equal(&RJ_OP(OF(RJ_SUM)), &RJ_OP(OF(RJ_SUM), .reserved = 1)));
+    assert_int_equal(rj_op_hash(&RJ_OP(OF(RJ_SUM), .reserved = 1)), 0);
 }
 
 static void a_label_fits_or_is_refused(void **state) {

@@ -45,12 +45,16 @@ static void version_1_reads_and_writes(void **state) {
         .multiples = RJ_EMPTY, .shape = RJ_DIMS(4, 0), .noop_with_empty_axes = true,
         .reduce_to_end = true, .coeff = -2.5, .context_axes = RJ_AXES(INT32_MAX),
         .label = " A \"b\" \\ \n\r\t\x01\xff é)");
-    for (int f = 0; f < RJ_FIELD_COUNT; f++)
-        assert_true(rj_attribute_is_set(&rj_attribute_rows[f], &meant));
+    for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++)
+        assert_true(rj_attribute_is_set(attribute, &meant) ||
+                    attribute == RJ_ATTRIBUTE_INDEX_DTYPE);
     const rj_op read = parse(version_1);
     assert_true(rj_op_equal(&read, &meant));
     assert_string_equal(read.label, meant.label);
     expect_text(meant, version_1);
+    const rj_op later = RJ_OP(OF(RJ_ARGMAX), .out_dtype = RJ_F64, .index_dtype = RJ_I32);
+    expect_text(later, "v1:argmax(out_dtype=f64, index_dtype=i32)");
+    expect_text(parse("argmax(index_dtype=int16)"), "v1:argmax(index_dtype=i16)");
     expect_text(RJ_OP(.kind = RJ_TILE), "v1:tile()");
     expect_text(RJ_OP(.kind = RJ_BROADCAST), "v1:broadcast()");
     expect_text(RJ_OP(.kind = RJ_TILE_GRADIENT), "v1:tile_gradient()");
@@ -119,9 +123,11 @@ static void what_text_cannot_hold_is_refused(void **state) {
         RJ_OP(OF(RJ_SUM), .coeff = NAN),
         RJ_OP(OF(RJ_SUM), .correction = {.value = 1}),
         RJ_OP(OF(RJ_SUM), .axes = {.count = 1}),
+        RJ_OP(OF(RJ_SUM), .index_dtype = (rj_dtype)99),
+        RJ_OP(OF(RJ_SUM), .reserved = 1),
     };
-    const char *const causes[] = {"0 stats", "1 stats",    "dialect is 99",
-                                  "coeff",   "correction", "axes"};
+    const char *const causes[] = {"0 stats",    "1 stats", "dialect is 99",     "coeff",
+                                  "correction", "axes",    "index_dtype is 99", "reserved"};
     char text[sizeof "v1:sum()"] = "old";
     for (int i = 0; i < COUNT_OF(ops); i++)
         expect_refusal(rj_op_format(&ops[i], text, sizeof text), RJ_ERROR_ARGUMENT, causes[i]);

@@ -10,6 +10,7 @@ static const char *const names[ARG_COUNT] = {
     [ARG_AXIS] = "axis",
     [ARG_REPS] = "reps",
     [ARG_DTYPE] = "dtype",
+    [ARG_INDEX_DTYPE] = "index_dtype",
     [ARG_OUT] = "out",
     [ARG_KEEPDIMS] = "keepdims",
     [ARG_DDOF] = "ddof",

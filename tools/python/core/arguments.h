@@ -13,6 +13,7 @@ typedef enum {
     ARG_AXIS,
     ARG_REPS,
     ARG_DTYPE,
+    ARG_INDEX_DTYPE,
     ARG_OUT,
     ARG_KEEPDIMS,
     ARG_DDOF,
@@ -33,11 +34,11 @@ typedef enum {
 /* The parameters that state a reduction, in the order of reduce. */
 #define REQUEST_PARAMETERS                                                                \
     ARG_STATS, ARG_AXIS, ARG_KEEPDIMS, ARG_CORRECTION, ARG_DDOF, ARG_DTYPE, ARG_SKIP_NAN, \
-        ARG_DIALECT, ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX
+        ARG_DIALECT, ARG_NOOP_WITH_EMPTY_AXES, ARG_SELECT_LAST_INDEX, ARG_INDEX_DTYPE
 
 typedef struct {
-    int required;   /* the first so many */
-    int positional; /* likewise */
+    int required;   /* how many of the first parameters must be given */
+    int positional; /* how many may be given by position */
     parameter parameters[ARG_COUNT];
 } signature;
 
@@ -51,7 +52,7 @@ const char *parameter_name(parameter which);
 bool arguments_bind(const char *function, const signature *takes, PyObject *const *values,
                     Py_ssize_t count, PyObject *keywords, arguments *bound);
 
-/* NULL for None too. */
+/* NULL if the argument was omitted, or is None. */
 static inline PyObject *argument(const arguments *bound, parameter which) {
     return bound->at[which] == Py_None ? NULL : bound->at[which];
 }

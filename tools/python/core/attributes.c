@@ -100,6 +100,11 @@ static bool read_correction(const arguments *bound, rj_real *correction) {
     return read_real(bound, ARG_CORRECTION, correction);
 }
 
+static bool read_dtype(const arguments *bound, parameter which, rj_dtype *dtype) {
+    PyObject *value = argument(bound, which);
+    return !value || dtype_read(value, parameter_name(which), dtype);
+}
+
 static const char *read_text(PyObject *value, parameter which) {
     if (!PyUnicode_Check(value)) {
         fail(PyExc_TypeError, "%s has %R where a name is needed", parameter_name(which), value);
@@ -160,7 +165,8 @@ static bool refuse_word(PyObject *word) {
                 word);
 }
 
-/* An op's text form could set attributes that no argument has, and that the memo does not see. */
+/* rj_op_parse also takes op text with attributes. In Python those are arguments, so it is refused.
+ */
 static bool read_word(PyObject *value, rj_op *op) {
     const char *word = read_text(value, ARG_STATS);
     if (!word)
@@ -214,12 +220,12 @@ static bool refuse_unsupported(const arguments *bound) {
 }
 
 bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
-    PyObject *dtype = argument(bound, ARG_DTYPE);
     return refuse_unsupported(bound) && read_stats(bound->at[ARG_STATS], op) &&
            read_list(argument(bound, ARG_AXIS), ARG_AXIS, rule, &op->axes) &&
            read_list(bound->at[ARG_REPS], ARG_REPS, AXES_ITERABLE, &op->multiples) &&
            read_keepdims(bound, &op->keepdims) && read_correction(bound, &op->correction) &&
-           (!dtype || dtype_read(dtype, &op->out_dtype)) &&
+           read_dtype(bound, ARG_DTYPE, &op->out_dtype) &&
+           read_dtype(bound, ARG_INDEX_DTYPE, &op->index_dtype) &&
            read_dialect(argument(bound, ARG_DIALECT), &op->dialect) &&
            read_truth(bound, ARG_SKIP_NAN, &op->skip_nan) &&
            read_truth(bound, ARG_NOOP_WITH_EMPTY_AXES, &op->noop_with_empty_axes) &&

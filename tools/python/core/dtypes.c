@@ -38,12 +38,12 @@ bool dtype_require(PyArray_Descr *descr, const char *name, rj_dtype *dtype) {
                name, descr);
 }
 
-bool dtype_read(PyObject *value, rj_dtype *dtype) {
+bool dtype_read(PyObject *value, const char *name, rj_dtype *dtype) {
     const bool is_torch = strcmp(Py_TYPE(value)->tp_name, "torch.dtype") == 0;
     PyObject *plain = is_torch ? foreign_call("numpy_dtype", value, NULL) : Py_NewRef(value);
     PyArray_Descr *descr = NULL;
     const bool ok =
-        plain && PyArray_DescrConverter(plain, &descr) && dtype_require(descr, "dtype", dtype);
+        plain && PyArray_DescrConverter(plain, &descr) && dtype_require(descr, name, dtype);
     Py_XDECREF(plain);
     Py_XDECREF(descr);
     return ok;

@@ -18,7 +18,7 @@ static PyObject *act_plainly(rj_op *op, const operand *input, const arguments *b
     return run_op(op, input, (delivery){.out = argument(bound, ARG_OUT)});
 }
 
-/* The result is rounded once, so a float `out` stands in for `dtype`. */
+/* A float `out` acts as `dtype`, so that the result is rounded once, straight to its type. */
 static PyObject *act_in_out_dtype(rj_op *op, const operand *input, const arguments *bound) {
     PyObject *out = argument(bound, ARG_OUT);
     if (out && !op->out_dtype)
@@ -51,11 +51,12 @@ static const family MEAN = {
     AXES_TUPLE, act_in_out_dtype};
 #define MEAN_TEXT TOTAL_TEXT
 
-static const family SPREAD = {
+static const family VARIANCE = {
     {1, 6, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_DDOF, ARG_KEEPDIMS, ARG_CORRECTION, ARG_WHERE,
             ARG_MEAN}},
     AXES_TUPLE, act_in_out_dtype};
-#define SPREAD_TEXT "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None"
+#define VARIANCE_TEXT \
+    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None"
 
 static const family EXTREME = {
     {1, 6, {ARG_A, ARG_AXIS, ARG_OUT, ARG_KEEPDIMS, ARG_INITIAL, ARG_WHERE}},
@@ -87,7 +88,8 @@ static const family TILE = {
 
 #define REQUEST ARG_X, REQUEST_PARAMETERS
 #define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, ddof=None, " \
-    "dtype=None, skip_nan=False, dialect=None, noop_with_empty_axes=False, select_last_index=False"
+    "dtype=None, skip_nan=False, dialect=None, noop_with_empty_axes=False, " \
+    "select_last_index=False, index_dtype=None"
 
 static const family REDUCE = {
     {2, 3, {REQUEST, ARG_OUT, ARG_INITIAL, ARG_WHERE}}, AXES_ITERABLE, act_for_tuple};
@@ -107,8 +109,8 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
     X(sum, "sum", TOTAL, "The sum" OVER) \
     X(prod, "prod", TOTAL, "The product" OVER) \
     X(mean, "mean", MEAN, "The mean" OVER) \
-    X(var, "var", SPREAD, "The variance" OVER DIVISOR) \
-    X(std, "std", SPREAD, "The standard deviation" OVER DIVISOR) \
+    X(var, "var", VARIANCE, "The variance" OVER DIVISOR) \
+    X(std, "std", VARIANCE, "The standard deviation" OVER DIVISOR) \
     X(min, "min", EXTREME, "The least value" OVER) \
     X(max, "max", EXTREME, "The greatest value" OVER) \
     X(argmin, "argmin", INDEX, "The index of the least value" FIRST) \
@@ -119,22 +121,23 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
     X(nansum, "nansum", TOTAL, "The sum" OVER NO_NAN) \
     X(nanprod, "nanprod", TOTAL, "The product" OVER NO_NAN) \
     X(nanmean, "nanmean", MEAN, "The mean" OVER NO_NAN) \
-    X(nanvar, "nanvar", SPREAD, "The variance" OVER NO_NAN DIVISOR) \
-    X(nanstd, "nanstd", SPREAD, "The standard deviation" OVER NO_NAN DIVISOR) \
+    X(nanvar, "nanvar", VARIANCE, "The variance" OVER NO_NAN DIVISOR) \
+    X(nanstd, "nanstd", VARIANCE, "The standard deviation" OVER NO_NAN DIVISOR) \
     X(nanmin, "nanmin", EXTREME, "The least value" OVER NO_NAN) \
     X(nanmax, "nanmax", EXTREME, "The greatest value" OVER NO_NAN) \
     X(nanargmin, "nanargmin", INDEX, "The index of the least value" FIRST ALL_NAN) \
     X(nanargmax, "nanargmax", INDEX, "The index of the greatest value" FIRST ALL_NAN) \
     X(logsumexp, "logsumexp", SOFT, "log(sum(exp(a))), without overflow," OVER) \
     X(vector_norm, "l2", NORM, "The norm of order 0, 1, 2 or inf" OVER) \
-    X(var_mean, "var_mean", SPREAD, "The pair (variance, mean), from one pass" OVER DIVISOR) \
-    X(std_mean, "std_mean", SPREAD, "The pair (deviation, mean), from one pass" OVER DIVISOR) \
+    X(var_mean, "var_mean", VARIANCE, "The pair (variance, mean), from one pass" OVER DIVISOR) \
+    X(std_mean, "std_mean", VARIANCE, "The pair (deviation, mean), from one pass" OVER DIVISOR) \
     X(min_max, "min_max", EXTREME, "The pair (least, greatest), from one pass" OVER) \
     X(tile, "tile", TILE, "`A` repeated `reps` times along each axis, in C order.") \
     X(reduce, NULL, REDUCE, \
       "A tuple of statistics, such as ['min', 'max', 'var'], from one pass over `x`.\n\n" \
       "An argument that is omitted or None takes the default of `dialect`: 'numpy', 'torch',\n" \
-      "'onnx', 'tensorflow', 'mindspore', 'nd4j' or 'mir'. `axis=()` is the empty list.") \
+      "'onnx', 'tensorflow', 'mindspore', 'nd4j' or 'mir'. `axis=()` is the empty list.\n" \
+      "`index_dtype` is an integer type for indices and counts, which then ignore `dtype`.") \
     X(compile, NULL, COMPILE, \
       "A Kernel for arrays with the dtype, shape and strides of `x`, whose values are not read.\n\n" \
       "The arguments are those of reduce; for a tile, `stats` is 'tile' and `reps` is given.")

@@ -1,37 +1,23 @@
 #include "layout.h"
 
 #include "errors.h"
+#include "shape/base/strides.h"
 
-/* Which axes are kept is the dialect's business, so ask: give one axis of a probe the extent 2,
- * and see where that turns up. */
-bool layout_trace_axes(const rj_op *op, const rj_tensor *input, int *result_axes) {
-    rj_tensor probe = RJ_TENSOR(.dtype = input->dtype, .shape = {true, input->shape.count, {0}});
-    for (int a = 0; a < probe.shape.count; a++) {
-        for (int b = 0; b < probe.shape.count; b++)
-            probe.shape.at[b] = a == b ? 2 : 1;
-        rj_inference result = RJ_INFERENCE();
-        if (!succeeded(rj_infer(op, &probe, 1, &result)))
-            return false;
-        result_axes[a] = AXIS_REDUCED;
-        for (int b = 0; b < result.shape.count; b++)
-            if (result.shape.at[b] == 2)
-                result_axes[a] = b;
-    }
-    return true;
+/* For each axis of a reduction's results, the size of the input's stride along it. A reduced axis
+ * that the results keep, with extent 1, is left at 0. */
+static void find_input_strides(const rj_tensor *input, const rj_inference *result,
+                               int64_t *strides) {
+    const rj_list *reduced = &result->reduced_axes;
+    const bool keeps_dims = result->shape.count == input->shape.count;
+    for (int a = 0, passed = 0; a < input->shape.count; a++)
+        if (passed < reduced->count && reduced->at[passed] == a)
+            passed++;
+        else
+            strides[keeps_dims ? a : a - passed] = llabs(input->strides.at[a]);
 }
 
-/* A result's axis that comes from no axis of the input keeps stride 0. */
-static bool find_input_strides(const rj_op *op, const rj_tensor *input, int64_t *strides) {
-    int result_axes[RJ_MAX_RANK];
-    if (!layout_trace_axes(op, input, result_axes))
-        return false;
-    for (int a = 0; a < input->shape.count; a++)
-        if (result_axes[a] != AXIS_REDUCED)
-            strides[result_axes[a]] = llabs(input->strides.at[a]);
-    return true;
-}
-
-/* Innermost first. A stride of 0 says nothing about the order, so it moves no axis. */
+/* Lists the axes by rising stride. A stride of 0 says nothing about the order, so it moves no axis.
+ */
 static void sort_axes(int rank, const int64_t *strides, int *order) {
     for (int i = 0; i < rank; i++) {
         const int axis = rank - 1 - i;
@@ -50,18 +36,20 @@ static void sort_axes(int rank, const int64_t *strides, int *order) {
 static void arrange(const rj_inference *result, const int64_t *input_strides,
                     result_layout *layout) {
     const int rank = result->shape.count;
-    int order[RJ_MAX_RANK];
-    sort_axes(rank, input_strides, order);
+    int innermost_first[RJ_MAX_RANK];
+    sort_axes(rank, input_strides, innermost_first);
 
-    *layout = (result_layout){
-        .count = result->output_count, .shape = result->shape, .strides = {true, rank, {0}}};
+    *layout = (result_layout){.count = result->output_count,
+                              .elements = 1,
+                              .shape = result->shape,
+                              .strides = {true, rank, {0}}};
     memcpy(layout->dtypes, result->dtypes, sizeof layout->dtypes);
-    uint64_t stride = 1; /* unsigned: the other extents of an empty result may overflow */
+    int64_t order[RJ_MAX_RANK];
     for (int i = 0; i < rank; i++) {
-        layout->strides.at[order[i]] = (int64_t)stride;
-        stride *= (uint64_t)result->shape.at[order[i]];
+        order[i] = innermost_first[rank - 1 - i];
+        layout->elements *= result->shape.at[i];
     }
-    layout->elements = (int64_t)stride;
+    rj_dense_strides(&result->shape, order, layout->strides.at);
     if (layout->elements == 0)
         memset(layout->strides.at, 0, sizeof layout->strides.at);
 }
@@ -71,9 +59,8 @@ bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout
     if (!succeeded(rj_infer(op, input, 1, &result)))
         return false;
     int64_t input_strides[RJ_MAX_RANK] = {0};
-    if (op->kind == RJ_REDUCE && result.shape.count > 1 &&
-        !find_input_strides(op, input, input_strides))
-        return false;
+    if (op->kind == RJ_REDUCE)
+        find_input_strides(input, &result, input_strides);
     arrange(&result, input_strides, layout);
     return true;
 }

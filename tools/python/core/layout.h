@@ -4,8 +4,6 @@
 
 #include "api.h"
 
-enum { AXIS_REDUCED = -1 };
-
 typedef struct {
     int count;
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
@@ -17,8 +15,6 @@ typedef struct {
 /* A reduction's results follow the memory order of the input's kept axes; a tile is in C order. */
 bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout);
 void layout_in_c_order(const rj_inference *result, result_layout *layout);
-/* For each axis of a reduction's input, the axis of the results that it becomes. */
-bool layout_trace_axes(const rj_op *op, const rj_tensor *input, int *result_axes);
 /* The options under which a kernel writes that layout. */
 rj_options layout_options(const result_layout *layout);
 /* A new tuple of the list's entries, each times `scale`. */

@@ -1,8 +1,11 @@
 #include "memo.h"
 
 #include "errors.h"
+#include "shape/op/identity.h"
 
-enum { SET_BITS = 7, WAYS = 4, MAX_KEY = 8 + RJ_MAX_OUTPUTS + 4 * RJ_MAX_RANK };
+/* The memo has 2^SET_BITS sets, and the top bits of a key's hash, which every bit of the key
+ * reaches, pick one. A set holds WAYS requests. */
+enum { SET_BITS = 7, WAYS = 4, MAX_KEY = 1 + 2 * RJ_MAX_RANK + RJ_MAX_OP_WORDS };
 
 typedef struct {
     int size;
@@ -22,38 +25,20 @@ rj_context *memo_context(void) {
     return context;
 }
 
-static inline void add_word(memo_key *key, int64_t word) {
-    key->words[key->size++] = word;
-    key->hash = (key->hash ^ key->hash >> 32 ^ (uint64_t)word) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-static inline void add_list(memo_key *key, const rj_list *list) {
-    add_word(key, list->count << 1 | list->set);
-    for (int i = 0; i < list->count; i++)
-        add_word(key, list->at[i]);
-}
-
-/* Holds every attribute that attributes_read can set. */
+/* An operand always has its strides, so the shape and the strides have the same length. */
 static void make_key(const rj_op *op, const rj_tensor *input, memo_key *key) {
-    const uint8_t small[sizeof(int64_t)] = {
-        op->kind,     op->stats.count,
-        op->keepdims, op->out_dtype,
-        op->dialect,  input->dtype,
-        op->skip_nan, op->last_index | op->noop_with_empty_axes << 1 | op->correction.set << 2};
-    int64_t packed, correction;
-    memcpy(&packed, small, sizeof packed);
-    memcpy(&correction, &op->correction.value, sizeof correction);
+    int64_t *end = rj_put_tag(key->words, (int)input->dtype, (uint32_t)input->shape.count);
+    for (int a = 0; a < input->shape.count; a++) {
+        *end++ = input->shape.at[a];
+        *end++ = input->strides.at[a];
+    }
+    end = rj_put_op(end, op);
 
-    key->size = 0;
-    key->hash = 0;
-    add_word(key, packed);
-    add_word(key, correction);
-    for (int i = 0; i < op->stats.count; i++)
-        add_word(key, op->stats.at[i]);
-    add_list(key, &op->axes);
-    add_list(key, &op->multiples);
-    add_list(key, &input->shape);
-    add_list(key, &input->strides);
+    uint64_t hash = 0;
+    for (const int64_t *word = key->words; word < end; word++)
+        hash = (hash ^ (uint64_t)*word) * UINT64_C(0x9e3779b97f4a7c15);
+    key->hash = hash;
+    key->size = (int)(end - key->words);
 }
 
 static bool compile(const rj_op *op, const rj_tensor *input, prepared *request) {

@@ -4,7 +4,7 @@
 
 #include "layout.h"
 
-/* A request that is ready to run. The GIL guards the count; nothing else changes. */
+/* A request that is ready to run. The GIL guards `references`, and nothing else in it changes. */
 typedef struct {
     int references;
     rj_kernel *kernel;

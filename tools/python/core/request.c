@@ -10,6 +10,18 @@ PyObject *request_as_text(const rj_op *op) {
     return succeeded(rj_op_format(op, text, sizeof text)) ? PyUnicode_FromString(text) : NULL;
 }
 
+/* The part's own extents are left out: it may be empty, and the min of nothing would be refused. */
+bool request_reduced_axes(const rj_op *op, const rj_tensor *part, rj_list *axes) {
+    rj_tensor whole = RJ_TENSOR(.dtype = part->dtype, .shape = {true, part->shape.count, {0}});
+    for (int a = 0; a < whole.shape.count; a++)
+        whole.shape.at[a] = RJ_UNKNOWN;
+    rj_inference result = RJ_INFERENCE();
+    if (!succeeded(rj_infer(op, &whole, 1, &result)))
+        return false;
+    *axes = result.reduced_axes;
+    return true;
+}
+
 static bool has_index(const rj_op *op) {
     for (int i = 0; i < op->stats.count; i++)
         if (op->stats.at[i] == RJ_ARGMIN || op->stats.at[i] == RJ_ARGMAX)
@@ -40,13 +52,9 @@ static PyObject *request_axes(PyObject *Py_UNUSED(module), PyObject *values) {
         !operand_open(array, &input))
         return NULL;
     operand_close(&input);
-    int result_axes[RJ_MAX_RANK];
-    if (!layout_trace_axes(&op, &input.tensor, result_axes))
+    rj_list reduced;
+    if (!request_reduced_axes(&op, &input.tensor, &reduced))
         return NULL;
-    rj_list reduced = RJ_EMPTY;
-    for (int a = 0; a < input.tensor.shape.count; a++)
-        if (result_axes[a] == AXIS_REDUCED)
-            reduced.at[reduced.count++] = a;
     return Py_BuildValue("NN", list_as_tuple(&reduced, 1), PyBool_FromLong(has_index(&op)));
 }
 

@@ -6,5 +6,7 @@
 
 bool request_functions_add(PyObject *module);
 PyObject *request_as_text(const rj_op *op);
+/* The axes that a reduction reduces in any array of the type and rank of `part`. */
+bool request_reduced_axes(const rj_op *op, const rj_tensor *part, rj_list *axes);
 
 #endif

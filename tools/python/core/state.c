@@ -31,12 +31,11 @@ static void destroy(PyObject *self) {
 }
 
 static bool forget_reduced_extents(const rj_op *op, rj_tensor *whole) {
-    int result_axes[RJ_MAX_RANK];
-    if (!layout_trace_axes(op, whole, result_axes))
+    rj_list reduced;
+    if (!request_reduced_axes(op, whole, &reduced))
         return false;
-    for (int a = 0; a < whole->shape.count; a++)
-        if (result_axes[a] == AXIS_REDUCED)
-            whole->shape.at[a] = RJ_UNKNOWN;
+    for (int i = 0; i < reduced.count; i++)
+        whole->shape.at[reduced.at[i]] = RJ_UNKNOWN;
     return true;
 }
 

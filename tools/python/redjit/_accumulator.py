@@ -49,6 +49,7 @@ class Accumulator:
         dialect: str | None = None,
         noop_with_empty_axes: bool = False,
         select_last_index: bool = False,
+        index_dtype: _DType = None,
         shape: _Shape | None = None,
     ) -> None:
         request = request_text(
@@ -62,6 +63,7 @@ class Accumulator:
             dialect=dialect,
             noop_with_empty_axes=noop_with_empty_axes,
             select_last_index=select_last_index,
+            index_dtype=index_dtype,
         )
         self._set_up(request, tuple(shape) if isinstance(shape, Iterable) else shape, None, False)
 

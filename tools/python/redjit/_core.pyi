@@ -176,6 +176,7 @@ def reduce(
     dialect: str | None = None,
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
+    index_dtype: _DType = None,
     out: _Out = None,
 ) -> tuple[Any, ...]: ...
 def compile(
@@ -191,6 +192,7 @@ def compile(
     dialect: str | None = None,
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
+    index_dtype: _DType = None,
     reps: _Integers = ...,
 ) -> Kernel: ...
 def set_num_threads(threads: SupportsIndex | None, /) -> None: ...

@@ -76,7 +76,7 @@ class _Typed(Protocol):
     ) -> Any: ...
 
 
-class _Spread(Protocol):
+class _Corrected(Protocol):
     def __call__(
         self,
         a: Any,
@@ -113,7 +113,7 @@ def _typed(name: str) -> _Typed:
     return _named(name, function)
 
 
-def _spread(name: str) -> _Spread:
+def _corrected(name: str) -> _Corrected:
     def function(
         a: Any,
         axis: _Axes = None,
@@ -132,8 +132,8 @@ def _spread(name: str) -> _Spread:
 
 sum, nansum, prod, nanprod = map(_typed, ["sum", "nansum", "prod", "nanprod"])
 mean, nanmean, logsumexp = map(_typed, ["mean", "nanmean", "logsumexp"])
-var, nanvar, var_mean = map(_spread, ["var", "nanvar", "var_mean"])
-std, nanstd, std_mean = map(_spread, ["std", "nanstd", "std_mean"])
+var, nanvar, var_mean = map(_corrected, ["var", "nanvar", "var_mean"])
+std, nanstd, std_mean = map(_corrected, ["std", "nanstd", "std_mean"])
 min, nanmin, max, nanmax, min_max = map(_plain, ["min", "nanmin", "max", "nanmax", "min_max"])
 argmin, nanargmin, argmax, nanargmax = map(_plain, ["argmin", "nanargmin", "argmax", "nanargmax"])
 any, all, count_nonzero = map(_plain, ["any", "all", "count_nonzero"])
@@ -175,6 +175,7 @@ def reduce(
     dialect: str | None = None,
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
+    index_dtype: _DType = None,
     split_every: SplitEvery = None,
 ) -> tuple[da.Array, ...]:
     """A tuple of lazy statistics, which share one pass over `x` if they are computed together."""
@@ -189,6 +190,7 @@ def reduce(
         "dialect": dialect,
         "noop_with_empty_axes": noop_with_empty_axes,
         "select_last_index": select_last_index,
+        "index_dtype": index_dtype,
     }
     request = _core.request_text(stats, axis, **attributes)
     examples = _core.reduce(stand_in(x), stats, axis, **attributes)

@@ -1,6 +1,6 @@
 /* Takes results in parts of any order, and saves or prints them once all are there. */
-#ifndef TOOLS_RUN_SINK_H
-#define TOOLS_RUN_SINK_H
+#ifndef TOOLS_RUN_WRITER_H
+#define TOOLS_RUN_WRITER_H
 
 #include "common/output.h"
 #include "common/request.h"
@@ -14,13 +14,14 @@ typedef struct {
     output files[RJ_MAX_OUTPUTS]; /* in the folder; or nameless, for parts that wait for printing */
     int64_t starts[RJ_MAX_OUTPUTS]; /* of the data in each file */
     int64_t next;                   /* the element at which each file stands */
-} sink;
+} writer;
 
-/* Close the sink even if this fails. */
-bool sink_open(sink *out, const request *asked, const char *folder, problem *why);
-bool sink_write(sink *out, const grid *whole, const box *part, const results *found, problem *why);
-bool sink_finish(sink *out, problem *why);
-/* Discards what was not finished. Takes a sink of all zeros. */
-void sink_close(sink *out);
+/* Close the writer even if this fails. */
+bool writer_open(writer *out, const request *asked, const char *folder, problem *why);
+bool writer_add(writer *out, const grid *whole, const box *part, const results *found,
+                problem *why);
+bool writer_finish(writer *out, problem *why);
+/* Discards what was not finished. Takes a writer of all zeros. */
+void writer_close(writer *out);
 
 #endif

@@ -1,4 +1,4 @@
-#include "run/sink.h"
+#include "run/writer.h"
 
 #include "common/interrupt.h"
 #include "common/layout.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool make_folder(sink *out, problem *why) {
+static bool make_folder(writer *out, problem *why) {
     hold_interrupts();
     out->made_folder = mkdir(out->folder, 0777) == 0;
     if (out->made_folder)
@@ -27,8 +27,8 @@ static bool join_path(char path[PATH_MAX], const char *folder, const char *name,
            fail(why, "the folder's name is too long: %.80s...", folder);
 }
 
-bool sink_open(sink *out, const request *asked, const char *folder, problem *why) {
-    *out = (sink){.asked = asked, .folder = folder};
+bool writer_open(writer *out, const request *asked, const char *folder, problem *why) {
+    *out = (writer){.asked = asked, .folder = folder};
     if (!folder)
         return true;
     if (strcmp(folder, "-") == 0)
@@ -60,7 +60,7 @@ static bool open_nameless(output *file, problem *why) {
 }
 
 /* Seeks only when it must, so that results in order can go to a named pipe. */
-static bool write_run(sink *out, const results *found, int64_t from, int64_t to, int64_t count,
+static bool write_run(writer *out, const results *found, int64_t from, int64_t to, int64_t count,
                       problem *why) {
     for (int i = 0; i < out->asked->result.output_count; i++) {
         output *file = &out->files[i];
@@ -83,7 +83,8 @@ static void print_whole(const request *asked, const results *found) {
     }
 }
 
-bool sink_write(sink *out, const grid *whole, const box *part, const results *found, problem *why) {
+bool writer_add(writer *out, const grid *whole, const box *part, const results *found,
+                problem *why) {
     const int64_t count = element_count(&part->shape);
     if (!out->folder && count == element_count(&whole->shape)) {
         print_whole(out->asked, found);
@@ -110,7 +111,7 @@ static bool print_file(const request *asked, int index, output *file, problem *w
     return true;
 }
 
-bool sink_finish(sink *out, problem *why) {
+bool writer_finish(writer *out, problem *why) {
     const int count = out->asked->result.output_count;
     if (out->folder)
         return output_commit(out->files, count, why);
@@ -119,7 +120,7 @@ bool sink_finish(sink *out, problem *why) {
     return true;
 }
 
-void sink_close(sink *out) {
+void writer_close(writer *out) {
     for (int i = 0; i < COUNT_OF(out->files); i++)
         output_close(&out->files[i]);
     hold_interrupts();
