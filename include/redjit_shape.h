@@ -199,9 +199,8 @@ typedef struct rj_op {
     rj_list axes;   /* unset: all, but 0 for argmin and argmax in onnx and tensorflow */
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
-    /* For every output, but any and all keep their type beside other statistics. It applies to
-     * indices and counts only if index_dtype is unset, and beside values only as an integer type.
-     */
+    /* For every output, but any and all keep their type beside other statistics. Indices and counts
+     * ignore it if index_dtype is set, or if it is no integer type and the op gives values too. */
     rj_dtype out_dtype;
     bool skip_nan;
     bool last_index;                 /* argmin and argmax: the last index wins a tie */

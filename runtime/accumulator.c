@@ -1,5 +1,6 @@
-/* A batch's kernel writes states, and a second kernel merges them into the accumulator's. Nothing
- * can fail once that merge begins, so a failed call changes nothing. */
+/* The public functions of accumulators. A batch's kernel writes states of its own, and a second
+ * kernel merges them into the accumulator's. Nothing can fail once that merge begins, so a failed
+ * call changes nothing. */
 #include "runtime/accumulator.h"
 
 #include "runtime/context.h"

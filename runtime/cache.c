@@ -1,3 +1,4 @@
+/* A hash table of kernels, which evicts the one that was used least recently. */
 #include "runtime/cache.h"
 
 #include "shape/base/error.h"

@@ -1,4 +1,5 @@
-/* Shares a cache among threads: one lock for a hit, and one compile for a key. */
+/* Shares a cache among threads. A hit takes one lock. When several threads miss on the same key,
+ * one compiles and the others wait for it. */
 #include "runtime/context.h"
 
 #include "runtime/cache.h"

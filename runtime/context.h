@@ -1,3 +1,4 @@
+/* What accumulators need of a context, beyond the public functions. */
 #ifndef RJ_RUNTIME_CONTEXT_H
 #define RJ_RUNTIME_CONTEXT_H
 

@@ -1,13 +1,14 @@
+/* The fork gate, and the handlers that take every lock before a fork and release them after it. */
 #include "runtime/fork.h"
 
 #include "jit/llvm/perf_map.h"
 #include "runtime/workers.h"
 #include "shape/base/error.h"
 
-/* A waiting fork goes first, or a stream of compiles could hold it off for ever. */
+/* A waiting fork goes first, or compiles that keep coming could hold it off for ever. */
 #define OPEN_GATE PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
 
-/* Global because a fork is. They are taken in this order. */
+/* These are global, since a fork takes the whole process. They are locked in this order. */
 static pthread_rwlock_t gate = OPEN_GATE;
 static pthread_mutex_t list_mutex = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, rj_lock) locks;
@@ -35,8 +36,8 @@ static void after_fork_in_parent(void) {
     after_fork(false);
 }
 
-/* Unlocking satisfies a race detector, but not the gate: that knows its holder by the parent's
- * thread id, and counts waiters that are gone. */
+/* Unlocking the gate here only satisfies a race detector. The gate knows its holder by the parent's
+ * thread id, and counts waiters that the child does not have, so it must be made afresh. */
 static void after_fork_in_child(void) {
     after_fork(true);
     rj_workers_in_child();

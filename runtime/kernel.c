@@ -1,3 +1,4 @@
+/* A kernel's life from compile to last release, and the public functions that describe it. */
 #include "runtime/kernel.h"
 
 #include "runtime/fork.h"

@@ -30,10 +30,10 @@ struct rj_kernel {
 };
 
 /* A kernel without code yet, held once; NULL if there is no memory. The last release enters the
- * gate. */
+ * fork gate of runtime/fork.h. */
 rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker);
 bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key);
-/* Fills in the code, or the reason why there is none. Call it inside the gate. */
+/* Fills in the code, or the reason why there is none. Call it inside the fork gate. */
 void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan);
 /* The compile's status, with its message set for the calling thread. */
 rj_status rj_kernel_outcome(const rj_kernel *kernel);

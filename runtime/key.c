@@ -1,3 +1,4 @@
+/* Plans a request, and hashes the plan with its CPU. */
 #include "runtime/key.h"
 
 #include "jit/jit.h"

@@ -1,3 +1,4 @@
+/* What the cache finds a kernel by: its plan and its CPU. */
 #ifndef RJ_RUNTIME_KEY_H
 #define RJ_RUNTIME_KEY_H
 

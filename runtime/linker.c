@@ -1,3 +1,4 @@
+/* Counts the holders of a linker, and starts and ends it inside the fork gate. */
 #include "runtime/linker.h"
 
 #include "runtime/fork.h"
@@ -6,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* The first question about the host goes to LLVM, so it is put here, inside the gate, and a cache
- * hit may ask from outside. */
+/* The first call of rj_jit_target asks LLVM about the host, which must happen inside the fork gate.
+ * Making that call here lets a cache hit make the later ones from outside the gate. */
 static rj_status start_jit(void *jit) {
     const rj_target *host;
     RJ_TRY(rj_jit_target(NULL, &host));

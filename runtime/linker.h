@@ -11,7 +11,7 @@ typedef struct {
     rj_linker *jit;
 } rj_shared_linker;
 
-/* Creating and releasing enter the gate. */
+/* Creating and releasing enter the fork gate of runtime/fork.h. */
 rj_status rj_shared_linker_create(rj_shared_linker **linker);
 rj_shared_linker *rj_shared_linker_retain(rj_shared_linker *linker);
 /* Takes NULL. */

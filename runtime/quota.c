@@ -1,3 +1,4 @@
+/* Finds the process's control groups through /proc, and reads their CPU quotas. */
 #include "runtime/quota.h"
 
 #include "shape/base/arith.h"

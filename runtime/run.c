@@ -11,7 +11,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A piece is a unit, or a chunk of one. A share is a run of pieces for one thread. */
+/* A piece is a unit, or a chunk of one; jit/jit.h defines those. A share is a run of pieces for one
+ * thread. 2 units of 5 chunks are 10 pieces, and 3 threads get pieces 0-3, 4-6 and 7-9. */
 typedef struct {
     const rj_code *code;
     const void *const *inputs;
@@ -48,7 +49,7 @@ static void run_share_of_chunks(const job *work, int64_t share) {
         work->code->run_chunk(work->inputs, state_of(work, piece), piece / chunks, piece % chunks);
 }
 
-/* A worker keeps the mode that it was born with, so it borrows the caller's for each task. */
+/* A worker has the floating-point mode that it started with, so each task borrows the caller's. */
 static void run_share(void *argument, int64_t share) {
     const job *work = argument;
     const rj_float_mode own = rj_float_mode_swap(work->mode);
@@ -101,8 +102,8 @@ static rj_status run_job(void *argument) {
     return RJ_OK;
 }
 
-/* A kernel takes up to 64 KiB, and OpenMP a little more. A caller that brings its own scratch or
- * threads expects no allocation behind its back, and so provides the stack too. */
+/* A kernel takes up to 64 KiB of stack, and OpenMP a little more. A caller that brings its own
+ * scratch or threads expects no allocation behind its back, and so provides the stack too. */
 static bool needs_spare_stack(const rj_run_options *options) {
     enum { RUN_STACK = 80 << 10 };
     return !options->scratch && !options->parallel_for && rj_stack_left(RUN_STACK) < RUN_STACK;

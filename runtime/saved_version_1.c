@@ -1,3 +1,4 @@
+/* Converts the arrays of a state that release 1.0 saved to today's layout. */
 #include "runtime/saved_version_1.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ static const rj_state_array *find_array(const rj_state_layout *layout, rj_tally 
     return array;
 }
 
+/* Version 1 kept a product as one double. Now 12 is a fraction, 1.5, and an exponent, 3. */
 static void take_products_apart(const rj_accumulation *accumulation, unsigned char *states) {
     double *fractions =
         (double *)(states + find_array(&accumulation->layout, RJ_TALLY_PRODUCT, 0)->start);
@@ -32,8 +34,9 @@ static void take_products_apart(const rj_accumulation *accumulation, unsigned ch
     }
 }
 
-/* A sum that version 1 lacked stays 0, and one that wrapped sooner keeps only its low bits. The
- * finish notices that they do not match the moments, and then goes by the moments alone. */
+/* An integer variance now keeps exact sums beside its moments. A sum that version 1 lacked stays 0,
+ * and one that was narrower then has only its low bits. The finish notices that such sums do not
+ * match the moments, and then uses the moments alone. */
 void rj_migrate_version_1(const rj_accumulation *accumulation, const unsigned char *saved,
                           unsigned char *states) {
     rj_state_layout old;

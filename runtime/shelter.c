@@ -1,3 +1,4 @@
+/* Runs work in the default floating-point environment, and on a spare stack if it needs one. */
 #include "runtime/shelter.h"
 
 #include <fenv.h>

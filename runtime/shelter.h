@@ -1,4 +1,5 @@
-/* Shelters the compiler and the linker from the stack and the mode of the thread that calls. */
+/* Shelters the compiler and the linker from the stack and the floating-point mode of the
+ * thread that calls. */
 #ifndef RJ_RUNTIME_SHELTER_H
 #define RJ_RUNTIME_SHELTER_H
 

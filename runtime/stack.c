@@ -1,3 +1,4 @@
+/* Measures a thread's stack, and switches to a spare one with swapcontext. */
 #include "runtime/stack.h"
 
 #include "shape/base/error.h"

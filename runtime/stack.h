@@ -4,6 +4,7 @@
 
 #include "redjit.h"
 
+/* Work to be called on another stack, or in another floating-point mode. */
 typedef rj_status (*rj_errand)(void *argument);
 
 /* The bytes that are left of this thread's stack. It gives `if_unknown` where the system cannot

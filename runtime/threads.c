@@ -1,3 +1,4 @@
+/* Chooses the default count of threads, and runs tasks on OpenMP's. */
 #include "runtime/threads.h"
 
 #ifdef _OPENMP
@@ -12,7 +13,8 @@
 /* OpenMP ends the process when it cannot start a thread, so it never gets a wild count. */
 enum { MAX_TEAM = 256 };
 
-/* OpenMP counts cores and knows no quota. While its count is `replaced`, `quota` stands for it. */
+/* OpenMP counts cores and knows no quota. On 64 cores with a quota of 2, `replaced` is 64: while
+ * OpenMP still says 64, the default is 2. Any other count was set by someone, and is kept. */
 static struct {
     int32_t replaced; /* 0: none */
     int32_t quota;
@@ -54,8 +56,9 @@ int32_t rj_default_threads(void) {
     return count == cap.replaced ? cap.quota : count;
 }
 
-/* One late call is a worker waking up. After two, small work stays here for a few times the wait,
- * so that trying again costs little. */
+/* A call is late if it took longer than this thread would have taken alone. One late call may be a
+ * worker waking up. After LATE_CALLS in a row, work that is shorter than the last delay stays on
+ * this thread for PATIENCE times that delay, so that trying the workers again costs little. */
 enum { LATE_CALLS = 2, PATIENCE = 8 };
 
 static _Thread_local struct {

@@ -1,3 +1,4 @@
+/* Keeps OpenMP usable in a forked child, which has none of the threads that OpenMP remembers. */
 #include "runtime/workers.h"
 
 #ifdef _OPENMP
@@ -19,7 +20,8 @@ static int (*dismiss_workers)(omp_pause_resource_t);
 /* GOMP_parallel_start, or NULL: it enters a team, which lasts until another call ends it. */
 static void (*enter_team)(void (*body)(void *), void *argument, unsigned threads);
 
-/* The id of the thread whose workers are lost, or 0. A fork keeps only one thread. */
+/* In a forked child, the thread that OpenMP believes to have workers, or 0. There is at most one,
+ * since a fork keeps only the thread that called it. */
 static pid_t bereft_thread;
 
 static _Thread_local bool has_led_a_team;

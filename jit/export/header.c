@@ -1,3 +1,5 @@
+/* Writes the C header of an exported kernel: its declaration, and a comment that states the
+ * request. */
 #include "jit/export/header.h"
 
 #include "jit/llvm/host.h"

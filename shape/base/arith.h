@@ -1,3 +1,4 @@
+/* Small integer arithmetic: bounds, division that rounds up, and powers of two. */
 #ifndef RJ_SHAPE_BASE_ARITH_H
 #define RJ_SHAPE_BASE_ARITH_H
 
@@ -15,7 +16,7 @@ static inline int64_t rj_clamp(int64_t value, int64_t low, int64_t high) {
     return rj_max(low, rj_min(value, high));
 }
 
-/* No sum, since `b` may be a stride near INT64_MAX. */
+/* Not (a + b - 1) / b, which would overflow when `b` is a stride near INT64_MAX. */
 static inline int64_t rj_ceil_div(int64_t a, int64_t b) {
     return a / b + (a % b > 0);
 }

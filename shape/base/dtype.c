@@ -1,3 +1,4 @@
+/* The table of element types, and the public functions that read it. */
 #include "shape/base/dtype.h"
 
 const rj_dtype_row rj_dtypes[RJ_DTYPE_END] = {

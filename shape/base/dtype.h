@@ -1,3 +1,4 @@
+/* What each element type is called, how wide it is, and what kind of number it holds. */
 #ifndef RJ_SHAPE_BASE_DTYPE_H
 #define RJ_SHAPE_BASE_DTYPE_H
 

@@ -1,3 +1,4 @@
+/* How a call fails: it returns a status, and leaves a message for its own thread. */
 #ifndef RJ_SHAPE_BASE_ERROR_H
 #define RJ_SHAPE_BASE_ERROR_H
 

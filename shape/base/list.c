@@ -1,3 +1,4 @@
+/* Makes, shows and checks lists of extents and strides. */
 #include "shape/base/list.h"
 
 #include "shape/base/error.h"

@@ -20,8 +20,8 @@ rj_status rj_list_check_extents(const char *name, const rj_list *list);
 /* The same, but an entry may be RJ_UNKNOWN. */
 rj_status rj_list_check_shape(const char *name, const rj_list *list);
 
-/* Counts the elements of a shape. As in NumPy, an extent of 0 does not excuse an overflow of the
- * others, so dense strides always fit. The count is RJ_UNKNOWN if an extent is. */
+/* Counts the elements of a shape. As in NumPy, a shape whose other extents overflow is refused even
+ * if one extent is 0, so dense strides always fit. The count is RJ_UNKNOWN if an extent is. */
 rj_status rj_count_elements(const char *name, const rj_list *shape, int element_bytes,
                             int64_t *elements);
 
@@ -29,7 +29,8 @@ rj_status rj_count_elements(const char *name, const rj_list *shape, int element_
 rj_status rj_check_strides(const char *name, const rj_list *strides, const rj_list *shape,
                            int64_t elements, int element_bytes);
 
-/* No two elements share an address. For strides that passed rj_check_strides, with elements. */
+/* No two elements share an address. For strides that passed rj_check_strides, of a shape that is
+ * not empty. */
 rj_status rj_check_disjoint(const char *name, const rj_list *strides, const rj_list *shape);
 
 #endif

@@ -1,3 +1,4 @@
+/* A FILE whose writes grow a block of memory. */
 #include "shape/base/memstream.h"
 
 #include <stdlib.h>

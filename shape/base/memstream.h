@@ -1,4 +1,4 @@
-/* A stream that prints into memory. open_memstream will not do: when glibc's cannot grow, it drops
+/* A FILE that prints into memory. open_memstream will not do: when glibc's cannot grow, it drops
  * the text and reports no error. */
 #ifndef RJ_SHAPE_BASE_MEMSTREAM_H
 #define RJ_SHAPE_BASE_MEMSTREAM_H

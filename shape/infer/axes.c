@@ -1,3 +1,4 @@
+/* Turns a reduction's list of axes, in whatever form its dialect allows, into a set of axes. */
 #include "shape/infer/axes.h"
 
 #include "shape/base/error.h"

@@ -1,3 +1,5 @@
+/* The table of kinds, and how tile, broadcast and their gradients split each axis into kept
+ * elements and repeats. */
 #include "shape/infer/kind.h"
 
 #include "shape/base/error.h"
@@ -14,7 +16,8 @@ static int64_t padded(const rj_list *list, int rank, int axis) {
 
 /* Tile */
 
-/* Repeats of nothing count as one, so that their product cannot overflow. */
+/* An empty axis gets 1 repeat, whatever its multiple. No size bounds that multiple, so it could
+ * make the product of all repeats overflow. */
 static rj_axis tiled_axis(int64_t kept, int64_t multiple) {
     return (rj_axis){kept, kept == 0 ? 1 : multiple};
 }
@@ -70,6 +73,7 @@ static rj_status tile_axes(rj_request *request) {
     return tile(request, &request->input->shape);
 }
 
+/* The gradient of tile, where the op states the shape that was tiled. */
 static rj_status untile_to_shape(rj_request *request) {
     const rj_op *op = request->op;
     const rj_list *large = &request->input->shape;
@@ -87,6 +91,7 @@ static rj_status untile_to_shape(rj_request *request) {
     return RJ_OK;
 }
 
+/* The same where it does not, so each extent is the input's divided by its multiple. */
 static rj_status untile_by_division(rj_request *request) {
     const rj_list *multiples = request->list;
     const rj_list *large = &request->input->shape;

@@ -1,3 +1,4 @@
+/* Reads a constant second input, of any type and strides, into a list. */
 #include "shape/infer/second_input.h"
 
 #include "shape/base/dtype.h"
@@ -54,7 +55,7 @@ static bool read_element(const rj_tensor *tensor, int64_t offset, int64_t *value
     return type->is_signed || *value >= 0;
 }
 
-/* Of the element that comes `index`th in C order. */
+/* The offset, in elements, of the element that has this index in C order. */
 static int64_t offset_of(const rj_tensor *tensor, int64_t index) {
     if (!tensor->strides.set)
         return index;

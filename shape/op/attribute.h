@@ -74,9 +74,11 @@ typedef struct {
     rj_attribute_dialects dialects;
 } rj_attribute_row;
 
-#define RJ_ATTRIBUTE_ROW(id, field, type, kinds, dialects)               \
-    {#field, offsetof(rj_op, field),    sizeof((rj_op *)0)->field, type, \
-     kinds,  RJ_IN_##dialects##_DIALECT},
+/* clang-format off */
+#define RJ_ATTRIBUTE_ROW(id, field, type, kinds, dialects)                   \
+    {#field, offsetof(rj_op, field), sizeof((rj_op *)0)->field, type, kinds, \
+     RJ_IN_##dialects##_DIALECT},
+/* clang-format on */
 static const rj_attribute_row rj_attribute_rows[] = {RJ_EACH_ATTRIBUTE(RJ_ATTRIBUTE_ROW)};
 
 /* For a function of one attribute. Called on each in turn through RJ_EACH_ATTRIBUTE, it shrinks to

@@ -1,3 +1,4 @@
+/* Checks that each field of an op or a tensor holds a value of its type. */
 #include "shape/op/check.h"
 
 #include "shape/base/dtype.h"

@@ -14,16 +14,16 @@ typedef enum rj_edition {
     RJ_EDITION_LATEST = RJ_EDITION_1_1
 } rj_edition;
 
-/* What an empty list of axes reduces. */
+/* What an empty list of axes reduces. The last rule is none for any and all, and otherwise all. */
 typedef enum { RJ_EMPTY_IS_NONE, RJ_EMPTY_IS_ALL, RJ_EMPTY_IS_ALL_BUT_FOR_TRUTH } rj_empty_rule;
 
 /* Where ones go in a list that is too short. */
 typedef enum { RJ_PAD_NEVER, RJ_PAD_IN_FRONT, RJ_PAD_BEHIND } rj_padding;
 
-/* The result type of a sum of integers. */
+/* The result type of a sum of integers: the input's, 64 bits with the input's sign, or i64. */
 typedef enum { RJ_TOTAL_SAME, RJ_TOTAL_WIDE, RJ_TOTAL_I64 } rj_total_rule;
 
-/* A new rule's 0 must mean what the older editions did. */
+/* The older editions leave a new rule at 0, so its 0 must mean what they did. */
 typedef struct {
     const char *name;
     unsigned own_attributes; /* a bit for each rj_attribute that not every dialect takes */
@@ -31,16 +31,16 @@ typedef struct {
     rj_empty_rule empty_axes;
     bool merges_repeated_axes;
     bool wraps_negative_axes;
-    bool scalar_has_axis;
-    bool indexes_first_axis; /* argmin and argmax, when the axes are unset */
-    bool has_all_axes_mark;  /* the list (INT32_MAX) */
+    bool scalar_has_axis;    /* axes 0 and -1 are in range for a scalar */
+    bool indexes_first_axis; /* argmin and argmax reduce axis 0 when the axes are unset */
+    bool has_all_axes_mark;  /* the list (INT32_MAX) means all axes */
     bool pools_to_end;       /* reduce_to_end heeds keepdims, and may start after the last axis */
-    bool keepdims;           /* when the op leaves it unset */
-    double correction;       /* likewise */
+    bool keepdims;           /* the default, for an op that leaves it unset */
+    double correction;       /* the default too */
 
     bool second_input_wins;  /* over the op's own list; otherwise both at once are an error */
-    bool full_multiples_win; /* but not over multiples with an entry for each axis */
-    bool casts_second_input; /* it may have any type and rank */
+    bool full_multiples_win; /* but the op's multiples win if they have an entry for each axis */
+    bool casts_second_input; /* the second input may have any type and rank */
 
     bool has_empty_extremes;   /* min and max of nothing are the type's limits */
     bool zero_without_freedom; /* var is 0 once the correction reaches the count */

@@ -1,3 +1,4 @@
+/* Sets an op's label, and tells which of its bytes are printable UTF-8. */
 #include "shape/op/label.h"
 
 #include "shape/base/sized.h"

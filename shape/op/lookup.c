@@ -160,7 +160,7 @@ const char *rj_op_framework_name(const rj_op *op) {
     return named->name;
 }
 
-/* Unlike redjit's own names, a framework's have capitals. */
+/* Like rj_starts_with, but `name` may have capitals, as a framework's names do. */
 static bool begins_with(rj_token given, const char *name, size_t length) {
     size_t i = 0;
     while (i < length && i < given.length && rj_lower(given.start[i]) == rj_lower(name[i]))
@@ -172,7 +172,8 @@ static bool spells(rj_token given, const char *name) {
     return given.length == strlen(name) && begins_with(given, name, given.length);
 }
 
-/* As "aten::sum.dim_IntList" is of "aten::sum", whether or not that overload exists. */
+/* Whether the name has the form of an overload, as "aten::sum.dim_IntList" has for "aten::sum". The
+ * overload need not exist. */
 static bool is_overload_of(rj_token given, const named_op *named) {
     const size_t length = strlen(named->name);
     return named->overloads && given.length > length && given.start[length] == '.' &&

@@ -7,7 +7,7 @@
 #include "shape/op/check.h"
 #include "shape/op/stat.h"
 
-/* A reduction goes by its statistics. */
+/* A reduction has no word here, since its statistics name it. */
 static const char *const kind_words[RJ_KIND_END] = {
     [RJ_TILE] = "tile",
     [RJ_BROADCAST] = "broadcast",
@@ -120,7 +120,8 @@ rj_status rj_stat_parse(const char *name, rj_stat *stat) {
                    rj_shown_length(given), given.start, stat_names().text);
 }
 
-/* Checking after each word keeps repeats out, and so keeps the list within its bounds. */
+/* The list is checked for repeats after each word. So at its longest it holds every statistic, and
+ * then one pair. */
 _Static_assert(RJ_STAT_END - RJ_SUM + 2 <= RJ_MAX_OUTPUTS, "room for a pair after all statistics");
 
 static bool append_stats(rj_token given, rj_stats *stats) {

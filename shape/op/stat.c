@@ -1,3 +1,4 @@
+/* The table of statistics. */
 #include "shape/op/stat.h"
 
 #define TALLIES(floats, integers, exact)                                \

@@ -1,3 +1,4 @@
+/* What each statistic is called, what type it gives, and which tally a kernel keeps for it. */
 #ifndef RJ_SHAPE_OP_STAT_H
 #define RJ_SHAPE_OP_STAT_H
 

@@ -1,4 +1,5 @@
-/* Each read_ function starts at a token, and stops at the next one or at the token it refuses. */
+/* Parses op text. Each read_ function starts at a token, and stops at the next one or at the token
+ * that it refuses, so that an error can give the position. */
 #include "shape/base/error.h"
 #include "shape/base/sized.h"
 #include "shape/op/names.h"
@@ -50,7 +51,7 @@ static rj_status unexpected(reader *in, const char *expected) {
                    word.length ? rj_shown_length(word) : 1, in->at);
 }
 
-/* A bracket closes every text, so a word at its end is only part of one. */
+/* A whole text ends with a bracket, so a word that runs to the end of the text was cut off. */
 static rj_status peek_word(reader *in, const char *expected, rj_token *word) {
     *word = next_word(in);
     return word->length > 0 && in->at + word->length < in->end ? RJ_OK : unexpected(in, expected);

@@ -1,3 +1,4 @@
+/* Writes an op as the text that text_read.c parses. */
 #include "shape/base/error.h"
 #include "shape/base/memstream.h"
 #include "shape/base/sized.h"

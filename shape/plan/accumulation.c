@@ -1,3 +1,5 @@
+/* Checks each batch and merge against an accumulation, works out where its indices begin, and
+ * makes the plans of the accumulator's kernels. */
 #include "shape/plan/accumulation.h"
 
 #include "shape/base/arith.h"

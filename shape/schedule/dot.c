@@ -1,4 +1,5 @@
-/* Every label is a quoted string on a plain shape, where braces and angle brackets mean nothing. */
+/* Writes the drawing in Graphviz's language. Every label is a quoted string on a plain shape, so
+ * braces and angle brackets need no escape. */
 #include "shape/schedule/dot.h"
 
 #include "shape/base/error.h"

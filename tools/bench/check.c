@@ -1,3 +1,4 @@
+/* Compares a sample of a kernel's results with the reference's. */
 #include "bench/check.h"
 
 #include "bench/meaning.h"

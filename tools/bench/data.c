@@ -1,3 +1,4 @@
+/* Draws input values that suit a request's statistics. */
 #include "bench/data.h"
 
 #include "bench/random.h"
@@ -17,8 +18,8 @@ typedef struct {
     bool near_one;    /* so that a product neither overflows nor vanishes */
     bool positive;    /* so that a sum has a logarithm */
     bool gappy;       /* a tenth is NaN */
-    bool mostly_zero; /* any, and */
-    bool mostly_one;  /* all: few slices have a deciding element, so stopping early gains little */
+    bool mostly_zero; /* for any, so that few slices can stop early */
+    bool mostly_one;  /* the same for all */
     int64_t slice_length;
 } recipe;
 

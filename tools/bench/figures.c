@@ -1,3 +1,4 @@
+/* Works out the figures of a report from the measured times. */
 #include "bench/figures.h"
 
 #include <math.h>

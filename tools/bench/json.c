@@ -1,3 +1,4 @@
+/* Writes a report as JSON. */
 #include "bench/report.h"
 
 #include <math.h>

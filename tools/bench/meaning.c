@@ -1,3 +1,4 @@
+/* Splits a request's input into kept and reduced axes, for the reference. */
 #include "bench/meaning.h"
 
 #include "common/layout.h"

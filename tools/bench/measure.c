@@ -1,3 +1,4 @@
+/* Sets up one request's data and kernels, checks them, and races them against the roof. */
 #include "bench/measure.h"
 
 #include "bench/check.h"

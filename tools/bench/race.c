@@ -1,3 +1,4 @@
+/* Runs the contenders in batches, round after round, and keeps the best time of each. */
 #include "bench/race.h"
 
 #include <math.h>

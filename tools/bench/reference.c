@@ -1,3 +1,4 @@
+/* Computes the statistics of one slice plainly, with a second pass where a formula needs one. */
 #include "bench/reference.h"
 
 #include "common/element.h"
@@ -5,7 +6,7 @@
 
 #include <math.h>
 
-/* The data are exact in a double, and so nearly are the totals of so few of them. */
+/* The data are exact in a double, and a total of this few of them loses almost nothing in one. */
 enum { BLOCK = 256 };
 
 typedef struct {

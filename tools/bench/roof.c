@@ -1,10 +1,11 @@
+/* Moves bytes as fast as the host can, in a version for each width of vector. */
 #include "roof.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-/* A step moves four vectors: neighbours with one stream, a quarter of the buffer apart with four.
- */
+/* A step moves four vectors. With one stream they are neighbours. With four streams they lie a
+ * quarter of the buffer apart. */
 enum { STEP_VECTORS = 4, CACHE_LINE = 64, PAGE = 4096 };
 
 /* Stores beyond the cache go faster if their lines are fetched ahead. One stream tries that. */

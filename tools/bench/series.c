@@ -1,3 +1,4 @@
+/* The loop over workloads, with its progress and its report. */
 #include "bench/series.h"
 
 #include <stdlib.h>

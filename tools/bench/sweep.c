@@ -1,3 +1,4 @@
+/* Draws the ops, types, shapes and layouts of a sweep's requests. */
 #include "bench/sweep.h"
 
 #include "bench/random.h"
@@ -47,7 +48,7 @@ static int64_t draw_extent(generator *random) {
     return one_in(random, 2) ? PICK(random, round) : 2 + random_below(random, 99);
 }
 
-/* One axis takes what the others leave. False if they leave it too little. */
+/* One axis gets the extent that brings the shape to its size. False if that is too short. */
 static bool draw_shape(generator *random, int rank, int64_t elements, rj_list *shape) {
     *shape = (rj_list){.set = true, .count = rank};
     const int64_t free_axis = random_below(random, rank);
@@ -94,7 +95,7 @@ static rj_list draw_order(generator *random, int rank) {
     return order;
 }
 
-/* Gaps stay within rows, since the roof reads all of the span. */
+/* Any gaps are within rows. The roof reads the input's whole span, so large gaps would slow it. */
 static bool draw_strides(generator *random, request_flags *typed, problem *why) {
     enum { DENSE, PERMUTED, STEPPED, CROPPED, REVERSED };
     static const int layouts[] = {DENSE,    DENSE,    DENSE,   DENSE,   DENSE,
@@ -141,7 +142,7 @@ static bool draw_request(generator *random, request *asked, problem *why) {
             typed.axes = draw_axes(random, rank);
         const int64_t elements =
             bytes / rj_dtype_size(typed.dtype) / element_count(&typed.multiples);
-        /* Small sizes suit fewer extents, so they get several tries. */
+        /* Fewer of the drawn extents fit a small size, so a size gets several tries. */
         for (int tries = 0; tries < 100; tries++) {
             typed.strides = (rj_list){0};
             if (!draw_shape(random, rank, elements, &typed.shape))

@@ -1,3 +1,4 @@
+/* Writes a report as a table. */
 #include "bench/report.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Adds workloads to a list, and filters it. */
 #include "bench/workload.h"
 
 #include <iconv.h>
@@ -23,7 +24,7 @@ static bool set_name(workload *work, const char *name, problem *why) {
 bool add_workload(workload_list *list, const char *name, const request *asked, problem *why) {
     if (list->count == MAX_WORKLOADS)
         return fail(why, "more than %d workloads", MAX_WORKLOADS);
-    const bool is_full = (list->count & (list->count - 1)) == 0; /* room doubles */
+    const bool is_full = (list->count & (list->count - 1)) == 0; /* room is a power of two */
     if (is_full) {
         workload *grown = reallocarray(list->at, 2 * list->count + 1, sizeof *grown);
         if (!grown)

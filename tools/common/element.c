@@ -1,3 +1,4 @@
+/* Loads and stores one element of any type. */
 #include "common/element.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* The signal handlers, and the list of unfinished files that they remove. */
 #include "common/interrupt.h"
 
 #include "common/problem.h"
@@ -21,7 +22,7 @@ static void remove_unfinished(void) {
 
 static void on_interrupt(int number) {
     if (!pthread_equal(pthread_self(), owner)) {
-        pthread_kill(owner, number); /* which may be holding interrupts */
+        pthread_kill(owner, number); /* only the owner knows whether interrupts are held */
         return;
     }
     remove_unfinished();

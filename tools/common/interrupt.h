@@ -5,7 +5,7 @@
 /* The thread that calls this makes all the other calls. An ignored signal stays ignored. */
 void catch_interrupts(void);
 
-/* An interrupt waits from one to the other, so that a path and its record change together. */
+/* Between these two, an interrupt waits, so that a file and the record of it change together. */
 void hold_interrupts(void);
 void allow_interrupts(void);
 

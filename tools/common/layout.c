@@ -1,3 +1,4 @@
+/* Turns a layout's name into strides, and measures the memory that a tensor spans. */
 #include "common/layout.h"
 
 #include "common/text.h"

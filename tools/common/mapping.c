@@ -1,3 +1,4 @@
+/* Opens and maps files, and maps fresh memory. */
 #include "common/mapping.h"
 
 #include <errno.h>

@@ -11,7 +11,7 @@ typedef struct {
     size_t size;
 } mapping;
 
-/* Both are read-only, and their problem does not name the file. */
+/* Both open the file read-only. The caller adds its name to a problem. */
 bool open_regular_file(const char *path, int *file, struct stat *status, problem *why);
 bool map_file(const char *path, mapping *map, problem *why);
 /* Makes `map`, which is empty or from this call, hold at least `size` bytes and at least one. What

@@ -1,3 +1,4 @@
+/* Writes to a draft file, and renames it when it is complete. */
 #include "common/output.h"
 
 #include "common/interrupt.h"

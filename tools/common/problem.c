@@ -1,3 +1,4 @@
+/* Words a problem, from a format or from the last error of the library. */
 #include "common/problem.h"
 
 #include <stdarg.h>

@@ -1,3 +1,4 @@
+/* Makes a request from flags, and prints one as flags again. */
 #include "common/request.h"
 
 #include "common/layout.h"

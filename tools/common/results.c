@@ -1,3 +1,4 @@
+/* Sizes and reserves the memory for a request's outputs. */
 #include "common/results.h"
 
 #include "common/layout.h"

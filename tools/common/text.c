@@ -1,3 +1,4 @@
+/* Parses numbers, sizes, lists and choices, and prints lists. */
 #include "common/text.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* The main function that the tools share. */
 #include "common/tool.h"
 
 #include "common/interrupt.h"

@@ -1,3 +1,4 @@
+/* Counts and locates the boxes that cover a grid. */
 #include "run/box.h"
 
 static int64_t boxes_along(const grid *whole, const rj_list *step, int64_t axis) {

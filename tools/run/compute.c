@@ -1,3 +1,4 @@
+/* Reads each piece of the input, and passes it to a kernel or an accumulator. */
 #include "run/compute.h"
 
 #include "common/layout.h"

@@ -1,3 +1,4 @@
+/* Halves a piece along one axis after another, until it fits the budget. */
 #include "run/cut.h"
 
 #include "common/layout.h"
@@ -45,8 +46,9 @@ static double transfers(const cutter *limits, const grid *file, const rj_list *s
            runs_in(&results, &written) * limits->asked->result.output_count;
 }
 
-/* Halves the axis that adds the fewest transfers. That is the file's outermost if it may be cut,
- * until the results, which are in C order, would scatter more than the input. */
+/* Among the axes that have one of the two roles, halves the one that adds the fewest reads and
+ * writes. That is usually the file's outermost. In a file of Fortran order it may be another, since
+ * the results are in C order, and their writes would scatter. */
 static bool halve(const cutter *limits, const grid *file, role one, role other, rj_list *step) {
     const rj_list before = *step;
     double fewest = INFINITY;

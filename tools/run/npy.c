@@ -1,3 +1,4 @@
+/* Parses and writes the header of a .npy file. */
 #include "run/npy.h"
 
 #include "common/element.h"

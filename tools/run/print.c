@@ -1,3 +1,4 @@
+/* Prints a result's heading and its elements. */
 #include "run/print.h"
 
 #include "common/element.h"

@@ -1,3 +1,4 @@
+/* Draws and erases the line of progress. */
 #include "run/progress.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Checks the files' headers against each other, and reads boxes of their data. */
 #include "run/source.h"
 
 #include "common/layout.h"

@@ -1,3 +1,4 @@
+/* Gives each axis of a request its role. */
 #include "run/view.h"
 
 #include "common/layout.h"

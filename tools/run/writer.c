@@ -1,3 +1,4 @@
+/* Writes each part of the results at its place in a file, or prints it. */
 #include "run/writer.h"
 
 #include "common/interrupt.h"
@@ -125,7 +126,7 @@ void writer_close(writer *out) {
         output_close(&out->files[i]);
     hold_interrupts();
     if (out->made_folder)
-        rmdir(out->folder); /* which leaves one that holds results */
+        rmdir(out->folder); /* this fails, as it should, if the folder holds results */
     keep_on_interrupt(out->folder);
     allow_interrupts();
 }

@@ -11,7 +11,7 @@ typedef struct {
     const request *asked;
     const char *folder; /* NULL: print */
     bool made_folder;
-    output files[RJ_MAX_OUTPUTS]; /* in the folder; or nameless, for parts that wait for printing */
+    output files[RJ_MAX_OUTPUTS];   /* in the folder, or temporary files to print from */
     int64_t starts[RJ_MAX_OUTPUTS]; /* of the data in each file */
     int64_t next;                   /* the element at which each file stands */
 } writer;

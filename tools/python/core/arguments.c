@@ -1,3 +1,4 @@
+/* The names of the parameters, and the binding of a call to them. */
 #include "arguments.h"
 
 #include "errors.h"

@@ -1,3 +1,4 @@
+/* Reads each argument's Python value into its field of the op. */
 #include "attributes.h"
 
 #include "dtypes.h"
@@ -165,8 +166,7 @@ static bool refuse_word(PyObject *word) {
                 word);
 }
 
-/* rj_op_parse also takes op text with attributes. In Python those are arguments, so it is refused.
- */
+/* rj_op_parse would take attributes in the text too, but in Python those are arguments. */
 static bool read_word(PyObject *value, rj_op *op) {
     const char *word = read_text(value, ARG_STATS);
     if (!word)

@@ -1,3 +1,4 @@
+/* Converts between NumPy's descriptors and rj_dtype. */
 #include "dtypes.h"
 
 #include "errors.h"

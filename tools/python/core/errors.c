@@ -1,3 +1,4 @@
+/* Raises the exception that suits a status. */
 #include "errors.h"
 
 PyObject *unsupported_error;

@@ -1,3 +1,4 @@
+/* Imports redjit._foreign on first use, and calls it. */
 #include "foreign.h"
 
 PyObject *foreign_call(const char *function, PyObject *first, PyObject *second) {

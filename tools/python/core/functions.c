@@ -1,3 +1,4 @@
+/* The table of functions such as sum and var: the parameters, op and docstring of each. */
 #include "functions.h"
 
 #include "attributes.h"

@@ -1,3 +1,4 @@
+/* The type redjit.Kernel: its call, which checks the array, and its properties. */
 #include "kernel.h"
 
 #include "arguments.h"

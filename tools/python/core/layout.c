@@ -1,3 +1,4 @@
+/* Orders the results' axes in memory as NumPy would. */
 #include "layout.h"
 
 #include "errors.h"
@@ -16,8 +17,7 @@ static void find_input_strides(const rj_tensor *input, const rj_inference *resul
             strides[keeps_dims ? a : a - passed] = llabs(input->strides.at[a]);
 }
 
-/* Lists the axes by rising stride. A stride of 0 says nothing about the order, so it moves no axis.
- */
+/* Lists the axes innermost first. A stride of 0 says nothing of the order, and moves no axis. */
 static void sort_axes(int rank, const int64_t *strides, int *order) {
     for (int i = 0; i < rank; i++) {
         const int axis = rank - 1 - i;

@@ -1,3 +1,4 @@
+/* A small cache in front of the library, keyed on the op and the input as they were given. */
 #include "memo.h"
 
 #include "errors.h"

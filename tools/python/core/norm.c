@@ -1,3 +1,4 @@
+/* Runs vector_norm as one of the statistics. */
 #include "norm.h"
 
 #include "dtypes.h"
@@ -30,7 +31,8 @@ PyObject *norm_run(rj_op *op, const operand *input, const arguments *bound) {
         return run_op(op, input, (delivery){0});
     }
 
-    /* The library refuses to round a count, and this one must be. */
+    /* This norm is a count in a float type. The library refuses a type that may round a count, so
+     * the cast comes afterwards. */
     PyObject *count = run_op(op, input, (delivery){0});
     PyObject *descr = count ? (PyObject *)dtype_descr(dtype, input->is_tensor) : NULL;
     PyObject *norm = descr ? foreign_call("cast", count, descr) : NULL;

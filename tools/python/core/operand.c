@@ -1,3 +1,4 @@
+/* Describes an array as an rj_tensor, and copies one that a kernel cannot read in place. */
 #include "operand.h"
 
 #include "dtypes.h"

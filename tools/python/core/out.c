@@ -1,3 +1,4 @@
+/* Checks `out`, and decides whether a kernel may write straight into it. */
 #include "out.h"
 
 #include "dtypes.h"

@@ -1,3 +1,4 @@
+/* request_text and request_axes of redjit._core. */
 #include "request.h"
 
 #include "attributes.h"

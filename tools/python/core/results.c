@@ -1,9 +1,11 @@
+/* Allocates results, and turns them into arrays, scalars or tensors. */
 #include "results.h"
 
 #include "dtypes.h"
 #include "foreign.h"
 
-/* From a page on, stores that straddle cache lines cost more than a second array object. */
+/* A result of a page or more is aligned to a cache line. That takes a second array object, which
+ * costs less than so many stores that straddle lines. */
 enum { CACHE_LINE = 64, ALIGNED_FROM = 4096 };
 
 /* The memory is NumPy's, so that it is reused, traced and given huge pages like NumPy's own. */

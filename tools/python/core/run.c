@@ -1,11 +1,12 @@
+/* The path of every call, after its arguments have been read. */
 #include "run.h"
 
 #include "errors.h"
 #include "out.h"
 #include "results.h"
 
-/* Less work takes microseconds, while getting the GIL back from a busy thread takes milliseconds.
- */
+/* Work on fewer elements keeps the GIL. It takes microseconds, and getting the GIL back from a busy
+ * thread would take milliseconds. */
 enum { ELEMENTS_WORTH_THE_GIL = 1 << 15 };
 
 int32_t thread_limit;

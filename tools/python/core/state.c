@@ -1,3 +1,4 @@
+/* The type redjit._core.State, with a method for each function of an accumulator. */
 #include "state.h"
 
 #include "attributes.h"
