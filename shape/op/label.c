@@ -18,7 +18,7 @@ rj_status rj_op_set_label(rj_op *op, const char *label) {
         return rj_fail(RJ_ERROR_ARGUMENT, "label is NULL");
     RJ_TRY(rj_label_check(label));
     const size_t length = strlen(label);
-    memmove(own_label, label, length);
+    memmove(own_label, label, length + 1);
     memset(own_label + length, 0, RJ_LABEL_SIZE - length);
     return RJ_OK;
 }
