@@ -27,8 +27,10 @@ NOT_RUN = (
     # Long benchmarks.
     "jit-bench --sweep",
     "PYTHONPATH=tools python -m compare",
-    # A diagram.
+    # Diagrams.
     "op + tensor ->",
+    "for each unit",
+    "outputs ->",
 )
 
 
@@ -63,6 +65,7 @@ class Reader:
         self.blocks = blocks_of(page)
         self.names = {}
         self.printed = None
+        self.shell_output = ""
 
     def follow(self):
         for language, text in self.blocks:
@@ -74,7 +77,12 @@ class Reader:
 
     def run_sh(self, text):
         commands = text.replace("\\\n", " ").splitlines()
-        output_of("\n".join(command for command in commands if not command.startswith(NOT_RUN)))
+        script = "\n".join(command for command in commands if not command.startswith(NOT_RUN))
+        self.shell_output = output_of(script)
+
+    def run_asm(self, text):
+        """An excerpt of what the last `sh` block printed. Registers differ between LLVMs."""
+        assert set(re.findall(r"^\w+", text, re.M)) <= set(self.shell_output.split())
 
     def run_console(self, text):
         before, *examples = re.split(r"^\$ ", text, flags=re.M)
@@ -144,6 +152,7 @@ def test_examples(page):
         ("text", "the output of nothing"),
         ("cmake", "project(unused)"),
         ("sh", "false | cat\ntrue"),
+        ("asm", "vaddpd %ymm0, %ymm1, %ymm2"),
         ("console", "$ echo 1\n2"),
         ("python", ">>> 1\n2"),
     ],
