@@ -9,7 +9,7 @@
 #include "jit/name.h"
 #include "shape/plan/plan.h"
 
-/* A linked kernel. Its work is `units` pieces, each a run of outputs. Neighbours may overlap by a
+/* A linked kernel. Its work is `units` pieces, each a range of outputs. Neighbours may overlap by a
  * few, to which both write the same bits. If the units are too few to share among threads, each is
  * cut along its slices into `chunks`, whose states merge in rising order. */
 typedef struct {

@@ -73,7 +73,7 @@ static ir_value review(const rj_reduce_emitter *e, const rj_block_view *view,
 
 static ir_value new_variable(ir_builder *b, ir_value initial, ir_value unused) {
     (void)unused;
-    return ir_variable(b, initial, "kept");
+    return ir_variable(b, initial, "carried");
 }
 
 static ir_value read_variable(ir_builder *b, ir_value variable, ir_value unused) {

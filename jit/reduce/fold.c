@@ -1,4 +1,5 @@
-/* Emits the fold that shape/schedule/reduce/fold.h works out, and the way back from cells. */
+/* Emits the fold that shape/schedule/reduce/fold.h works out. Also moves each output's adjustment
+ * the other way, from its cell to all of its lanes. */
 #include "jit/reduce/fold.h"
 
 #include "jit/ir/vector.h"
@@ -7,13 +8,13 @@
 #include <string.h>
 
 /* The last chain may add up to 8 registers that overlap the others. */
-enum { MAX_PIECES = RJ_MAX_PANEL_REGISTERS + 8 };
+enum { MAX_PARTS = RJ_MAX_PANEL_REGISTERS + 8 };
 
 static rj_fields pick(ir_builder *b, const rj_fields *sources, int count, const int *slots,
                       int width) {
     rj_fields picked = {0};
     for (int field = 0; field < RJ_MAX_FIELDS; field++) {
-        ir_value vectors[MAX_PIECES];
+        ir_value vectors[MAX_PARTS];
         for (int i = 0; i < count; i++)
             vectors[i] = sources[i].at[field];
         if (sources[0].at[field])
@@ -29,16 +30,16 @@ rj_fields rj_blend(ir_builder *b, const int64_t *mask, int width, rj_fields yes,
     return pick(b, (rj_fields[]){yes, no}, 2, slots, width);
 }
 
-/* Cuts chains into pieces that are one register even in the widest field. */
+/* Cuts chains into parts that are one register even in the widest field. */
 static int cut_chains(ir_builder *b, const rj_reduce_schedule *schedule, const rj_fields *chains,
-                      rj_fields *pieces) {
+                      rj_fields *parts) {
     const int width = schedule->fold_width;
     const int count = schedule->chains.vectors * schedule->chains.width / width;
-    for (int piece = 0; piece < count; piece++) {
+    for (int part = 0; part < count; part++) {
         int slots[RJ_MAX_WIDTH];
         for (int slot = 0; slot < width; slot++)
-            slots[slot] = piece * width + slot;
-        pieces[piece] = pick(b, chains, schedule->chains.vectors, slots, width);
+            slots[slot] = part * width + slot;
+        parts[part] = pick(b, chains, schedule->chains.vectors, slots, width);
     }
     return count;
 }
@@ -62,7 +63,7 @@ static rj_fields fold_vector(const rj_tally_context *c, const rj_fold *fold,
 
 void rj_fold_chains(ir_builder *b, const rj_reduce_schedule *schedule, rj_tally tally,
                     const rj_fields *chains, rj_fields *cells) {
-    rj_fields level[MAX_PIECES];
+    rj_fields level[MAX_PARTS];
     rj_packing from = schedule->chains;
     int count = from.vectors;
     memcpy(cells, chains, (size_t)count * sizeof *cells);
@@ -72,7 +73,7 @@ void rj_fold_chains(ir_builder *b, const rj_reduce_schedule *schedule, rj_tally 
             count = cut_chains(b, schedule, chains, level);
         const rj_packing to = rj_pack_lanes(fold.count, schedule->fold_width);
         const rj_tally_context context = rj_tally_context_of(b, schedule, tally, to.width);
-        rj_fields folded[MAX_PIECES];
+        rj_fields folded[MAX_PARTS];
         for (int vector = 0; vector < to.vectors; vector++)
             folded[vector] = fold_vector(&context, &fold, level, count, from, to, vector);
         from = to;

@@ -74,7 +74,7 @@ static void emit_step(look *l, offsets at, int first_along) {
     }
 }
 
-/* One chain is cheap to ask, and what the others find ends the slice after the block. */
+/* Only one chain is tested in each step. The others are tested after the block. */
 static void stop_if_settled(const look *l) {
     ir_builder *b = l->emitter->b;
     const rj_tally tally = rj_next_tally(l->tallies, RJ_TALLY_NONE);

@@ -66,7 +66,8 @@ extern const rj_dialect_row rj_dialect_rows_1_0[RJ_DIALECT_END];
 
 /* For an edition and a dialect that are checked. */
 static inline const rj_dialect_row *rj_dialect_rules(rj_edition edition, rj_dialect dialect) {
-    return edition == RJ_EDITION_1_0 ? &rj_dialect_rows_1_0[dialect] : &rj_dialect_rows[dialect];
+    const bool is_old = edition == RJ_EDITION_1_0 && rj_dialect_rows_1_0[dialect].name;
+    return is_old ? &rj_dialect_rows_1_0[dialect] : &rj_dialect_rows[dialect];
 }
 
 /* The release that brought in a checked edition, such as "1.0". */

@@ -134,6 +134,12 @@ static const named_op *const named_ops[RJ_DIALECT_END] = {
 };
 /* clang-format on */
 
+/* A dialect need not have names of its own. */
+static const named_op *names_in(rj_dialect dialect) {
+    static const named_op none = END;
+    return named_ops[dialect] ? named_ops[dialect] : &none;
+}
+
 static int stat_count(const named_op *named) {
     return (named->stats[0] != 0) + (named->stats[1] != 0);
 }
@@ -154,7 +160,7 @@ static bool describes(const named_op *named, const rj_op *op) {
 const char *rj_op_framework_name(const rj_op *op) {
     if (!rj_dialect_name(op->dialect))
         return NULL;
-    const named_op *named = named_ops[op->dialect];
+    const named_op *named = names_in(op->dialect);
     while (named->name && !describes(named, op))
         named++;
     return named->name;
@@ -196,7 +202,7 @@ static bool goes_by(const named_op *named, rj_token given) {
 
 static rj_status refuse_name(rj_dialect dialect, rj_token given) {
     char names[800] = ""; /* torch's are more than an rj_name_list holds */
-    for (const named_op *named = named_ops[dialect]; named->name; named++) {
+    for (const named_op *named = names_in(dialect); named->name; named++) {
         if (is_overload_of(given, named))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "unknown op '%.*s': %s has no such overload, or it does other work than "
@@ -214,7 +220,7 @@ rj_status rj_op_lookup(rj_dialect dialect, const char *name, rj_op *op) {
         return rj_fail(RJ_ERROR_ARGUMENT, "name is NULL");
     RJ_TRY(rj_check_dialect(dialect));
     const rj_token given = rj_trimmed(name, strlen(name));
-    const named_op *named = named_ops[dialect];
+    const named_op *named = names_in(dialect);
     while (named->name && !goes_by(named, given))
         named++;
     if (!named->name)

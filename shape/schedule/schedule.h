@@ -11,7 +11,7 @@ typedef struct {
     const rj_plan *plan;
     const rj_tuning *tuning; /* the target's, or a narrower one that suits the work */
     rj_form form;
-    int64_t units;       /* runs of outputs, which threads share; 0 if there is no output */
+    int64_t units;       /* ranges of outputs, which threads share; 0 if there is no output */
     int64_t chunks;      /* of each unit */
     int64_t max_threads; /* that the work is worth */
     double cycles;       /* an estimate, for one thread */

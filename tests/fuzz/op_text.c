@@ -1,4 +1,5 @@
 /* Input: op text, or a name. */
+#include "shape/op/dialect.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_round_trip(const rj_op *op, size_t cut) {
@@ -24,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     else
         REQUIRE(rj_last_error()[0] && same_op(&op, &before));
 
-    rj_dialect dialect = (rj_dialect)(size ? data[size - 1] % (RJ_MIR + 1) : 0);
+    rj_dialect dialect = (rj_dialect)(size ? data[size - 1] % RJ_DIALECT_END : 0);
     if (rj_op_lookup(dialect, text, &op) == RJ_OK) {
         REQUIRE(op.dialect == dialect);
         check_round_trip(&op, size);

@@ -41,7 +41,7 @@ def test_a_result_is_named_for_its_kind(run, tmp_path):
         (["v1:sum", "--dialect", "onnx"], "cut off"),
         (["v2:sum()"], "version 2 is of a later release"),
         (["sum(\n\x01)"], "byte 6"),
-        (["sum", "--dialect", "jax"], "--dialect: unknown dialect 'jax'"),
+        (["sum", "--dialect", "nonesuch"], "--dialect: unknown dialect 'nonesuch'"),
         (["ReduceMedian", "--dialect", "onnx"], "ReduceMean"),
         (["sum(axis=[0])"], "keepdims"),
         (["ReduceMean"], "unknown op 'ReduceMean'"),

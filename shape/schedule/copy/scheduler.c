@@ -1,4 +1,4 @@
-/* The steps of scheduling a copy, in order. */
+/* The decisions of scheduling a copy, in order. */
 #include "shape/schedule/copy/scheduler.h"
 
 #include "shape/schedule/copy/memory.h"

@@ -10,7 +10,7 @@ enum {
     /* The rows of a block that walks columns: so few that a strip can be wide and still fit the
      * cache, and enough to pay for the merge. */
     COLUMN_ROWS = 32,
-    /* Short rows come in greater numbers, so that blocks merge less often. */
+    /* A block takes more rows if they are short, so that it merges less often. */
     NARROW_BLOCK_BYTES = 64 << 10,
     /* Keeps an index within a block to 16 bits. */
     NARROW_INDEX_COUNT = 1 << 15,
@@ -25,7 +25,7 @@ static int64_t column_steps(const rj_reduce_schedule *s) {
     const int64_t row_bytes = run_bytes * rj_panels_along(s->plan, &s->panel, s->strip_loop);
     const int64_t rows = rj_min(COLUMN_ROWS, RJ_BOX_BYTES / (FEWEST_GROUPS * run_bytes));
     const int64_t steps = rj_run_steps(s) * rj_max(rows, NARROW_BLOCK_BYTES / row_bytes);
-    /* Half as many rows again are cheaper than a second block and a merge. */
+    /* One block of up to 1.5 times the rows is cheaper than two blocks and a merge. */
     const int64_t all_steps = rj_slice_steps(s);
     return 2 * all_steps > 3 * steps ? steps : INT64_MAX;
 }
@@ -54,7 +54,7 @@ void rj_cut_blocks_to(rj_reduce_schedule *s, int64_t max_steps) {
         } else if (s->block_steps * steps <= max_steps) {
             s->block_steps *= steps;
         } else {
-            /* Slabs are of even length, and leave room for the tail, which goes with the last. */
+            /* Slabs are of equal length, and leave room for the tail, which goes with the last. */
             const int64_t whole = rj_whole_steps(s->plan, panel, i);
             const int64_t room = rj_max(max_steps / s->block_steps - (steps - whole), 1);
             s->block_loop = i;

@@ -13,8 +13,8 @@ static bool moments_may_look_quickly(const rj_numerics *numerics, int64_t count)
            count >= SHORTEST_SLICE;
 }
 
-/* The quick look is for all tallies or for none, so a variance that cannot holds a product back
- * too. */
+/* A quick look is for all tallies or for none. If the variance cannot take one, the product gets
+ * none either. */
 static bool may_look_quickly(const rj_numerics *numerics, int64_t count) {
     return rj_keeps(numerics, RJ_TALLY_MOMENTS) ? moments_may_look_quickly(numerics, count)
                                                 : numerics->product_has_exponent && count > 0;

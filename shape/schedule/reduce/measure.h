@@ -1,4 +1,4 @@
-/* Counts and sizes that follow from a schedule's panel. Several steps ask for them. */
+/* Counts and sizes that follow from a schedule's panel. Several decisions use them. */
 #ifndef RJ_SCHEDULE_REDUCE_MEASURE_H
 #define RJ_SCHEDULE_REDUCE_MEASURE_H
 

@@ -1,4 +1,4 @@
-/* A panel is what one step of a reduction reads: a box with some lanes along each loop. Its kept
+/* A panel is what one step of a reduction reads: a few lanes along each loop. Its kept
  * lanes belong to different outputs, and its reduced lanes to the same one. To sum the rows of an
  * N by 3 array, a panel of 3 kept by 8 reduced lanes reads 8 whole rows: 24 neighbouring elements.
  */

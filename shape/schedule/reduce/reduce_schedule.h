@@ -2,8 +2,8 @@
  * fills it in, one part after another. The kernel's loops are, from the outside in:
  *
  *   unit     a strip of outputs; threads share units
- *   chunk    a run of blocks, if the units are too few to share
- *   block    as much of a slice as the lanes can take; its state merges into the strip's
+ *   chunk    consecutive blocks, if the units are too few to share
+ *   block    as much of a slice as the lanes can take; its state merges into the chunk's
  *   group    one panel's outputs within the strip
  *   look     the block again, in the rare case that its shift or scale was wrong
  *   step     one panel of input

@@ -1,5 +1,5 @@
-/* The steps of scheduling, in order. Each fills in its own part of the schedule, and may read the
- * parts before it. */
+/* The decisions of scheduling, in order. Each fills in its own part of the schedule, and may read
+ * the parts before it. */
 #include "shape/schedule/reduce/scheduler.h"
 
 #include "shape/base/arith.h"

@@ -19,8 +19,8 @@ static int64_t group_state_bytes(const rj_reduce_schedule *s) {
     return rj_max((int64_t)cells.vectors * cells.width * s->tally_cost.state_bytes, 1);
 }
 
-/* `room` is the most groups in a strip. Groups that walk columns use up each other's cache lines,
- * so they share a strip as far as their states fit the stack and their block the cache. */
+/* `room` is the most groups in a strip. Neighbouring groups that walk columns read the same cache
+ * lines, so they share a strip as far as their states fit the stack and their block the cache. */
 static void cut_strips(rj_reduce_schedule *s, int64_t pieces) {
     const int64_t all_groups = rj_group_count(s);
     const int64_t groups =

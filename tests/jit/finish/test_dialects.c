@@ -1,5 +1,6 @@
 /* The rules of the dialects that show only in a kernel's results. */
 #include "redjit.h"
+#include "shape/op/dialect.h"
 #include "tests/shape/expect.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static void run(rj_op op, rj_tensor input, const void *data) {
 static void corrections(void **state) {
     (void)state;
     const rj_tensor pair = INPUT(RJ_F32, 2);
-    for (rj_dialect d = RJ_NUMPY; d <= RJ_MIR; d++) {
+    for (rj_dialect d = RJ_NUMPY; (int)d < RJ_DIALECT_END; d++) {
         rj_op op = RJ_OP(OF(RJ_VAR, RJ_MEAN), .dialect = d);
         run(op, pair, F32S(1, 5));
         assert_true(first.f32[0] == (d == RJ_TORCH ? 8 : 4) && second.f32[0] == 3);
@@ -81,7 +82,7 @@ static void extremes_have_no_finite_start(void **state) {
 static void integers(void **state) {
     (void)state;
     const rj_tensor square = INPUT(RJ_I32, 2, 2);
-    for (rj_dialect d = RJ_ONNX; d <= RJ_MIR; d++) {
+    for (rj_dialect d = RJ_ONNX; (int)d < RJ_DIALECT_END; d++) {
         const rj_op op = RJ_OP(OF(RJ_MEAN, RJ_SUM), .dialect = d);
         /* Truncating after either axis would give 0. */
         run(op, square, I32S(0, 1, 1, 2));
@@ -192,7 +193,7 @@ static void equal_work_shares_a_kernel(void **state) {
     rj_kernel *reference;
     expect_ok(rj_compile(context, &RJ_OP(OF(RJ_VAR), .axes = RJ_AXES(0, 1)), inputs, 1, NULL,
                          &reference));
-    for (rj_dialect d = RJ_NUMPY; d <= RJ_MIR; d++) {
+    for (rj_dialect d = RJ_NUMPY; (int)d < RJ_DIALECT_END; d++) {
         rj_kernel *kernel;
         expect_ok(rj_compile(context, &RJ_OP(OF(RJ_VAR), .correction = RJ_REAL(0), .dialect = d),
                              inputs, 2, NULL, &kernel));

@@ -1,10 +1,11 @@
 /* The table of docs/dialects.md, one row at a time. */
 #include "shape/base/list.h"
+#include "shape/op/dialect.h"
 #include "tests/shape/expect.h"
 
 #include <stdio.h>
 
-enum { DIALECTS = RJ_MIR + 1 };
+enum { DIALECTS = RJ_DIALECT_END };
 
 /* A cell is the result's type and shape, or "!" and words of the refusal. */
 static void expect_row(rj_op op, rj_tensor input, const char *const cells[DIALECTS]) {
@@ -240,8 +241,9 @@ static void names(void **state) {
     }
     expect_ok(rj_dialect_parse(" TensorFlow\n", &dialect));
     assert_int_equal(dialect, RJ_TENSORFLOW);
-    expect_refusal(rj_dialect_parse("jax", &dialect), RJ_ERROR_ARGUMENT,
-                   "'jax'; the dialects are numpy, torch, onnx, tensorflow, mindspore, nd4j, mir");
+    expect_refusal(
+        rj_dialect_parse("nonesuch", &dialect), RJ_ERROR_ARGUMENT,
+        "'nonesuch'; the dialects are numpy, torch, onnx, tensorflow, mindspore, nd4j, mir");
     rj_op op = RJ_OP(OF(RJ_SUM));
     memset(&op.dialect, 0xff, sizeof op.dialect);
     assert_null(rj_dialect_name(op.dialect));

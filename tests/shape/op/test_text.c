@@ -1,4 +1,5 @@
 #include "shape/op/attribute.h"
+#include "shape/op/dialect.h"
 #include "tests/shape/expect.h"
 #include "tests/support/random.h"
 
@@ -96,7 +97,7 @@ static void refusals_give_the_position_and_the_cause(void **state) {
         {"var(correction=nan)", "finite number, not 'nan'"},
         {"sum(coeff=1e-999)", "not '1e-999'"},
         {"sum(keepdims=1)", "true or false, not '1'"},
-        {"sum(dialect=jax)", "'jax'"},
+        {"sum(dialect=nonesuch)", "'nonesuch'"},
         {"sum(label=\"\\x00\")", "byte 12: in label, a backslash must"},
         {"sum()\nsum()", "byte 7: more text follows"},
     };
@@ -177,7 +178,7 @@ static rj_op draw_op(random_source *rng) {
         *lists[i] = draw_list(rng, full);
         *switches[i] = random_one_in(rng, 2);
     }
-    op.dialect = (rj_dialect)random_below(rng, RJ_MIR + 1);
+    op.dialect = (rj_dialect)random_below(rng, RJ_DIALECT_END);
     op.keepdims = (rj_flag)random_below(rng, RJ_NO + 1);
     op.out_dtype = (rj_dtype)random_below(rng, RJ_F64 + 1);
     if (random_one_in(rng, 2))
