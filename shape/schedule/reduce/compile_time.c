@@ -15,7 +15,7 @@ static bool is_seldom(const rj_reduce_schedule *s, const rj_work_sum *work, int6
 /* Then every cell stores by the same pattern. */
 static bool outputs_are_evenly_spaced(const rj_lanes *kept) {
     for (int lane = 2; lane < kept->count; lane++)
-        if (kept->at[lane].out != lane * kept->at[1].out)
+        if (kept->at[lane].out - kept->at[lane - 1].out != kept->at[1].out)
             return false;
     return true;
 }
