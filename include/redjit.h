@@ -1,4 +1,4 @@
-/* Compiles tensor reductions and tile for one exact shape, and runs them. */
+/* Compiles tensor reductions and tile, for one exact shape or for many, and runs them. */
 #ifndef REDJIT_H
 #define REDJIT_H
 
@@ -53,6 +53,10 @@ typedef struct rj_options {
     const char *cpu;
     rj_list out_strides; /* in elements, for every output; unset: dense in C order */
     const char *symbol;  /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
+    /* The kernel takes a shape with each call. The input's extents and strides may then be
+     * RJ_UNKNOWN, and so may the extents of a broadcast's shape. */
+    bool flexible;
+    uint8_t reserved[7]; /* must be 0 */
 } rj_options;
 
 #define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)
@@ -79,8 +83,17 @@ RJ_API size_t rj_kernel_code_size(const rj_kernel *kernel); /* bytes of its obje
 typedef void (*rj_function)(const void *const *inputs, void *const *outputs);
 
 /* The kernel itself: one thread, reentrant, no allocation, at most 64 KiB of stack. Valid while
- * the kernel is held, whatever the cache evicts. */
+ * the kernel is held, whatever the cache evicts. NULL for a flexible kernel. */
 RJ_API rj_function rj_kernel_function(const rj_kernel *kernel);
+
+/* `shape` has an extent for each axis of the input, or for a broadcast of the output. `strides` has
+ * a stride for each axis of the input, and may be NULL if none was unknown. Only the entries that
+ * were unknown are read, and nothing is checked. */
+typedef void (*rj_flexible_function)(const void *const *inputs, void *const *outputs,
+                                     const int64_t *shape, const int64_t *strides);
+
+/* As rj_kernel_function, for a flexible kernel. NULL for an exact one. */
+RJ_API rj_flexible_function rj_kernel_flexible_function(const rj_kernel *kernel);
 
 typedef void (*rj_task)(void *work, int64_t index);
 /* Calls task(work, i) once for each i in [0, count), on any threads, and returns after the last.
@@ -97,6 +110,9 @@ typedef struct rj_run_options {
     void *user;                   /* passed to parallel_for */
     void *scratch;                /* of any alignment; NULL: allocated if needed */
     size_t scratch_size;
+    /* For a flexible kernel alone, as in rj_flexible_function. Here they are checked. */
+    rj_list shape;
+    rj_list strides;
 } rj_run_options;
 
 #define RJ_RUN_OPTIONS(...) RJ_SIZED(rj_run_options, __VA_ARGS__)
@@ -104,8 +120,9 @@ typedef struct rj_run_options {
 /* OpenMP's thread count, or 1 in a build without it. A container's CPU quota caps it, unless
  * OMP_NUM_THREADS or omp_set_num_threads has set a count. */
 RJ_API int32_t rj_default_threads(void);
-/* Bytes of scratch with which rj_kernel_run allocates nothing, at any thread count. A run that is
- * given scratch or a parallel_for stays on the caller's stack, and takes up to 64 KiB of it. */
+/* Bytes of scratch with which rj_kernel_run allocates nothing, at any thread count and shape. A run
+ * that is given scratch or a parallel_for stays on the caller's stack, and takes up to 64 KiB of
+ * it. */
 RJ_API size_t rj_kernel_scratch_size(const rj_kernel *kernel);
 /* The function's work on threads, with the same bits. Small work stays on the caller's thread.
  * `options` may be NULL. A data pointer may be NULL only if its array is empty. */

@@ -19,6 +19,7 @@ extern "C" {
 #define RJ_VERSION "1.0.0"
 
 #define RJ_MAX_RANK 64
+#define RJ_MAX_FLEXIBLE_RANK 16 /* of a flexible kernel */
 #define RJ_MAX_OUTPUTS 32
 #define RJ_LABEL_SIZE 256
 /* Holds the text of any op, with its final 0. */
@@ -160,7 +161,8 @@ RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
 
 /* Tensors */
 
-/* An extent that is not known yet. Inference takes it, and compiling does not. */
+/* An extent that is not known yet. Inference takes it, and so does the compile of a flexible
+ * kernel, where a stride may be unknown too. */
 #define RJ_UNKNOWN INT64_MIN
 
 /* A tag that inference carries from the input to the outputs. It moves no data. */
@@ -248,7 +250,7 @@ typedef struct rj_inference {
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
     rj_list shape;    /* of every output */
     bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
-    bool deferred;    /* some extent of the input is RJ_UNKNOWN, so `shape` may have some too */
+    bool deferred;    /* some extent of the input, or of `shape`, is RJ_UNKNOWN */
     rj_format format; /* the input's */
     /* A reduction's: the axes of the input that it reduces, rising, those of extent 1 included.
      * Unset for the other kinds of op. */

@@ -16,24 +16,28 @@ static rj_status link_code(const rj_pipeline *p, rj_linker *linker, rj_code *cod
     code->mapped_size = rj_object_mapped_size(object);
     RJ_TRY(rj_link(linker, object, code->object_size, symbols, &code->tracker));
 
-    code->function = (rj_function)symbols[RJ_ENTRY_FUNCTION].address;
-    code->run_units = (__typeof__(code->run_units))symbols[RJ_ENTRY_UNITS].address;
-    code->run_chunk = (__typeof__(code->run_chunk))symbols[RJ_ENTRY_CHUNK].address;
-    code->merge = (__typeof__(code->merge))symbols[RJ_ENTRY_MERGE].address;
-    code->finish = (__typeof__(code->finish))symbols[RJ_ENTRY_FINISH].address;
+#define TAKE(pointer, entry) (pointer) = (__typeof__(pointer))symbols[entry].address
+    if (p->plan->is_flexible)
+        TAKE(code->flexible_function, RJ_ENTRY_FUNCTION);
+    else
+        TAKE(code->function, RJ_ENTRY_FUNCTION);
+    TAKE(code->measure, RJ_ENTRY_MEASURE);
+    TAKE(code->pieces.run_units, RJ_ENTRY_UNITS);
+    TAKE(code->pieces.run_chunk, RJ_ENTRY_CHUNK);
+    TAKE(code->pieces.merge, RJ_ENTRY_MERGE);
+    TAKE(code->pieces.finish, RJ_ENTRY_FINISH);
     return RJ_OK;
 }
 
 /* What the runtime must know of the schedule, to share the work among threads. */
 static void describe_work(const rj_schedule *schedule, rj_code *code) {
-    code->units = schedule->units;
-    code->chunks = schedule->chunks;
+    code->pieces.units = schedule->units;
+    code->pieces.chunks = schedule->chunks;
     code->max_threads = schedule->max_threads;
-    code->cycles = schedule->cycles;
-    code->form = rj_forms[schedule->form].name;
+    code->pieces.cycles = schedule->cycles;
     if (schedule->chunks > 1) {
-        code->state_size = (size_t)schedule->reduce.strip_state_bytes;
-        code->state_cells = rj_strip_cells(&schedule->reduce);
+        code->pieces.state_size = schedule->reduce.strip_state_bytes;
+        code->pieces.state_cells = rj_strip_cells(&schedule->reduce);
     }
 }
 
@@ -44,7 +48,9 @@ rj_status rj_jit_compile(rj_linker *linker, const rj_plan *plan, const rj_target
     rj_pipeline p = {.plan = plan, .target = target, .purpose = RJ_TO_RUN};
     rj_status status = rj_pipeline_run(&p, RJ_STAGE_OBJECT);
     if (status == RJ_OK) {
-        describe_work(&p.schedule, code);
+        if (!plan->is_flexible)
+            describe_work(&p.schedule, code);
+        code->form = rj_forms[p.form].name;
         memcpy(code->name, p.name, sizeof code->name);
         status = link_code(&p, linker, code);
     }

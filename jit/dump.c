@@ -6,14 +6,17 @@
 #include "shape/base/memstream.h"
 #include "shape/schedule/print.h"
 
-static rj_status print_stage(const rj_pipeline *p, const rj_origin *origin, rj_stage stage,
-                             FILE *out) {
+static rj_status print_stage(rj_pipeline *p, const rj_origin *origin, rj_stage stage, FILE *out) {
     if (stage == RJ_STAGE_HEADER)
         return rj_header_print(origin, p->symbol ? p->symbol : p->name, p->target, out);
     if (stage == RJ_STAGE_PLAN) {
         fprintf(out, "kernel    %s\n", p->name);
-        fprintf(out, "cpu       %s (%s)\n", p->target->name, p->schedule.tuning->name);
-        rj_schedule_print(&p->schedule, out);
+        fprintf(out, "cpu       %s (%s)\n", p->target->name,
+                rj_tuning_for_plan(p->plan, p->target->tuning)->name);
+        if (p->plan->is_flexible)
+            rj_variants_print(p->plan, p->target->tuning, &p->schedule, out);
+        else
+            rj_schedule_print(&p->schedule, out);
     } else if (p->output) {
         fwrite(LLVMGetBufferStart(p->output), 1, LLVMGetBufferSize(p->output), out);
     } else {
@@ -24,8 +27,8 @@ static rj_status print_stage(const rj_pipeline *p, const rj_origin *origin, rj_s
     return RJ_OK;
 }
 
-static rj_status copy_stage(const rj_pipeline *p, const rj_origin *origin, rj_stage stage,
-                            char **data, size_t *size) {
+static rj_status copy_stage(rj_pipeline *p, const rj_origin *origin, rj_stage stage, char **data,
+                            size_t *size) {
     rj_memstream memstream;
     if (rj_memstream_open(&memstream)) {
         const rj_status status = print_stage(p, origin, stage, memstream.out);

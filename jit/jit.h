@@ -3,32 +3,22 @@
 #ifndef RJ_JIT_JIT_H
 #define RJ_JIT_JIT_H
 
+#include "jit/entries/call.h"
 #include "jit/export/header.h"
 #include "jit/llvm/host.h"
 #include "jit/llvm/linker.h"
 #include "jit/name.h"
 #include "shape/plan/plan.h"
 
-/* A linked kernel. Its work is `units` pieces, each a range of outputs. Neighbours may overlap by a
- * few, to which both write the same bits. If the units are too few to share among threads, each is
- * cut along its slices into `chunks`, whose states merge in rising order. */
+/* A linked kernel. */
 typedef struct {
+    /* An exact kernel has these, */
     rj_function function;
-    int64_t units;
-    int64_t chunks;
-    int64_t max_threads; /* 1 for small work; the entry points below may then be NULL */
-
-    double cycles; /* an estimate, for one thread */
-
-    /* If `chunks` is 1: */
-    void (*run_units)(const void *const *inputs, void *const *outputs, int64_t begin, int64_t end);
-
-    /* Otherwise. A state has `state_size` bytes, and is aligned to RJ_STATE_ALIGNMENT. */
-    size_t state_size;
-    int64_t state_cells;
-    void (*run_chunk)(const void *const *inputs, void *state, int64_t unit, int64_t chunk);
-    void (*merge)(void *state, const void *later, int64_t state_cells);
-    void (*finish)(const void *state, void *const *outputs, int64_t unit);
+    rj_pieces pieces;
+    int64_t max_threads; /* 1 for small work; the pieces' entries may then be NULL */
+    /* and a flexible one these. */
+    rj_flexible_function flexible_function;
+    rj_measure measure;
 
     char name[RJ_NAME_SIZE];
     const char *form;

@@ -5,16 +5,18 @@
 #include <stdio.h>
 #include <string.h>
 
-void rj_name_kernel(const rj_schedule *schedule, const rj_target *target, char name[RJ_NAME_SIZE]) {
-    const rj_recipe *recipe = &schedule->plan->recipe;
+void rj_name_kernel(const rj_plan *plan, rj_form form, const rj_target *target,
+                    char name[RJ_NAME_SIZE]) {
+    const rj_recipe *recipe = &plan->recipe;
     static const char *const roles[] = {[RJ_ROLE_WHOLE] = "",
                                         [RJ_ROLE_BATCH] = "_batch",
                                         [RJ_ROLE_MERGE] = "merge",
                                         [RJ_ROLE_FINISH] = "finish"};
-    char tail[RJ_NAME_SIZE / 2];
-    (void)snprintf(tail, sizeof tail, "_%s_%s%s_%016" PRIx64, rj_dtype_name(recipe->dtype),
-                   rj_is_elementwise(recipe) ? "" : rj_forms[schedule->form].name,
-                   roles[recipe->role], rj_plan_hash(schedule->plan, target->seed));
+    char tail[RJ_NAME_SIZE * 2 / 3];
+    (void)snprintf(tail, sizeof tail, "_%s_%s%s%s_%016" PRIx64, rj_dtype_name(recipe->dtype),
+                   plan->is_flexible ? "flexible_" : "",
+                   rj_is_elementwise(recipe) ? "" : rj_forms[form].name, roles[recipe->role],
+                   rj_plan_hash(plan, target->seed));
     for (char *space; (space = strchr(tail, ' '));)
         *space = '_';
 

@@ -1,24 +1,12 @@
 /* The whole compile, as a list of calls: see rj_pipeline_run. */
 #include "jit/pipeline.h"
 
-#include "jit/copy/copy.h"
-#include "jit/reduce/elementwise.h"
-#include "jit/reduce/reduce.h"
+#include "jit/emit.h"
 #include "shape/base/error.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
-
-static rj_entries emit_entries(ir_builder *b, const rj_schedule *schedule, const char *name) {
-    if (schedule->units == 0)
-        return rj_emit_nothing(b, name);
-    if (schedule->plan->recipe.work == RJ_WORK_COPY)
-        return rj_emit_copy(b, schedule, name);
-    if (rj_is_elementwise(&schedule->plan->recipe))
-        return rj_emit_elementwise(b, schedule, name);
-    return rj_emit_reduction(b, schedule, name);
-}
 
 /* A plan may be compiled again while its evicted kernel is held, so linked symbols are numbered. */
 static void emit(rj_pipeline *p) {
@@ -27,8 +15,10 @@ static void emit(rj_pipeline *p) {
     if (p->purpose == RJ_TO_RUN)
         (void)snprintf(symbol, sizeof symbol, "%s.%016" PRIx64, p->name,
                        atomic_fetch_add(&next_number, 1));
-    p->entries =
-        emit_entries(&p->module.ir, &p->schedule, p->purpose == RJ_TO_RUN ? symbol : p->name);
+    const char *name = p->purpose == RJ_TO_RUN ? symbol : p->name;
+    p->entries = p->plan->is_flexible ? rj_emit_flexible(&p->module.ir, p->plan, p->target->tuning,
+                                                         name, &p->schedule)
+                                      : rj_emit_exact(&p->module.ir, &p->schedule, name);
 }
 
 /* A dump offers the kernel alone. The linker needs every entry, hidden so that calls stay direct.
@@ -48,13 +38,15 @@ static void export_entries(rj_pipeline *p) {
 }
 
 rj_status rj_pipeline_run(rj_pipeline *p, rj_stage stage) {
-    rj_schedule_make(p->plan, p->target->tuning, &p->schedule);
-    rj_name_kernel(&p->schedule, p->target, p->name);
+    p->form = rj_form_of(p->plan, p->target->tuning);
+    rj_name_kernel(p->plan, p->form, p->target, p->name);
+    if (!p->plan->is_flexible)
+        rj_schedule_make(p->plan, p->target->tuning, &p->schedule);
     if (stage == RJ_STAGE_PLAN || stage == RJ_STAGE_HEADER)
         return RJ_OK;
 
     RJ_TRY(rj_module_begin(&p->module, p->name, p->target, p->purpose));
-    p->module.ir.tuning = p->schedule.tuning;
+    p->module.ir.tuning = rj_tuning_for_plan(p->plan, p->target->tuning);
     emit(p);
     export_entries(p);
     rj_module_set_attributes(&p->module);

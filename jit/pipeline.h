@@ -14,7 +14,8 @@ typedef struct {
     rj_purpose purpose;
     const char *symbol; /* the user's name for the function, or NULL */
 
-    rj_schedule schedule;
+    rj_form form;
+    rj_schedule schedule; /* of an exact plan */
     char name[RJ_NAME_SIZE];
     rj_module module;
     rj_entries entries;

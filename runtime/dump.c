@@ -5,6 +5,7 @@
 #include "runtime/shelter.h"
 #include "shape/base/sized.h"
 #include "shape/schedule/dot.h"
+#include "shape/schedule/variants.h"
 
 #include <stdlib.h>
 
@@ -24,9 +25,15 @@ static rj_status dump(void *argument) {
         return rj_jit_dump(origin, &key.plan, key.target, request->stage, request->data,
                            request->size);
     rj_schedule schedule;
-    rj_schedule_make(&key.plan, key.target->tuning, &schedule);
-    return rj_dot_draw(origin->op, origin->inputs, origin->input_count, &schedule, request->data,
-                       request->size);
+    rj_variants variants;
+    if (key.plan.is_flexible) {
+        rj_variants_begin(&key.plan, key.target->tuning, &variants);
+        rj_variants_next(&variants, &schedule);
+    } else {
+        rj_schedule_make(&key.plan, key.target->tuning, &schedule);
+    }
+    return rj_dot_draw(origin->op, origin->inputs, origin->input_count, &key.plan, &schedule,
+                       request->data, request->size);
 }
 
 rj_status rj_dump(const rj_op *op, const rj_tensor *inputs, size_t input_count,

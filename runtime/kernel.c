@@ -15,9 +15,7 @@ rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker) {
         return NULL;
     atomic_init(&kernel->references, 1);
     kernel->linker = rj_shared_linker_retain(linker);
-    kernel->writes_outputs = plan->outputs > 0;
-    kernel->reads_input =
-        kernel->writes_outputs && (plan->recipe.work == RJ_WORK_COPY || plan->count > 0);
+    kernel->size = (rj_call_size){plan->outputs, plan->count};
     kernel->target = key->target;
     kernel->hash = key->hash;
     kernel->plan_size = rj_plan_size(plan);
@@ -82,6 +80,10 @@ void rj_kernel_release(rj_kernel *kernel) {
 
 rj_function rj_kernel_function(const rj_kernel *kernel) {
     return kernel ? kernel->code.function : NULL;
+}
+
+rj_flexible_function rj_kernel_flexible_function(const rj_kernel *kernel) {
+    return kernel ? kernel->code.flexible_function : NULL;
 }
 
 const char *rj_kernel_name(const rj_kernel *kernel) {

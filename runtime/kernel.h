@@ -4,14 +4,14 @@
 
 #include "runtime/key.h"
 #include "runtime/linker.h"
+#include "shape/plan/call.h"
 
 #include <sys/queue.h>
 
 struct rj_kernel {
     atomic_size_t references;
     rj_shared_linker *linker;
-    bool reads_input;
-    bool writes_outputs;
+    rj_call_size size; /* of an exact kernel */
 
     /* Written by the one thread that compiles, and read only once `ready`. */
     rj_code code;

@@ -4,13 +4,21 @@
 #include "jit/jit.h"
 #include "runtime/float_mode.h"
 #include "shape/base/error.h"
+#include "shape/plan/flexible.h"
+
+#include <string.h>
 
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key) {
+    static const uint8_t zeros[sizeof options->reserved];
+    if (options && memcmp(options->reserved, zeros, sizeof zeros) != 0)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "the options' reserved bytes must be 0: make them with RJ_OPTIONS");
     const rj_list *out_strides = options ? &options->out_strides : NULL;
     /* Planning compares the op's reals, which a caller's mode could flush to zero or trap on. */
     const rj_float_mode callers = rj_float_mode_swap(RJ_DEFAULT_FLOAT_MODE);
-    const rj_status status = rj_plan_make(op, inputs, input_count, out_strides, &key->plan);
+    const rj_status status = (options && options->flexible ? rj_flexible_plan_make : rj_plan_make)(
+        op, inputs, input_count, out_strides, &key->plan);
     rj_float_mode_swap(callers);
     RJ_TRY(status);
     const rj_target *target;

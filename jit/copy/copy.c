@@ -1,14 +1,15 @@
 /* A copy's loops: over units, over a unit's panels, and through a staged panel's stages. */
 #include "jit/copy/copy.h"
 
+#include "jit/copy/cuts.h"
 #include "jit/copy/panel.h"
 #include "jit/ir/flow.h"
 #include "shape/base/arith.h"
 
 static rj_cursor advance(const rj_copy_emitter *c, rj_cursor at, int loop, ir_value steps) {
     const int bytes = c->nest->panel.element_bytes;
-    return (rj_cursor){ir_offset(c->b, at.in, steps, c->plan->loops[loop].in * bytes),
-                       ir_offset(c->b, at.out, steps, c->plan->loops[loop].out * bytes)};
+    ir_value in = ir_stride(c->b, at.in, steps, c->values.loops[loop].in, bytes);
+    return (rj_cursor){in, ir_stride(c->b, at.out, steps, c->values.loops[loop].out, bytes)};
 }
 
 /* A staged panel */
@@ -18,8 +19,9 @@ static void emit_loops(rj_copy_emitter *c, rj_cursor at, int depth);
 static void run_stage(const rj_copy_emitter *c, rj_copy_stage stage, rj_cursor at, rj_cursor lead) {
     const rj_plan *plan = &c->schedule->stage_plans[stage];
     rj_copy_emitter inner = {c->b, plan, &c->schedule->stage_nests[stage], .lead = lead};
+    rj_load_plan(c->b, plan, NULL, &inner.values);
     for (int i = 0; i < plan->loop_count; i++)
-        inner.lengths[i] = ir_index(c->b, plan->loops[i].extent);
+        inner.lengths[i] = inner.values.loops[i].extent;
     emit_loops(&inner, at, inner.nest->panel_loop_count);
 }
 
@@ -71,7 +73,8 @@ static void emit_loops(rj_copy_emitter *c, rj_cursor at, int depth) {
     ir_value step = ir_mul(b, panels.index, ir_index(b, extent));
     if (skewed)
         step = ir_max(b, ir_sub(b, step, skew), zero);
-    if (skewed || c->plan->loops[loop].extent % extent != 0)
+    if (skewed ||
+        (extent > 1 && !LLVMIsNull(ir_rem(b, c->values.loops[loop].extent, ir_index(b, extent)))))
         step = ir_min(b, step, last);
     emit_loops(c, advance(c, at, loop, step), depth - 1);
     ir_loop_end(b, &panels);
@@ -84,13 +87,13 @@ static rj_cursor locate_unit(rj_copy_emitter *c, rj_cursor at, ir_value unit) {
         c->lengths[i] = ir_index(b, c->nest->cuts[i].block);
     for (int i = 0; i < c->nest->digit_count; i++) {
         const int loop = c->nest->digits[i];
-        const rj_copy_cut *cut = &c->nest->cuts[loop];
-        const int64_t rest = rj_copy_last_block(&c->plan->loops[loop], cut);
-        ir_value block = ir_named(ir_take_digit(b, &unit, cut->blocks), "block");
-        at = advance(c, at, loop, ir_mul(b, block, c->lengths[loop]));
-        if (rest != cut->block)
-            c->lengths[loop] = ir_select(b, ir_equal(b, block, ir_index(b, cut->blocks - 1)),
-                                         ir_index(b, rest), c->lengths[loop]);
+        const rj_copy_cut_values cut = rj_load_copy_cut(b, c->nest, loop, c->call);
+        ir_value last = ir_sub(b, cut.blocks, ir_index(b, 1));
+        ir_value rest = ir_sub(b, c->values.loops[loop].extent, ir_mul(b, last, cut.block));
+        ir_value block = ir_named(ir_take_digit(b, &unit, cut.blocks), "block");
+        at = advance(c, at, loop, ir_mul(b, block, cut.block));
+        c->lengths[loop] =
+            rest == cut.block ? rest : ir_select(b, ir_equal(b, block, last), rest, cut.block);
     }
     return at;
 }
@@ -112,6 +115,8 @@ static void copy_units(void *emitter, ir_value function, ir_value begin, ir_valu
     rj_copy_emitter *c = emitter;
     ir_builder *b = c->b;
     const int bytes = c->nest->panel.element_bytes;
+    c->call = c->plan->is_flexible ? LLVMGetLastParam(function) : NULL;
+    rj_load_plan(b, c->plan, c->call, &c->values);
     ir_value in = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "in");
     ir_value out = ir_load_pointer(b, LLVMGetParam(function, 1), 0, "out");
     const rj_cursor start = {ir_offset_by(b, in, c->plan->in_start * bytes),
@@ -126,7 +131,6 @@ static void copy_units(void *emitter, ir_value function, ir_value begin, ir_valu
 rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name) {
     rj_copy_emitter c = {b, schedule->plan, &schedule->copy.nest, .schedule = &schedule->copy};
     rj_entries entries = {0};
-    rj_emit_unit_entries(b, name, schedule->units, schedule->max_threads > 1, copy_units, &c,
-                         &entries);
+    rj_emit_unit_entries(b, schedule, name, schedule->max_threads > 1, copy_units, &c, &entries);
     return entries;
 }

@@ -61,8 +61,9 @@ void rj_load_panel(rj_copy_emitter *c, ir_value in) {
         for (int j = 0; j < gather.width; j++)
             prefetch_once(c->b, &lines, gather.offsets[j] * panel->element_bytes);
         const int same = panel->stores[i].vector;
-        c->vectors[i] = same < i ? c->vectors[same]
-                                 : ir_load_windows(c->b, lane, in, &c->nest->loads[i], reads_input);
+        c->vectors[i] = same < i
+                            ? c->vectors[same]
+                            : ir_load_windows(c->b, lane, &in, &c->nest->loads[i], reads_input);
     }
     if (panel->transposes)
         transpose(c->b, c->vectors, panel->store_count);

@@ -2,6 +2,7 @@
 #ifndef RJ_JIT_COPY_PANEL_H
 #define RJ_JIT_COPY_PANEL_H
 
+#include "jit/entries/values.h"
 #include "jit/ir/ir.h"
 #include "shape/schedule/copy/copy_schedule.h"
 
@@ -16,7 +17,9 @@ typedef struct {
     const rj_plan *plan;
     const rj_copy_nest *nest;
     const rj_copy_schedule *schedule; /* which has the stages; NULL within a stage */
-    ir_value lengths[RJ_MAX_LOOPS];   /* of the unit's block of each loop */
+    rj_plan_values values;
+    ir_value call;                  /* NULL in an exact kernel */
+    ir_value lengths[RJ_MAX_LOOPS]; /* of the unit's block of each loop */
     rj_cursor lead; /* bytes from this unit to the next; NULL on a side that is not prefetched */
     ir_value vectors[RJ_MAX_STORES];
     ir_value buffer; /* in place of the vectors, if the panel is staged */

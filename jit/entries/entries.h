@@ -3,8 +3,9 @@
 #define RJ_JIT_ENTRIES_ENTRIES_H
 
 #include "jit/ir/ir.h"
+#include "shape/schedule/schedule.h"
 
-/* rj_code in jit/jit.h has their parameters. The first has the kernel's name, and the others add a
+/* call.h has their parameters. The first has the kernel's name, and the others add a
  * suffix to it. */
 typedef enum {
     RJ_ENTRY_FUNCTION, /* the whole work, on one thread */
@@ -12,6 +13,7 @@ typedef enum {
     RJ_ENTRY_CHUNK,    /* one chunk of a unit, into states */
     RJ_ENTRY_MERGE,    /* the states of two chunks */
     RJ_ENTRY_FINISH,   /* from states to a unit's results */
+    RJ_ENTRY_MEASURE,  /* of a flexible kernel: picks a variant, which has its own of those four */
     RJ_ENTRY_END
 } rj_entry;
 
@@ -25,9 +27,16 @@ typedef struct {
 typedef void (*rj_units_emitter)(void *emitter, ir_value function, ir_value begin, ir_value end);
 
 /* Emits the kernel's function. If threads are to share the units, they get an entry of their own,
- * and the function calls that, so that the work is compiled once. */
-void rj_emit_unit_entries(ir_builder *b, const char *name, int64_t units, bool are_shared,
-                          rj_units_emitter emit_units, void *emitter, rj_entries *entries);
+ * and the function calls that, so that the work is compiled once. A variant has only that entry. */
+void rj_emit_unit_entries(ir_builder *b, const rj_schedule *schedule, const char *name,
+                          bool are_shared, rj_units_emitter emit_units, void *emitter,
+                          rj_entries *entries);
+
+/* Begins an entry. In a variant, it has the call as a last parameter. */
+ir_value rj_entry_begin(ir_builder *b, const rj_schedule *schedule, const char *name,
+                        const char *suffix, const char *parameters);
+/* That parameter, or NULL. */
+ir_value rj_call_of(const rj_schedule *schedule, ir_value entry);
 
 /* A function that returns at once, for a plan with no outputs. */
 rj_entries rj_emit_nothing(ir_builder *b, const char *name);

@@ -63,7 +63,7 @@ static ir_value divide(const finisher *f, ir_value x, ir_value divisor) {
     if (f->arithmetic->division == RJ_TIMES_RECIPROCAL)
         return rough;
     ir_value fine = ir_mul_add(b, ir_mul_add(b, rough, ir_neg(b, divisor), x), inverse, rough);
-    const bool is_finite = keeps_integers(f) && !LLVMIsNull(divisor);
+    const bool is_finite = keeps_integers(f) && LLVMIsConstant(divisor) && !LLVMIsNull(divisor);
     return is_finite ? fine : ir_select(b, ir_is_nan(b, fine), rough, fine);
 }
 

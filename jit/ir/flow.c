@@ -64,6 +64,15 @@ void ir_call(ir_builder *b, ir_value function, ir_value *arguments) {
                    LLVMCountParams(function), "");
 }
 
+void ir_call_pointer(ir_builder *b, ir_value pointer, ir_value *arguments, int count) {
+    ir_type types[IR_MAX_PARAMETERS];
+    for (int i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(arguments[i]);
+    ir_type type =
+        LLVMFunctionType(LLVMVoidTypeInContext(b->context), types, (unsigned)count, false);
+    LLVMBuildCall2(b->builder, type, pointer, arguments, (unsigned)count, "");
+}
+
 ir_value ir_load_pointer(ir_builder *b, ir_value array, int index, const char *name) {
     return ir_named(ir_load(b, ir_pointer_type(b), ir_offset_by(b, array, 8 * index)), name);
 }
@@ -196,10 +205,10 @@ void ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
     LLVMPositionBuilderAtEnd(b->builder, onward);
 }
 
-ir_value ir_take_digit(ir_builder *b, ir_value *number, int64_t radix) {
-    if (radix == 1)
+ir_value ir_take_digit(ir_builder *b, ir_value *number, ir_value radix) {
+    if (radix == ir_index(b, 1))
         return ir_index(b, 0);
-    ir_value digit = LLVMBuildURem(b->builder, *number, ir_index(b, radix), "");
-    *number = ir_div(b, *number, ir_index(b, radix));
+    ir_value digit = ir_rem(b, *number, radix);
+    *number = ir_div(b, *number, radix);
     return digit;
 }

@@ -15,6 +15,7 @@ void ir_function_end(ir_builder *b);
 /* Leaves a function that takes little of the time unoptimised, so that it compiles sooner. */
 void ir_mark_cold(ir_builder *b, ir_value function);
 void ir_call(ir_builder *b, ir_value function, ir_value *arguments);
+void ir_call_pointer(ir_builder *b, ir_value pointer, ir_value *arguments, int count);
 /* Element `index` of an array of pointers, such as `inputs`. */
 ir_value ir_load_pointer(ir_builder *b, ir_value array, int index, const char *name);
 
@@ -49,6 +50,6 @@ ir_branch ir_leavable_begin(ir_builder *b, const char *name);
 void ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition);
 
 /* Takes the lowest digit off `*number`, whose radix is `radix`. */
-ir_value ir_take_digit(ir_builder *b, ir_value *number, int64_t radix);
+ir_value ir_take_digit(ir_builder *b, ir_value *number, ir_value radix);
 
 #endif

@@ -115,6 +115,14 @@ ir_value ir_div(ir_builder *b, ir_value x, ir_value y) {
     return either(b, LLVMFDiv, LLVMUDiv, x, y);
 }
 
+ir_value ir_rem(ir_builder *b, ir_value x, ir_value y) {
+    return LLVMBuildURem(b->builder, x, y, "");
+}
+
+ir_value ir_ceil_div(ir_builder *b, ir_value x, ir_value y) {
+    return ir_div(b, ir_add(b, x, ir_sub(b, y, ir_like(y, 1))), y);
+}
+
 ir_value ir_neg(ir_builder *b, ir_value x) {
     return ir_is_float(x) ? LLVMBuildFNeg(b->builder, x, "") : LLVMBuildNeg(b->builder, x, "");
 }
@@ -246,6 +254,12 @@ ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t byte
 
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes) {
     return ir_offset(b, pointer, ir_index(b, bytes), 1);
+}
+
+ir_value ir_stride(ir_builder *b, ir_value pointer, ir_value steps, ir_value stride, int bytes) {
+    ir_value each = ir_mul(b, stride, ir_index(b, bytes));
+    return LLVMIsConstant(each) ? ir_offset(b, pointer, steps, LLVMConstIntGetSExtValue(each))
+                                : ir_offset(b, pointer, ir_mul(b, steps, each), 1);
 }
 
 ir_value ir_address_bits(ir_builder *b, ir_value pointer) {

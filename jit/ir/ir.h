@@ -45,7 +45,9 @@ ir_value ir_bits_like(ir_value model, int64_t value);
 ir_value ir_add(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_sub(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_mul(ir_builder *b, ir_value x, ir_value y);
-ir_value ir_div(ir_builder *b, ir_value x, ir_value y); /* integers: unsigned */
+ir_value ir_div(ir_builder *b, ir_value x, ir_value y);      /* integers: unsigned */
+ir_value ir_rem(ir_builder *b, ir_value x, ir_value y);      /* of unsigned integers, */
+ir_value ir_ceil_div(ir_builder *b, ir_value x, ir_value y); /* and far from overflow */
 ir_value ir_neg(ir_builder *b, ir_value x);
 ir_value ir_abs(ir_builder *b, ir_value x);
 ir_value ir_sqrt(ir_builder *b, ir_value x);
@@ -82,6 +84,8 @@ ir_value ir_resize(ir_builder *b, ir_value x, int bits, bool is_signed);
 
 ir_value ir_offset(ir_builder *b, ir_value pointer, ir_value count, int64_t bytes_each);
 ir_value ir_offset_by(ir_builder *b, ir_value pointer, int64_t bytes);
+/* By `steps` strides of `bytes`-sized elements. */
+ir_value ir_stride(ir_builder *b, ir_value pointer, ir_value steps, ir_value stride, int bytes);
 /* The address as an i64. */
 ir_value ir_address_bits(ir_builder *b, ir_value pointer);
 ir_value ir_load(ir_builder *b, ir_type type, ir_value pointer);

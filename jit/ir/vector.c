@@ -120,17 +120,21 @@ static void mark_invariant(ir_builder *b, ir_value load) {
                     LLVMMetadataAsValue(b->context, LLVMMDNodeInContext2(b->context, NULL, 0)));
 }
 
-/* Loads `count` windows into one vector. A small window loads as one scalar, straight into its
- * place. */
-static ir_value load_register(ir_builder *b, ir_type lane, ir_value base, int bytes, int length,
-                              const int64_t *starts, int count, bool is_input) {
+/* Loads `count` windows, from `first` on, into one vector. A small window loads as one scalar,
+ * straight into its place. */
+static ir_value load_register(ir_builder *b, ir_type lane, const ir_value *rows,
+                              const rj_windows *windows, int first, int count, bool is_input) {
+    const int bytes = ir_bits(LLVMGetPoison(lane)) / 8;
+    const int length = windows->length;
     const bool small = length * bytes <= 8 && count > 1;
     ir_type window = !small        ? LLVMVectorType(lane, (unsigned)length)
                      : length == 1 ? lane
                                    : ir_int_type(b, 8 * length * bytes);
     ir_value parts[RJ_MAX_WIDTH];
     for (int i = 0; i < count; i++) {
-        parts[i] = ir_load(b, window, ir_offset_by(b, base, starts[i] * bytes));
+        parts[i] = ir_load(
+            b, window,
+            ir_offset_by(b, rows[windows->rows[first + i]], windows->starts[first + i] * bytes));
         LLVMSetAlignment(parts[i], (unsigned)bytes);
         if (is_input)
             mark_invariant(b, parts[i]);
@@ -144,14 +148,14 @@ static ir_value load_register(ir_builder *b, ir_type lane, ir_value base, int by
     return LLVMBuildBitCast(b->builder, joined, LLVMVectorType(lane, room * (unsigned)length), "");
 }
 
-ir_value ir_load_windows(ir_builder *b, ir_type lane, ir_value base, const rj_windows *windows,
-                         bool is_input) {
+ir_value ir_load_windows(ir_builder *b, ir_type lane, const ir_value *rows,
+                         const rj_windows *windows, bool is_input) {
     const int bytes = ir_bits(LLVMGetPoison(lane)) / 8;
     const int per_register = b->tuning->vector_bytes / (windows->length * bytes);
     ir_value registers[RJ_MAX_WIDTH] = {0};
     for (int first = 0, i = 0; first < windows->count; first += per_register, i++) {
         ir_value loaded =
-            load_register(b, lane, base, bytes, windows->length, windows->starts + first,
+            load_register(b, lane, rows, windows, first,
                           (int)rj_min(per_register, windows->count - first), is_input);
         registers[i] = i == 0 ? loaded : with_width(b, loaded, ir_width(registers[0]));
     }

@@ -15,10 +15,11 @@ ir_value ir_any(ir_builder *b, ir_value mask);
 /* Lane i is lane `picks[i]` of `sources`, which have one type and are laid end to end. */
 ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int width);
 
-/* Fills a vector of type `lane` from its windows, which start at `base`. `is_input` promises that
- * nothing writes there, so that equal loads may merge across stores and prefetches. */
-ir_value ir_load_windows(ir_builder *b, ir_type lane, ir_value base, const rj_windows *windows,
-                         bool is_input);
+/* Fills a vector of type `lane` from its windows, each at an offset from one of `rows`. `is_input`
+ * promises that nothing writes there, so that equal loads may merge across stores and prefetches.
+ */
+ir_value ir_load_windows(ir_builder *b, ir_type lane, const ir_value *rows,
+                         const rj_windows *windows, bool is_input);
 
 /* Stores `count` lanes: lane `picks[i]` of `sources` goes to `base` plus `offsets[i]` elements.
  * The offsets rise; neighbours share a store, and nothing between them is touched. */

@@ -21,8 +21,8 @@ static ir_value first_elements(const rj_reduce_emitter *e, const rj_block_view *
     return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
 }
 
-static void choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view,
-                               rj_cells *previews, rj_cells *adjustments) {
+void rj_choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view,
+                           rj_cells *previews, rj_cells *adjustments) {
     const rj_reduce_schedule *schedule = e->schedule;
     rj_tally_set previewed = 0;
     RJ_EACH_TALLY(tally, schedule->numerics.tallies)
@@ -31,7 +31,7 @@ static void choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *
     rj_block_view unfetched = *view;
     unfetched.prefetcher = (rj_prefetcher){0};
     if (previewed)
-        rj_emit_steps(e, &unfetched, previewed, NULL, previews);
+        rj_emit_steps(e, &unfetched, previewed, NULL, NULL, previews);
 
     RJ_EACH_TALLY(tally, schedule->numerics.tallies) {
         const rj_tally_builder *builder = rj_tally_builders[tally];
@@ -125,7 +125,8 @@ static void look(const rj_reduce_emitter *e, const rj_block_view *view, int coun
     ir_builder *b = e->b;
     ir_loop loop = ir_loop_begin(b, "look", ir_index(b, 0), ir_index(b, count));
     map_cells(e, read_variable, &l->next_adjustments, &l->adjustments);
-    rj_emit_steps(e, view, e->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    ir_value resumes = view->swept ? ir_equal(b, loop.index, ir_index(b, 0)) : NULL;
+    rj_emit_steps(e, view, e->schedule->numerics.tallies, &l->adjustments, resumes, &l->totals);
     if (count > 1)
         ir_retry_end(b, &loop, review(e, view, &l->adjustments, &l->totals, &l->next_adjustments));
     flush(e, view, &l->adjustments, &l->totals, states);
@@ -137,7 +138,9 @@ static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, 
                          rj_cells *states) {
     rj_reduce_emitter first = *e;
     first.is_quick_look = true;
-    rj_emit_steps(&first, view, e->schedule->numerics.tallies, &l->adjustments, &l->totals);
+    ir_value resumes = view->swept ? ir_constant_bits(ir_int_type(e->b, 1), true) : NULL;
+    rj_emit_steps(&first, view, e->schedule->numerics.tallies, &l->adjustments, resumes,
+                  &l->totals);
     ir_value again = review(&first, view, &l->adjustments, &l->totals, &l->next_adjustments);
     rj_cells variables = {0};
     flush(&first, view, &l->adjustments, &l->totals, states);
@@ -145,6 +148,7 @@ static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, 
 
     rj_block_view unfetched = *view;
     unfetched.prefetcher = (rj_prefetcher){0};
+    unfetched.swept = NULL;
     ir_branch branch = ir_rare_if_begin(e->b, "again", again);
     look(e, &unfetched, e->schedule->looks - 1, l, states);
     map_cells(e, write_variable, states, &variables);
@@ -155,7 +159,7 @@ static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, 
 void rj_emit_block(const rj_reduce_emitter *e, const rj_block_view *view, rj_cells *states) {
     looks l = {0};
     memset(states, 0, sizeof *states);
-    choose_adjustments(e, view, &l.totals, &l.adjustments);
+    rj_choose_adjustments(e, view, &l.totals, &l.adjustments);
     map_cells(e, new_variable, &l.adjustments, &l.next_adjustments);
     if (e->schedule->has_quick_look)
         look_quickly(e, view, &l, states);

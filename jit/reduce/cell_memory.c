@@ -8,6 +8,11 @@ ir_type rj_state_type(ir_builder *b, const rj_state_array *array, int width) {
     return LLVMVectorType(lane, (unsigned)width);
 }
 
+ir_value rj_state_array_at(ir_builder *b, ir_value states, const rj_state_array *array,
+                           ir_value outputs) {
+    return ir_offset(b, states, ir_ceil_div(b, outputs, ir_index(b, RJ_STATE_LANES)), array->start);
+}
+
 /* Narrow fields may lie before wide ones, so no alignment is promised. */
 void rj_load_cell(ir_builder *b, const rj_reduce_schedule *schedule, ir_value pointer,
                   rj_bundle *states) {

@@ -1,6 +1,7 @@
 /* One loop over an accumulator's outputs, on the arrays of shape/plan/state_layout.h. */
 #include "jit/reduce/elementwise.h"
 
+#include "jit/entries/values.h"
 #include "jit/finish/finish.h"
 #include "jit/ir/flow.h"
 #include "jit/reduce/cell_memory.h"
@@ -12,13 +13,14 @@ typedef struct {
     const rj_reduce_schedule *schedule;
     rj_state_layout layout;
     int width;
+    ir_value length; /* of each output */
     ir_value inputs;
     ir_value outputs;
 } emitter;
 
 static ir_value address_in(const emitter *e, ir_value states, const rj_state_array *array,
                            ir_value output) {
-    return ir_offset(e->b, ir_offset_by(e->b, states, array->start), output, array->bytes);
+    return ir_offset(e->b, rj_state_array_at(e->b, states, array, e->length), output, array->bytes);
 }
 
 static rj_bundle load_states(const emitter *e, ir_value states, ir_value output) {
@@ -39,7 +41,7 @@ static ir_value load_number(const emitter *e, int input, const char *name) {
 
 static ir_loop begin_vectors(const emitter *e) {
     return ir_loop_begin(e->b, "vector", ir_index(e->b, 0),
-                         ir_index(e->b, rj_ceil_div(e->plan->outputs, e->width)));
+                         ir_ceil_div(e->b, e->length, ir_index(e->b, e->width)));
 }
 
 static void emit_merge(const emitter *e) {
@@ -77,7 +79,7 @@ static void emit_finish(const emitter *e) {
     ir_value count = load_number(e, RJ_INPUT_COUNT, "count");
     ir_loop loop = begin_vectors(e);
     ir_value output = ir_min(b, ir_mul(b, loop.index, ir_index(b, e->width)),
-                             ir_index(b, e->plan->outputs - e->width));
+                             ir_sub(b, e->length, ir_index(b, e->width)));
     const rj_bundle bundle = load_states(e, states, output);
     for (int i = 0; i < recipe->output_count; i++) {
         ir_value results = rj_finish(b, e->schedule, i, &bundle, count, e->width);
@@ -88,19 +90,29 @@ static void emit_finish(const emitter *e) {
     ir_loop_end(b, &loop);
 }
 
+/* The work is one unit. */
+static void emit_unit(void *opaque, ir_value function, ir_value begin, ir_value end) {
+    (void)begin;
+    (void)end;
+    emitter *e = opaque;
+    rj_plan_values nest;
+    rj_load_plan(e->b, e->plan, e->schedule->variant ? LLVMGetLastParam(function) : NULL, &nest);
+    e->length = nest.outputs;
+    e->inputs = LLVMGetParam(function, 0);
+    e->outputs = LLVMGetParam(function, 1);
+    if (e->plan->recipe.role == RJ_ROLE_MERGE)
+        emit_merge(e);
+    else
+        emit_finish(e);
+}
+
 rj_entries rj_emit_elementwise(ir_builder *b, const rj_schedule *schedule, const char *name) {
-    ir_value function = ir_function_begin(b, name, "", "*inputs *outputs");
     emitter e = {.b = b,
                  .plan = schedule->plan,
                  .schedule = &schedule->reduce,
-                 .width = schedule->reduce.cells.width,
-                 .inputs = LLVMGetParam(function, 0),
-                 .outputs = LLVMGetParam(function, 1)};
-    rj_state_layout_make(e.plan, &e.layout);
-    if (e.plan->recipe.role == RJ_ROLE_MERGE)
-        emit_merge(&e);
-    else
-        emit_finish(&e);
-    ir_function_end(b);
-    return (rj_entries){.at[RJ_ENTRY_FUNCTION] = function};
+                 .width = schedule->reduce.cells.width};
+    rj_state_layout_of(&schedule->reduce.numerics, RJ_STATE_LANES, &e.layout);
+    rj_entries entries = {0};
+    rj_emit_unit_entries(b, schedule, name, false, emit_unit, &e, &entries);
+    return entries;
 }

@@ -2,7 +2,17 @@
 #ifndef RJ_JIT_REDUCE_EMITTER_H
 #define RJ_JIT_REDUCE_EMITTER_H
 
+#include "jit/entries/values.h"
 #include "jit/tallies/tallies.h"
+
+/* The cuts of rj_reduce_schedule, as i64s. */
+typedef struct {
+    ir_value slabs;
+    ir_value blocks;
+    ir_value strip_groups;
+    ir_value strips;
+    ir_value chunks;
+} rj_cut_values;
 
 typedef struct {
     ir_builder *b;
@@ -10,6 +20,11 @@ typedef struct {
     const rj_reduce_schedule *schedule;
     int element_bytes;
     bool is_quick_look; /* as in rj_tally_context */
+
+    /* Of the function that is being emitted. */
+    rj_plan_values nest;
+    rj_cut_values cuts;
+    ir_value row_bytes[RJ_MAX_ROWS]; /* from a panel's first row to each, if its loads go by rows */
 } rj_reduce_emitter;
 
 static inline rj_tally_context rj_context_at(const rj_reduce_emitter *e, rj_tally tally,
@@ -34,6 +49,7 @@ typedef struct {
     ir_value count;        /* of each output's elements */
     ir_value index;        /* of the first of them */
     rj_prefetcher prefetcher;
+    ir_value swept; /* points to the accumulators that the sweeps have left, or is NULL */
 } rj_block_view;
 
 /* A bundle for each of the panel's cells. */

@@ -10,10 +10,10 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
                                 ir_value unit, ir_value block) {
     ir_builder *b = e->b;
     const rj_prefetch *ahead = &e->schedule->prefetch;
-    if (ahead->boxes == 0)
+    if (ahead->boxes == 0 || e->schedule->variant)
         return (rj_prefetcher){0};
     ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
-    ir_value later_block = ir_take_digit(b, &number, e->schedule->blocks);
+    ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
     const rj_strip strip = rj_locate_strip(e, ir_add(b, unit, number));
     ir_value later = rj_view_in_group(e, rj_locate_block(e, input, later_block),
                                       rj_locate_group(e, &strip, ir_index(b, 0)))
@@ -27,6 +27,19 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
     return (rj_prefetcher){
         .cursor = ir_variable(b, later, "cursor"),
         .left = ahead->pitch ? ir_variable(b, ir_index(b, ahead->run_steps), "left") : NULL};
+}
+
+rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view *view) {
+    ir_builder *b = e->b;
+    const rj_reduce_schedule *s = e->schedule;
+    if (s->prefetch.boxes == 0 || !s->variant)
+        return view->prefetcher;
+    const rj_rows *rows = &s->panel.rows;
+    ir_value start = ir_offset_by(b, view->input, s->prefetch.near_bytes);
+    if (rows->in)
+        start = ir_stride(b, start, ir_index(b, s->panel.lanes[rows->loop]),
+                          e->nest.loops[rows->loop].in, e->element_bytes);
+    return (rj_prefetcher){.cursor = ir_variable(b, start, "cursor")};
 }
 
 static void prefetch_panel(const rj_reduce_emitter *e, ir_value panel) {

@@ -5,26 +5,46 @@
 #include "jit/ir/flow.h"
 #include "jit/reduce/block.h"
 #include "jit/reduce/cell_memory.h"
+#include "jit/reduce/cuts.h"
 #include "jit/reduce/locate.h"
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/results.h"
 #include "jit/reduce/steps.h"
+#include "jit/reduce/sweeps.h"
 
 typedef struct {
     rj_reduce_emitter emitter;
+    const rj_schedule *schedule;
     const char *name;
     rj_entries entries;
+    rj_swept swept;  /* of the box that is being emitted */
     rj_cells states; /* of the block that was emitted last */
 } reduction;
 
 /* A box is one block of a whole strip. */
-static rj_block_view begin_box(const rj_reduce_emitter *e, ir_value input, const rj_strip *strip,
-                               ir_value unit, ir_value block) {
+static rj_block_view begin_box(reduction *r, ir_value input, const rj_strip *strip, ir_value unit,
+                               ir_value block) {
+    const rj_reduce_emitter *e = &r->emitter;
     rj_block_view box = rj_locate_block(e, input, block);
     const rj_group first = rj_locate_group(e, strip, ir_index(e->b, 0));
     box.prefetcher =
         rj_prefetch_begin(e, input, rj_view_in_group(e, box, first).input, unit, block);
+    if (e->schedule->sweeps)
+        r->swept = rj_emit_sweeps(e, &box, strip, &r->states);
     return box;
+}
+
+/* Sets the states to those of one group's part of the box. */
+static rj_group read_group(reduction *r, const rj_block_view *box, const rj_strip *strip,
+                           ir_value number) {
+    const rj_reduce_emitter *e = &r->emitter;
+    const rj_group group = rj_locate_group(e, strip, number);
+    rj_block_view view = rj_view_in_group(e, *box, group);
+    view.prefetcher = rj_prefetch_group(e, &view);
+    if (e->schedule->sweeps)
+        view.swept = ir_offset(e->b, r->swept.memory, number, r->swept.group_bytes);
+    rj_emit_block(e, &view, &r->states);
+    return group;
 }
 
 /* Slices of one block: no state leaves the registers */
@@ -34,11 +54,9 @@ static void emit_short_unit(reduction *r, ir_value input, const rj_outputs *outp
     const rj_reduce_emitter *e = &r->emitter;
     ir_builder *b = e->b;
     const rj_strip strip = rj_locate_strip(e, unit);
-    const rj_block_view box = begin_box(e, input, &strip, unit, ir_index(b, 0));
+    const rj_block_view box = begin_box(r, input, &strip, unit, ir_index(b, 0));
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
-    const rj_group group = rj_locate_group(e, &strip, loop.index);
-    const rj_block_view view = rj_view_in_group(e, box, group);
-    rj_emit_block(e, &view, &r->states);
+    const rj_group group = read_group(r, &box, &strip, loop.index);
     rj_store_results(e, &r->states, outputs, group.out);
     ir_loop_end(b, &loop);
 }
@@ -67,28 +85,31 @@ static void store_or_merge(reduction *r, ir_value state, ir_value is_first) {
 
 static ir_value first_block(const rj_reduce_emitter *e, ir_value chunk) {
     ir_builder *b = e->b;
-    return ir_div(b, ir_mul(b, chunk, ir_index(b, e->schedule->blocks)),
-                  ir_index(b, e->schedule->chunks));
+    return ir_div(b, ir_mul(b, chunk, e->cuts.blocks), e->cuts.chunks);
+}
+
+static ir_value begin_entry(reduction *r, const char *suffix, const char *parameters) {
+    ir_value function = rj_entry_begin(r->emitter.b, r->schedule, r->name, suffix, parameters);
+    rj_open_nest(&r->emitter, rj_call_of(r->schedule, function));
+    return function;
 }
 
 static void emit_run_chunk(reduction *r) {
     const rj_reduce_emitter *e = &r->emitter;
     ir_builder *b = e->b;
-    ir_value function = ir_function_begin(b, r->name, ".chunk", "*inputs *state unit chunk");
+    ir_value function = begin_entry(r, ".chunk", "*inputs *state unit chunk");
     ir_value input = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "input");
     const rj_strip strip = rj_locate_strip(e, LLVMGetParam(function, 2));
-    ir_value chunk = e->schedule->chunks > 1 ? LLVMGetParam(function, 3) : ir_index(b, 0);
+    ir_value chunk = e->cuts.chunks == ir_index(b, 1) ? ir_index(b, 0) : LLVMGetParam(function, 3);
     ir_value begin = first_block(e, chunk);
 
     const bool stops = e->schedule->stops_chunk;
     ir_branch blocks = stops ? ir_leavable_begin(b, "finished") : NULL;
     ir_loop block =
         ir_loop_begin(b, "block", begin, first_block(e, ir_add(b, chunk, ir_index(b, 1))));
-    const rj_block_view box = begin_box(e, input, &strip, LLVMGetParam(function, 2), block.index);
+    const rj_block_view box = begin_box(r, input, &strip, LLVMGetParam(function, 2), block.index);
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
-    const rj_group group = rj_locate_group(e, &strip, loop.index);
-    const rj_block_view view = rj_view_in_group(e, box, group);
-    rj_emit_block(e, &view, &r->states);
+    read_group(r, &box, &strip, loop.index);
     store_or_merge(r, ir_offset(b, LLVMGetParam(function, 1), loop.index, group_bytes(r)),
                    ir_equal(b, block.index, begin));
     ir_loop_end(b, &loop);
@@ -107,7 +128,7 @@ static void emit_run_chunk(reduction *r) {
 static void emit_finish(reduction *r) {
     const rj_reduce_emitter *e = &r->emitter;
     ir_builder *b = e->b;
-    ir_value function = ir_function_begin(b, r->name, ".finish", "*state *outputs unit");
+    ir_value function = begin_entry(r, ".finish", "*state *outputs unit");
     const rj_outputs outputs = rj_load_outputs(e, LLVMGetParam(function, 1));
     const rj_strip strip = rj_locate_strip(e, LLVMGetParam(function, 2));
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
@@ -119,21 +140,30 @@ static void emit_finish(reduction *r) {
 }
 
 /* Merges the same chunks in the same order as the threads do, and so gives the same bits. */
-static void emit_long_unit(const reduction *r, ir_value inputs, ir_value outputs, ir_value unit) {
+static void emit_long_unit(const reduction *r, ir_value function, ir_value unit) {
     ir_builder *b = r->emitter.b;
     const rj_reduce_schedule *schedule = r->emitter.schedule;
     const ir_value *entries = r->entries.at;
+    ir_value inputs = LLVMGetParam(function, 0);
+    ir_value call = rj_call_of(r->schedule, function);
+    ir_value one = ir_index(b, 1);
+    ir_value chunks = call ? RJ_CALL_GET(b, call, pieces.chunks) : ir_index(b, schedule->chunks);
     ir_value state = ir_stack_buffer(b, schedule->strip_state_bytes, "state");
-    ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, state, unit, ir_index(b, 0)});
-    if (schedule->chunks > 1) {
+    ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, state, unit, ir_index(b, 0), call});
+    if (chunks != one) {
+        ir_branch some = call ? ir_if_begin(b, "chunks", ir_greater(b, chunks, one)) : NULL;
+        ir_value cells =
+            call ? RJ_CALL_GET(b, call, pieces.state_cells) : ir_index(b, rj_strip_cells(schedule));
         ir_value later = ir_stack_buffer(b, schedule->strip_state_bytes, "later");
-        ir_loop chunk = ir_loop_begin(b, "chunk", ir_index(b, 1), ir_index(b, schedule->chunks));
-        ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, later, unit, chunk.index});
-        ir_call(b, entries[RJ_ENTRY_MERGE],
-                (ir_value[]){state, later, ir_index(b, rj_strip_cells(schedule))});
+        ir_loop chunk = ir_loop_begin(b, "chunk", one, chunks);
+        ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, later, unit, chunk.index, call});
+        ir_call(b, entries[RJ_ENTRY_MERGE], (ir_value[]){state, later, cells});
         ir_loop_end(b, &chunk);
+        if (some)
+            ir_if_end(b, some);
     }
-    ir_call(b, entries[RJ_ENTRY_FINISH], (ir_value[]){state, outputs, unit});
+    ir_call(b, entries[RJ_ENTRY_FINISH],
+            (ir_value[]){state, LLVMGetParam(function, 1), unit, call});
 }
 
 /* Entry points */
@@ -146,13 +176,15 @@ static void emit_units(void *emitter, ir_value function, ir_value begin, ir_valu
     ir_value outputs = LLVMGetParam(function, 1);
     ir_value input = ir_load_pointer(b, inputs, 0, "input");
     const rj_outputs pointers = rj_load_outputs(&r->emitter, outputs);
+    if (!is_long)
+        rj_open_nest(&r->emitter, rj_call_of(r->schedule, function));
     ir_loop unit = ir_loop_begin(b, "unit", begin, end);
     if (is_long)
-        emit_long_unit(r, inputs, outputs, unit.index);
+        emit_long_unit(r, function, unit.index);
     else
         emit_short_unit(r, input, &pointers, unit.index);
     ir_loop_end(b, &unit);
-    if (is_long) /* it only makes calls */
+    if (is_long || (r->schedule->variant && r->emitter.plan->count == 0)) /* it does little */
         ir_mark_cold(b, function);
 }
 
@@ -161,6 +193,7 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
     const rj_reduce_schedule *reduce = &schedule->reduce;
     reduction r = {
         .emitter = {b, plan, reduce, .element_bytes = rj_dtypes[plan->recipe.dtype].bytes},
+        .schedule = schedule,
         .name = name};
     ir_value *entries = r.entries.at;
 
@@ -174,7 +207,9 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
     }
 
     const bool shares_units = schedule->max_threads > 1 && reduce->chunks == 1;
-    rj_emit_unit_entries(b, name, reduce->units, shares_units, emit_units, &r, &r.entries);
+    rj_emit_unit_entries(b, schedule, name, shares_units, emit_units, &r, &r.entries);
+    if (schedule->variant)
+        return r.entries;
     if (shares_units)
         ir_mark_cold(b, entries[RJ_ENTRY_FUNCTION]);
     if (reduce->chunks == 1) /* only the units call these */

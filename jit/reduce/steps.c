@@ -12,7 +12,8 @@ typedef struct {
     const rj_reduce_emitter *emitter;
     const rj_block_view *view;
     rj_tally_set tallies;
-    ir_branch steps; /* to leave them by; NULL unless the schedule stops early */
+    ir_value resumes; /* as in rj_emit_steps */
+    ir_branch steps;  /* to leave them by; NULL unless the schedule stops early */
     rj_fields adjustments[RJ_TALLY_END][RJ_MAX_CHAINS];
     rj_fields variables[RJ_TALLY_END][RJ_MAX_CHAINS];
 } look;
@@ -24,8 +25,11 @@ typedef struct {
 } offsets;
 
 ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows, ir_value panel) {
-    return ir_load_windows(e->b, ir_element_type(e->b, e->plan->recipe.dtype), panel, windows,
-                           true);
+    ir_value rows[RJ_MAX_ROWS] = {panel};
+    for (int i = 0; i < windows->count; i++)
+        if (!rows[windows->rows[i]])
+            rows[windows->rows[i]] = ir_offset(e->b, panel, e->row_bytes[windows->rows[i]], 1);
+    return ir_load_windows(e->b, ir_element_type(e->b, e->plan->recipe.dtype), rows, windows, true);
 }
 
 ir_value rj_is_settled(const rj_reduce_emitter *e, rj_tally tally, rj_fields fields) {
@@ -40,22 +44,43 @@ static rj_fields get(ir_builder *b, rj_fields variables) {
     return variables;
 }
 
-/* In a tail, the lanes that lie before `first_along` were read by the step before, and a constant
- * blend keeps their accumulators as they were. */
-static void emit_step(look *l, offsets at, int first_along) {
+/* `after` in the lanes whose place is at least `first_along`, and `before` in the others. */
+static rj_fields blend_tail(ir_builder *b, const int64_t *along, int width, ir_value first_along,
+                            rj_fields after, rj_fields before) {
+    if (LLVMIsConstant(first_along)) {
+        int64_t fresh[RJ_MAX_WIDTH];
+        for (int slot = 0; slot < width; slot++)
+            fresh[slot] = along[slot] >= LLVMConstIntGetSExtValue(first_along);
+        return rj_blend(b, fresh, width, after, before);
+    }
+    for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+        if (!after.at[i])
+            continue;
+        const int bits = (int)rj_max(ir_bits(after.at[i]), 16);
+        ir_value was_read = ir_less(b, ir_constant_lanes(b, bits, along, width),
+                                    ir_splat(b, ir_resize(b, first_along, bits, true), width));
+        after.at[i] = ir_select(b, was_read, before.at[i], after.at[i]);
+    }
+    return after;
+}
+
+/* In a tail, the lanes that lie before `first_along` were read by the step before, and a blend
+ * keeps their accumulators as they were. */
+static void emit_step(look *l, offsets at, ir_value first_along) {
     const rj_reduce_emitter *e = l->emitter;
     const rj_packing chains = e->schedule->chains;
     ir_builder *b = e->b;
     ir_value input = ir_named(ir_offset(b, l->view->input, at.in, e->element_bytes), "panel");
-    if (first_along == 0)
+    if (LLVMIsNull(first_along))
         rj_prefetch_step(e, &l->view->prefetcher, input);
     for (int chain = 0; chain < chains.vectors; chain++) {
-        int64_t fresh[RJ_MAX_WIDTH];
-        bool any_fresh = false;
-        for (int slot = 0; slot < chains.width; slot++)
-            any_fresh |= fresh[slot] =
-                e->schedule->lanes.at[rj_lane_at(chains, chain, slot)].along >= first_along;
-        if (!any_fresh)
+        int64_t along[RJ_MAX_WIDTH];
+        int64_t furthest = 0;
+        for (int slot = 0; slot < chains.width; slot++) {
+            along[slot] = e->schedule->lanes.at[rj_lane_at(chains, chain, slot)].along;
+            furthest = rj_max(furthest, along[slot]);
+        }
+        if (LLVMIsConstant(first_along) && furthest < LLVMConstIntGetSExtValue(first_along))
             continue;
         const rj_sample sample = {
             ir_named(rj_load_elements(e, &e->schedule->chain_loads[chain], input), "x"), at.index};
@@ -66,7 +91,7 @@ static void emit_step(look *l, offsets at, int first_along) {
             const rj_fields before = get(b, variables);
             rj_fields after = rj_tally_builders[tally]->step(&context, before,
                                                              l->adjustments[tally][chain], sample);
-            after = rj_blend(b, fresh, chains.width, after, before);
+            after = blend_tail(b, along, chains.width, first_along, after, before);
             for (int i = 0; i < RJ_MAX_FIELDS; i++)
                 if (variables.at[i])
                     ir_set(b, variables.at[i], after.at[i]);
@@ -81,47 +106,89 @@ static void stop_if_settled(const look *l) {
     ir_leave_if(b, l->steps, rj_is_settled(l->emitter, tally, get(b, l->variables[tally][0])));
 }
 
-static offsets advance(ir_builder *b, offsets at, const rj_loop *loop, ir_value elements) {
-    return (offsets){ir_mul_add(b, elements, ir_index(b, loop->in), at.in),
-                     ir_mul_add(b, elements, ir_index(b, loop->index), at.index)};
+static offsets advance(ir_builder *b, offsets at, const rj_loop_values *loop, ir_value elements) {
+    ir_value in = ir_mul_add(b, elements, loop->in, at.in);
+    return (offsets){in, ir_mul_add(b, elements, loop->index, at.index)};
+}
+
+ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *view, int loop) {
+    if (loop == e->schedule->block_loop)
+        return view->slab_steps;
+    return ir_div(e->b, e->nest.loops[loop].extent, ir_index(e->b, e->schedule->panel.lanes[loop]));
+}
+
+/* One group's steps in the order that the sweeps take, and then the rows that are left over. */
+static void emit_streams(look *l, int loop, offsets at) {
+    const rj_reduce_emitter *e = l->emitter;
+    ir_builder *b = e->b;
+    ir_value streams = ir_index(b, e->schedule->streams);
+    ir_value steps = rj_block_steps_along(e, l->view, loop);
+    ir_value length = ir_div(b, steps, streams);
+    ir_value in_streams = ir_mul(b, length, streams);
+    ir_value first = ir_index(b, 0);
+    if (l->resumes)
+        first = ir_select(b, l->resumes, in_streams, first);
+    ir_branch some = ir_if_begin(b, "streams", ir_less(b, first, steps));
+    ir_loop step = ir_loop_begin(b, "step", first, steps);
+    ir_value sweep = ir_div(b, step.index, streams);
+    ir_value row = ir_mul_add(b, ir_rem(b, step.index, streams), length, sweep);
+    row = ir_select(b, ir_less(b, step.index, in_streams), row, step.index);
+    emit_step(l, advance(b, at, &e->nest.loops[loop], row), ir_index(b, 0));
+    ir_loop_end(b, &step);
+    ir_if_end(b, some);
+}
+
+/* After `steps` whole steps along the loop. */
+static void emit_tail(look *l, int loop, offsets at, ir_value steps) {
+    const rj_reduce_emitter *e = l->emitter;
+    ir_builder *b = e->b;
+    ir_value lanes = ir_index(b, e->schedule->panel.lanes[loop]);
+    ir_value tail = ir_rem(b, e->nest.loops[loop].extent, lanes);
+    if (lanes == ir_index(b, 1) || LLVMIsNull(tail))
+        return;
+    ir_value is_due = loop == e->schedule->block_loop ? l->view->is_last_slab : NULL;
+    if (!LLVMIsConstant(tail)) {
+        ir_value has_tail = ir_greater(b, tail, ir_index(b, 0));
+        is_due = is_due ? ir_and(b, is_due, has_tail) : has_tail;
+    }
+    ir_branch branch = is_due ? ir_if_begin(b, "tail", is_due) : NULL;
+    ir_value start = ir_mul_add(b, steps, lanes, ir_sub(b, tail, lanes));
+    at = advance(b, at, &e->nest.loops[loop], start);
+    emit_step(l, at, ir_sub(b, lanes, tail));
+    if (branch)
+        ir_if_end(b, branch);
 }
 
 /* Emits the block's loops from `loop` inward. */
 static void emit_loops(look *l, int loop, offsets at) {
-    const rj_plan *plan = l->emitter->plan;
-    const rj_reduce_schedule *schedule = l->emitter->schedule;
-    ir_builder *b = l->emitter->b;
-    while (loop >= 0 && (!rj_is_reduced(&plan->loops[loop]) ||
-                         schedule->panel.lanes[loop] == plan->loops[loop].extent))
+    const rj_reduce_emitter *e = l->emitter;
+    const rj_reduce_schedule *schedule = e->schedule;
+    ir_builder *b = e->b;
+    while (loop >= 0 && (!rj_is_reduced(&e->plan->loops[loop]) ||
+                         schedule->panel.lanes[loop] == e->plan->loops[loop].extent))
         loop--;
     if (loop < 0) {
-        emit_step(l, at, 0);
+        emit_step(l, at, ir_index(b, 0));
         if (l->steps)
             stop_if_settled(l);
         return;
     }
-    const rj_loop *along = &plan->loops[loop];
+    if (schedule->streams > 1) {
+        emit_streams(l, loop, at);
+        return;
+    }
+    const rj_loop_values *along = &e->nest.loops[loop];
     const int lanes = schedule->panel.lanes[loop];
-    const int64_t whole = rj_whole_steps(plan, &schedule->panel, loop);
-    ir_value steps = loop == schedule->block_loop ? l->view->slab_steps : ir_index(b, whole);
+    ir_value steps = rj_block_steps_along(e, l->view, loop);
     if (schedule->unrolls) {
-        for (int64_t i = 0; i < whole; i++)
+        for (int64_t i = 0; i < rj_whole_steps(e->plan, &schedule->panel, loop); i++)
             emit_loops(l, loop - 1, advance(b, at, along, ir_index(b, i * lanes)));
     } else {
         ir_loop step = ir_loop_begin(b, "step", ir_index(b, 0), steps);
         emit_loops(l, loop - 1, advance(b, at, along, ir_mul(b, step.index, ir_index(b, lanes))));
         ir_loop_end(b, &step);
     }
-
-    const int tail = rj_tail_lanes(plan, &schedule->panel, loop);
-    if (tail == 0)
-        return;
-    ir_branch branch =
-        loop == schedule->block_loop ? ir_if_begin(b, "tail", l->view->is_last_slab) : NULL;
-    ir_value start = ir_mul_add(b, steps, ir_index(b, lanes), ir_index(b, tail - lanes));
-    emit_step(l, advance(b, at, along, start), lanes - tail);
-    if (branch)
-        ir_if_end(b, branch);
+    emit_tail(l, loop, at, steps);
 }
 
 static void begin_tally(look *l, rj_tally tally, const rj_cells *adjustments) {
@@ -141,6 +208,23 @@ static void begin_tally(look *l, rj_tally tally, const rj_cells *adjustments) {
     }
 }
 
+static ir_value indices_in_panel(const rj_reduce_emitter *e, int chain) {
+    const rj_reduce_schedule *schedule = e->schedule;
+    const int width = schedule->chains.width;
+    int64_t indices[RJ_MAX_WIDTH];
+    int64_t rows[RJ_MAX_WIDTH];
+    for (int slot = 0; slot < width; slot++) {
+        const rj_lane *lane = &schedule->lanes.at[rj_lane_at(schedule->chains, chain, slot)];
+        indices[slot] = lane->index;
+        rows[slot] = lane->row;
+    }
+    ir_value known = ir_constant_lanes(e->b, 64, indices, width);
+    if (!schedule->panel.rows.index)
+        return known;
+    ir_value stride = ir_splat(e->b, e->nest.loops[schedule->panel.rows.loop].index, width);
+    return ir_mul_add(e->b, ir_constant_lanes(e->b, 64, rows, width), stride, known);
+}
+
 static void end_tally(const look *l, rj_tally tally, rj_cells *totals) {
     const rj_reduce_emitter *e = l->emitter;
     const rj_reduce_schedule *schedule = e->schedule;
@@ -150,11 +234,8 @@ static void end_tally(const look *l, rj_tally tally, rj_cells *totals) {
         chains[chain] = get(e->b, l->variables[tally][chain]);
         if (!rj_tally_builders[tally]->close)
             continue;
-        int64_t indices[RJ_MAX_WIDTH];
-        for (int slot = 0; slot < context.width; slot++)
-            indices[slot] = e->schedule->lanes.at[rj_lane_at(schedule->chains, chain, slot)].index;
-        chains[chain] = rj_tally_builders[tally]->close(
-            &context, chains[chain], ir_constant_lanes(e->b, 64, indices, context.width));
+        chains[chain] =
+            rj_tally_builders[tally]->close(&context, chains[chain], indices_in_panel(e, chain));
     }
     rj_fields cells[RJ_MAX_CHAINS];
     rj_fold_chains(e->b, schedule, tally, chains, cells);
@@ -162,12 +243,60 @@ static void end_tally(const look *l, rj_tally tally, rj_cells *totals) {
         totals->at[cell].of[tally] = cells[cell];
 }
 
-void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tally_set tallies,
-                   const rj_cells *adjustments, rj_cells *totals) {
-    look l = {.emitter = e, .view = view, .tallies = tallies};
+static void begin_look(look *l, const rj_cells *adjustments) {
+    RJ_EACH_TALLY(tally, l->tallies)
+        begin_tally(l, tally, adjustments);
+}
+
+typedef enum { LOAD, LOAD_IF_RESUMING, STORE } transfer;
+
+/* Moves the accumulators between their variables and memory. Gives the bytes that they take. */
+static int64_t move_accumulators(const look *l, transfer way, ir_value memory) {
+    ir_builder *b = l->emitter->b;
+    int64_t bytes = 0;
+    RJ_EACH_TALLY(tally, l->tallies)
+        for (int chain = 0; chain < l->emitter->schedule->chains.vectors; chain++)
+            for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+                ir_value variable = l->variables[tally][chain].at[i];
+                if (!variable)
+                    continue;
+                ir_value value = ir_get(b, variable);
+                ir_value address = ir_offset_by(b, memory, bytes);
+                ir_value moved = way == STORE ? ir_store(b, value, address)
+                                              : ir_load(b, LLVMTypeOf(value), address);
+                LLVMSetAlignment(moved, 1);
+                if (way != STORE)
+                    ir_set(b, variable,
+                           way == LOAD ? moved : ir_select(b, l->resumes, moved, value));
+                bytes += ir_width(value) * ir_bits(value) / 8;
+            }
+    return bytes;
+}
+
+int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory) {
+    look l = {.emitter = e, .tallies = e->schedule->numerics.tallies};
+    begin_look(&l, NULL);
+    return move_accumulators(&l, STORE, memory);
+}
+
+void rj_emit_sweep_steps(const rj_reduce_emitter *e, const rj_block_view *view,
+                         const rj_cells *adjustments, int loop, const ir_value *rows) {
+    look l = {.emitter = e, .view = view, .tallies = e->schedule->numerics.tallies};
     ir_value zero = ir_index(e->b, 0);
-    RJ_EACH_TALLY(tally, tallies)
-        begin_tally(&l, tally, adjustments);
+    begin_look(&l, adjustments);
+    move_accumulators(&l, LOAD, view->swept);
+    for (int i = 0; i < e->schedule->streams; i++)
+        emit_step(&l, advance(e->b, (offsets){zero, zero}, &e->nest.loops[loop], rows[i]), zero);
+    move_accumulators(&l, STORE, view->swept);
+}
+
+void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tally_set tallies,
+                   const rj_cells *adjustments, ir_value resumes, rj_cells *totals) {
+    look l = {.emitter = e, .view = view, .tallies = tallies, .resumes = resumes};
+    ir_value zero = ir_index(e->b, 0);
+    begin_look(&l, adjustments);
+    if (resumes)
+        move_accumulators(&l, LOAD_IF_RESUMING, view->swept);
     if (e->schedule->stops_early)
         l.steps = ir_leavable_begin(e->b, "settled");
     if (tallies && e->schedule->block_steps > 0)

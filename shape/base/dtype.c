@@ -1,6 +1,22 @@
 /* The table of element types, and the public functions that read it. */
 #include "shape/base/dtype.h"
 
+const int64_t rj_largest_whole[RJ_DTYPE_END] = {
+    [RJ_BOOL] = 1,
+    [RJ_I8] = INT8_MAX,
+    [RJ_I16] = INT16_MAX,
+    [RJ_I32] = INT32_MAX,
+    [RJ_I64] = INT64_MAX,
+    [RJ_U8] = UINT8_MAX,
+    [RJ_U16] = UINT16_MAX,
+    [RJ_U32] = UINT32_MAX,
+    [RJ_U64] = INT64_MAX,
+    [RJ_F16] = 1 << 11,
+    [RJ_BF16] = 1 << 8,
+    [RJ_F32] = 1 << 24,
+    [RJ_F64] = INT64_C(1) << 53,
+};
+
 const rj_dtype_row rj_dtypes[RJ_DTYPE_END] = {
     [RJ_BOOL] = {"bool", "boolean", 1, false, false}, [RJ_I8] = {"i8", "int8", 1, false, true},
     [RJ_I16] = {"i16", "int16", 2, false, true},      [RJ_I32] = {"i32", "int32", 4, false, true},

@@ -14,6 +14,8 @@ typedef struct {
     bool is_signed; /* true of floats too */
 } rj_dtype_row;
 
+/* A type holds every whole number from 0 to this. */
+extern const int64_t rj_largest_whole[RJ_DTYPE_END];
 extern const rj_dtype_row rj_dtypes[RJ_DTYPE_END];
 
 /* For a type that is set. bool is no integer. */

@@ -10,8 +10,12 @@ const rj_sizes rj_op_sizes = {
     .released = {{.size = UP_TO(rj_op, label)},
                  {.size = UP_TO(rj_op, reserved), .added = "index_dtype"}}};
 const rj_sizes rj_tensor_sizes = {.released = {{.size = UP_TO(rj_tensor, values)}}};
-const rj_sizes rj_options_sizes = {.released = {{.size = UP_TO(rj_options, symbol)}}};
-const rj_sizes rj_run_options_sizes = {.released = {{.size = UP_TO(rj_run_options, scratch_size)}}};
+const rj_sizes rj_options_sizes = {
+    .released = {{.size = UP_TO(rj_options, symbol)},
+                 {.size = UP_TO(rj_options, reserved), .added = "flexible"}}};
+const rj_sizes rj_run_options_sizes = {
+    .released = {{.size = UP_TO(rj_run_options, scratch_size)},
+                 {.size = UP_TO(rj_run_options, strides), .added = "shape"}}};
 const rj_sizes rj_context_options_sizes = {
     .released = {{.size = UP_TO(rj_context_options, max_bytes)}}};
 const rj_sizes rj_inference_sizes = {

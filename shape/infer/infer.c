@@ -23,6 +23,8 @@ static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tens
 }
 
 static int64_t repeated_extent(rj_axis axis) {
+    if (axis.repeats == RJ_UNKNOWN) /* only an extent of 1 is broadcast */
+        return RJ_UNKNOWN;
     if (axis.kept == RJ_UNKNOWN)
         return axis.repeats == 0 ? 0 : RJ_UNKNOWN;
     return axis.kept * axis.repeats;
@@ -100,11 +102,11 @@ rj_list rj_request_reduced_axes(const rj_request *request) {
 
 void rj_request_describe(const rj_request *request, rj_inference *inference) {
     const rj_recipe *recipe = &request->recipe;
-    *inference =
-        RJ_SIZED(rj_inference, .output_count = recipe->output_count,
-                 .shape = rj_list_of(request->shape.at, (size_t)request->shape.count),
-                 .deferred = request->in_elements == RJ_UNKNOWN, .format = request->input->format,
-                 .reduced_axes = rj_request_reduced_axes(request));
+    *inference = RJ_SIZED(
+        rj_inference, .output_count = recipe->output_count,
+        .shape = rj_list_of(request->shape.at, (size_t)request->shape.count),
+        .deferred = request->in_elements == RJ_UNKNOWN || request->outputs == RJ_UNKNOWN,
+        .format = request->input->format, .reduced_axes = rj_request_reduced_axes(request));
     for (int i = 0; i < inference->output_count; i++)
         inference->dtypes[i] = (rj_dtype)recipe->out_dtypes[i];
     if (recipe->work == RJ_WORK_COPY) {

@@ -163,7 +163,7 @@ static rj_status find_target(const rj_request *request, rj_list *target) {
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "shape %s has -1 on axis %d, which the input's shape %s lacks",
                            rj_list_show(asked).text, a, rj_list_show(input).text);
-        if (extent < 0 && !keeps)
+        if (extent < 0 && !keeps && (extent != RJ_UNKNOWN || asked == &request->constant))
             return rj_fail(RJ_ERROR_ARGUMENT, "%s[%d] is %" PRId64 ", but cannot be negative",
                            asked == &request->constant ? "shape" : "op.shape",
                            a - (rank - asked->count), extent);

@@ -16,23 +16,6 @@ enum {
     TRUTH_RULES = 1 << RJ_RESULT_TRUTH
 };
 
-/* A type holds every whole number from 0 to this. */
-static const int64_t largest_whole[RJ_DTYPE_END] = {
-    [RJ_BOOL] = 1,
-    [RJ_I8] = INT8_MAX,
-    [RJ_I16] = INT16_MAX,
-    [RJ_I32] = INT32_MAX,
-    [RJ_I64] = INT64_MAX,
-    [RJ_U8] = UINT8_MAX,
-    [RJ_U16] = UINT16_MAX,
-    [RJ_U32] = UINT32_MAX,
-    [RJ_U64] = INT64_MAX,
-    [RJ_F16] = 1 << 11,
-    [RJ_BF16] = 1 << 8,
-    [RJ_F32] = 1 << 24,
-    [RJ_F64] = INT64_C(1) << 53,
-};
-
 static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dtype input) {
     const rj_result_rule rule = rj_stat_rows[stat].result;
     const rj_dtype_row *row = &rj_dtypes[input];
@@ -76,7 +59,7 @@ static rj_status check_holds_position(const rj_request *request, const rj_stat_r
     if (dtype == RJ_BOOL || (is_index && !rj_is_integer(dtype)))
         return rj_fail(RJ_ERROR_TYPE, "%s %s cannot hold the %s of %s: ask for an integer type",
                        attribute, name, what, stat->name);
-    if (largest > largest_whole[dtype])
+    if (largest > rj_largest_whole[dtype])
         return rj_fail(RJ_ERROR_TYPE, "%s %s cannot hold the %s of %s, which may reach %" PRId64,
                        attribute, name, what, stat->name, largest);
     if (is_index && request->recipe.skip_nan && !rj_dtypes[dtype].is_signed)
@@ -128,7 +111,7 @@ static rj_status check_quantized_side(const char *name, const rj_quantization *s
         return rj_fail(RJ_ERROR_TYPE, "%s is for i8 or u8, but the type on that side is %s", name,
                        rj_dtypes[dtype].name);
     const int lowest = dtype == RJ_I8 ? INT8_MIN : 0;
-    if (side->zero_point < lowest || side->zero_point > largest_whole[dtype])
+    if (side->zero_point < lowest || side->zero_point > rj_largest_whole[dtype])
         return rj_fail(RJ_ERROR_ARGUMENT, "%s has a zero point of %d, which is outside %s", name,
                        side->zero_point, rj_dtypes[dtype].name);
     return RJ_OK;
@@ -179,7 +162,7 @@ static rj_status take_coeff(rj_request *request) {
     return RJ_OK;
 }
 
-static bool has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat) {
+bool rj_has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat) {
     return !stat->needs_element || (dialect->has_empty_extremes && stat->result != RJ_RESULT_INDEX);
 }
 
@@ -190,7 +173,7 @@ static rj_status write_reduction(rj_request *request) {
     unsigned rules = 0;
     for (int i = 0; i < op->stats.count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
-        if (request->count == 0 && !has_empty_value(request->dialect, stat))
+        if (request->count == 0 && !rj_has_empty_value(request->dialect, stat))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "%s of an empty slice has no value: a reduced axis has extent 0",
                            stat->name);

@@ -7,4 +7,7 @@
 /* Fills in `recipe`, for a request that has its axes and its `count`. */
 rj_status rj_request_write_recipe(rj_request *request);
 
+/* Whether the statistic of an empty slice is a value, and no error. */
+bool rj_has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat);
+
 #endif

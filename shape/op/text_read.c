@@ -138,8 +138,9 @@ static rj_status read_list(reader *in, rj_list *list) {
     while (!take(in, ']')) {
         if (list->count == RJ_MAX_RANK && in->at < in->end)
             return rj_fail(RJ_ERROR_LIMIT, "the list has more than %d entries", RJ_MAX_RANK);
-        int64_t entry;
-        RJ_TRY(read_integer(in, 64, &entry));
+        int64_t entry = RJ_UNKNOWN;
+        if (!take(in, '?'))
+            RJ_TRY(read_integer(in, 64, &entry));
         list->at[list->count++] = entry;
         RJ_TRY(read_comma(in, ']'));
     }

@@ -27,7 +27,10 @@ static void print_real(double value, FILE *out) {
 void rj_list_print(const rj_list *list, FILE *out) {
     fputc('[', out);
     for (int i = 0; i < list->count; i++)
-        fprintf(out, "%s%" PRId64, i ? "," : "", list->at[i]);
+        if (list->at[i] == RJ_UNKNOWN)
+            fputs(i ? ",?" : "?", out);
+        else
+            fprintf(out, "%s%" PRId64, i ? "," : "", list->at[i]);
     fputc(']', out);
 }
 

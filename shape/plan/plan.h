@@ -3,8 +3,7 @@
 #ifndef RJ_SHAPE_PLAN_PLAN_H
 #define RJ_SHAPE_PLAN_PLAN_H
 
-#include "shape/infer/recipe.h"
-#include "shape/op/dialect.h"
+#include "shape/infer/request.h"
 
 /* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
 enum { RJ_MAX_LOOPS = 48 };
@@ -30,9 +29,46 @@ typedef enum {
  * merge has the offset. */
 enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
 
+/* In a flexible plan, some numbers arrive with each call. Each extent and stride is then its number
+ * in `rj_loop` times a set of such unknowns. For the sum over axis 1 of a dense (?, ?, 384) array,
+ * the outermost loop has extent 1 * shape[0], and input stride 384 * shape[1]. */
+enum { RJ_MAX_FLEXIBLE_LOOPS = RJ_MAX_FLEXIBLE_RANK };
+
+/* A bit for each entry of the call's shape, and above those one for each of its strides. */
+typedef uint32_t rj_unknowns;
+
+static inline rj_unknowns rj_unknown_extent(int axis) {
+    return 1U << axis;
+}
+
+static inline rj_unknowns rj_unknown_stride(int axis) {
+    return 1U << (RJ_MAX_FLEXIBLE_RANK + axis);
+}
+
+typedef struct {
+    rj_unknowns extent;
+    rj_unknowns in;
+    rj_unknowns out;
+    rj_unknowns index;
+} rj_loop_unknowns;
+
+/* It has no padding, and what is unused is 0. */
+typedef struct {
+    rj_loop_unknowns loops[RJ_MAX_FLEXIBLE_LOOPS];
+    rj_unknowns index_start;
+    /* What a checked call is held against. */
+    uint8_t rank;
+    uint8_t stride_count;  /* 0 for a dense input */
+    uint8_t is_of_output;  /* the shape is not the input's */
+    uint8_t refuses_empty; /* an empty slice has no result */
+    int64_t shape[RJ_MAX_FLEXIBLE_RANK];
+    int64_t strides[RJ_MAX_FLEXIBLE_RANK];
+} rj_flexible;
+
 /* The first rj_plan_size() bytes are the plan's identity. */
 typedef struct {
     rj_recipe recipe;
+    /* These two leave out the unknowns. */
     int64_t outputs; /* elements of each output; if 0, there are no loops */
     int64_t count;   /* elements of each slice; if 0, there are no reduced loops */
     /* Where the loops begin. They are flipped so that a reduction reads forwards, and a copy writes
@@ -40,10 +76,16 @@ typedef struct {
     int64_t in_start;
     int64_t out_start;
     int64_t index_start;
-    int64_t loop_count;
+    int32_t loop_count;
+    int32_t is_flexible;
     /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */
     rj_loop loops[RJ_MAX_LOOPS];
+    rj_flexible flexible; /* not even initialised in an exact plan */
 } rj_plan;
+
+static inline rj_loop_unknowns rj_unknowns_of(const rj_plan *plan, int loop) {
+    return plan->is_flexible ? plan->flexible.loops[loop] : (rj_loop_unknowns){0};
+}
 
 /* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. The op and
  * the inputs have come through shape/base/sized.h. */
@@ -53,7 +95,14 @@ rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_co
 rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
                             const int64_t *index_strides, rj_plan *plan);
 
+/* `strides` may be NULL or unset. */
+rj_status rj_check_out_strides(const rj_request *request, const rj_list *strides);
+
 bool rj_wants_index(const rj_recipe *recipe);
+
+static inline bool rj_is_reduced(const rj_loop *loop) {
+    return loop->out == 0;
+}
 
 /* The arrays that the kernel writes. */
 static inline int rj_output_count(const rj_recipe *recipe) {
@@ -67,6 +116,8 @@ static inline bool rj_is_elementwise(const rj_recipe *recipe) {
 }
 
 static inline size_t rj_plan_size(const rj_plan *plan) {
+    if (plan->is_flexible)
+        return sizeof *plan;
     return offsetof(rj_plan, loops) + (size_t)plan->loop_count * sizeof(rj_loop);
 }
 

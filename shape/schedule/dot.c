@@ -4,12 +4,14 @@
 
 #include "shape/base/error.h"
 #include "shape/base/memstream.h"
+#include "shape/base/sized.h"
 #include "shape/op/label.h"
 #include "shape/op/lookup.h"
 #include "shape/op/names.h"
 #include "shape/op/text.h"
+#include "shape/schedule/print.h"
 
-#include <inttypes.h>
+#include <string.h>
 
 #define LINE_END "\\l"
 
@@ -77,8 +79,8 @@ static void draw_outputs(const rj_op *op, const rj_inference *result, FILE *out)
     }
 }
 
-static void open_loop(const rj_schedule *schedule, int index, FILE *out) {
-    const rj_loop *loop = &schedule->plan->loops[index];
+static void open_loop(const rj_plan *plan, const rj_schedule *schedule, int index, FILE *out) {
+    const rj_loop *loop = &plan->loops[index];
     const bool copies = schedule->form == RJ_FORM_COPY;
     const bool repeats = copies ? loop->in == 0 : rj_is_reduced(loop);
     const char *role = !repeats ? "kept" : copies ? "tiled" : "reduced";
@@ -86,8 +88,8 @@ static void open_loop(const rj_schedule *schedule, int index, FILE *out) {
         copies ? schedule->copy.nest.panel.extents[index] : schedule->reduce.panel.lanes[index];
     fprintf(out, "  subgraph cluster_loop%d {\n    style=filled; fillcolor=\"%s\";\n", index,
             repeats ? "#dcebfa" : "#f2f2f2");
-    fprintf(out, "    label=\"%s: extent %" PRId64 ", in %" PRId64 ", out %" PRId64, role,
-            loop->extent, loop->in, loop->out);
+    fprintf(out, "    label=\"%s: ", role);
+    rj_loop_print(plan, index, out);
     if (lanes > 1)
         fprintf(out, ", %d lanes", lanes);
     fputs("\";\n", out);
@@ -106,12 +108,12 @@ static void draw_step(const rj_schedule *schedule, FILE *out) {
     fputs("\"];\n", out);
 }
 
-static void draw_nest(const rj_schedule *schedule, FILE *out) {
-    const int loops = (int)schedule->plan->loop_count;
+static void draw_nest(const rj_plan *plan, const rj_schedule *schedule, FILE *out) {
+    const int loops = plan->loop_count;
     fprintf(out, "  subgraph cluster_nest {\n    label=\"%s form, for %s\";\n",
             rj_forms[schedule->form].name, schedule->tuning->name);
     for (int i = loops - 1; i >= 0; i--)
-        open_loop(schedule, i, out);
+        open_loop(plan, schedule, i, out);
     draw_step(schedule, out);
     for (int i = 0; i <= loops; i++)
         fputs("  }\n", out);
@@ -119,9 +121,12 @@ static void draw_nest(const rj_schedule *schedule, FILE *out) {
 }
 
 rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                      const rj_schedule *schedule, char **text, size_t *size) {
+                      const rj_plan *plan, const rj_schedule *schedule, char **text, size_t *size) {
     rj_inference result = RJ_INFERENCE();
-    RJ_TRY(rj_infer(op, inputs, input_count, &result));
+    rj_tensor dense[RJ_MAX_INPUTS]; /* inference does not take unknown strides */
+    memcpy(dense, inputs, input_count * sizeof *inputs);
+    dense->strides = (rj_list){0};
+    RJ_TRY(rj_infer(op, dense, input_count, &result));
     RJ_TRY(rj_label_check(op->label));
     rj_memstream memstream;
     if (!rj_memstream_open(&memstream))
@@ -136,7 +141,7 @@ rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_cou
         draw_input(&inputs[i], i, out);
     draw_op(op, out);
     draw_outputs(op, &result, out);
-    draw_nest(schedule, out);
+    draw_nest(plan, schedule, out);
     fputs("}\n", out);
 
     return rj_memstream_close(&memstream, text, size)

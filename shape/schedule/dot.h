@@ -4,8 +4,9 @@
 
 #include "shape/schedule/schedule.h"
 
-/* `schedule` is that of the op on these inputs. The caller frees `*text`. */
+/* `plan` is that of the op on these inputs, and `schedule` its own or its first variant's. The
+ * caller frees `*text`. */
 rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                      const rj_schedule *schedule, char **text, size_t *size);
+                      const rj_plan *plan, const rj_schedule *schedule, char **text, size_t *size);
 
 #endif

@@ -2,6 +2,7 @@
 #include "shape/schedule/print.h"
 
 #include "shape/base/dtype.h"
+#include "shape/schedule/variants.h"
 
 #include <inttypes.h>
 
@@ -28,16 +29,49 @@ static void print_recipe(const rj_recipe *recipe, FILE *out) {
             recipe->last_index ? "; last index" : "");
 }
 
-static void print_loops(const rj_plan *plan, const rj_panel *panel, FILE *out) {
-    fprintf(out, "outputs   %" PRId64 ", from %" PRId64 " element%s each\n", plan->outputs,
-            COUNTED(plan->count));
-    for (int64_t i = plan->loop_count - 1; i >= 0; i--) {
+/* "384 * shape[1]" */
+static void print_number(const char *before, int64_t known, rj_unknowns unknowns, FILE *out) {
+    const bool shows_known = !unknowns || known != 1;
+    fputs(before, out);
+    if (shows_known)
+        fprintf(out, "%" PRId64, known);
+    for (int bit = 0, shown = shows_known; bit < 2 * RJ_MAX_FLEXIBLE_RANK; bit++)
+        if (unknowns >> bit & 1)
+            fprintf(out, "%s%s[%d]", shown++ ? " * " : "",
+                    bit < RJ_MAX_FLEXIBLE_RANK ? "shape" : "strides", bit % RJ_MAX_FLEXIBLE_RANK);
+}
+
+void rj_loop_print(const rj_plan *plan, int loop, FILE *out) {
+    const rj_loop_unknowns unknowns = rj_unknowns_of(plan, loop);
+    print_number("extent ", plan->loops[loop].extent, unknowns.extent, out);
+    print_number(", in ", plan->loops[loop].in, unknowns.in, out);
+    print_number(", out ", plan->loops[loop].out, unknowns.out, out);
+}
+
+static void print_size(const rj_plan *plan, FILE *out) {
+    rj_unknowns kept = 0;
+    rj_unknowns reduced = 0;
+    for (int i = 0; i < plan->loop_count; i++)
+        *(rj_is_reduced(&plan->loops[i]) ? &reduced : &kept) |= rj_unknowns_of(plan, i).extent;
+    print_number("outputs   ", plan->outputs, kept, out);
+    print_number(", from ", plan->count, reduced, out);
+    fprintf(out, " element%s each\n", plan->count == 1 && !reduced ? "" : "s");
+}
+
+/* `panel` is NULL if there is none to show. */
+static void print_plan(const rj_plan *plan, const rj_panel *panel, rj_form form, FILE *out) {
+    print_recipe(&plan->recipe, out);
+    print_size(plan, out);
+    for (int i = plan->loop_count - 1; i >= 0; i--) {
         const rj_loop *loop = &plan->loops[i];
-        const char *role = rj_is_reduced(loop) ? "reduced" : !panel && !loop->in ? "tiled" : "kept";
-        fprintf(out, "loop      %-7s extent %" PRId64 ", in %" PRId64 ", out %" PRId64, role,
-                loop->extent, loop->in, loop->out);
+        const bool is_tiled = form == RJ_FORM_COPY && !loop->in;
+        fprintf(out, "loop      %-7s ",
+                rj_is_reduced(loop) ? "reduced"
+                : is_tiled          ? "tiled"
+                                    : "kept");
+        rj_loop_print(plan, i, out);
         if (loop->index)
-            fprintf(out, ", index %" PRId64, loop->index);
+            print_number(", index ", loop->index, rj_unknowns_of(plan, i).index, out);
         if (panel && panel->lanes[i] > 1)
             fprintf(out, ", %d lanes", panel->lanes[i]);
         fputc('\n', out);
@@ -45,6 +79,22 @@ static void print_loops(const rj_plan *plan, const rj_panel *panel, FILE *out) {
     if (plan->in_start || plan->out_start || plan->index_start)
         fprintf(out, "start     in %" PRId64 ", out %" PRId64 ", index %" PRId64 "\n",
                 plan->in_start, plan->out_start, plan->index_start);
+    fprintf(out, "layout    %s form: %s\n", rj_forms[form].name, rj_forms[form].layout);
+}
+
+static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
+    if (!schedule->variant)
+        fprintf(out, "strip     %" PRId64 " group%s\n", COUNTED(schedule->strip_groups));
+    if (schedule->variant && schedule->blocks > 1)
+        fputs("blocks    each", out);
+    else
+        fprintf(out, "blocks    %" PRId64, schedule->blocks);
+    fprintf(out, " of up to %" PRId64 " step%s%s%s\n", COUNTED(schedule->block_steps),
+            schedule->unrolls ? ", unrolled" : "",
+            schedule->compensates ? ", merged with compensation" : "");
+    if (schedule->streams > 1)
+        fprintf(out, "streams   %d%s\n", schedule->streams,
+                schedule->sweeps ? ", swept across the strip" : "");
 }
 
 static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
@@ -60,10 +110,7 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
             schedule->chains.width);
     fprintf(out, "search    that is the cheapest of %d panels, by the cost model\n",
             schedule->panels_tried);
-    fprintf(out, "strip     %" PRId64 " group%s\n", COUNTED(schedule->strip_groups));
-    fprintf(out, "blocks    %" PRId64 " of up to %" PRId64 " step%s%s%s\n", schedule->blocks,
-            COUNTED(schedule->block_steps), schedule->unrolls ? ", unrolled" : "",
-            schedule->compensates ? ", merged with compensation" : "");
+    print_cuts(schedule, out);
     if (schedule->looks > 1)
         fprintf(out, "looks     %s, and up to %d more if that is not accurate\n",
                 schedule->has_quick_look ? "a quick one" : "one", schedule->looks - 1);
@@ -76,7 +123,7 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
                 schedule->prefetch.step_bytes ? "in the order of memory" : "panel by panel");
 }
 
-static void print_copy(const rj_copy_nest *nest, FILE *out) {
+static void print_copy(const rj_copy_nest *nest, bool is_variant, FILE *out) {
     const rj_copy_panel *panel = &nest->panel;
     if (panel->is_staged)
         fprintf(out, "%-10selements %d, staged in %d bytes%s\n", "panel", panel->elements,
@@ -88,6 +135,8 @@ static void print_copy(const rj_copy_nest *nest, FILE *out) {
     if (nest->prefetches_output)
         fprintf(out, "%-10sthe next unit's %s\n", "prefetch",
                 nest->prefetches_source ? "source and output" : "output");
+    if (is_variant)
+        return;
     const char *held = panel->is_staged ? ", from the buffer" : ", from registers";
     for (int i = 0; i < nest->panel_loop_count; i++) {
         const int loop = nest->panel_loops[i];
@@ -102,16 +151,45 @@ static void print_copy(const rj_copy_nest *nest, FILE *out) {
 
 void rj_schedule_print(const rj_schedule *schedule, FILE *out) {
     const bool reduces = schedule->form != RJ_FORM_COPY;
-    print_recipe(&schedule->plan->recipe, out);
-    print_loops(schedule->plan, reduces ? &schedule->reduce.panel : NULL, out);
-    fprintf(out, "layout    %s form: %s\n", rj_forms[schedule->form].name,
-            rj_forms[schedule->form].layout);
+    print_plan(schedule->plan, reduces ? &schedule->reduce.panel : NULL, schedule->form, out);
     if (schedule->units == 0)
         return;
     if (reduces)
         print_reduction(&schedule->reduce, out);
     else
-        print_copy(&schedule->copy.nest, out);
+        print_copy(&schedule->copy.nest, false, out);
     fprintf(out, "threads   up to %" PRId64 ", on %" PRId64 " unit%s of %" PRId64 " chunk%s\n",
             schedule->max_threads, COUNTED(schedule->units), COUNTED(schedule->chunks));
+}
+
+static void print_ranges(const rj_plan *plan, const rj_variant *variant, FILE *out) {
+    const char *before = "for ";
+    for (int i = plan->loop_count - 1; i >= 0; i--) {
+        const bool is_bounded = variant->most[i] < RJ_MAX_ELEMENTS;
+        const rj_unknowns unknowns = rj_unknowns_of(plan, i).extent;
+        if (!unknowns || (!is_bounded && variant->least[i] <= plan->loops[i].extent))
+            continue;
+        print_number(before, plan->loops[i].extent, unknowns, out);
+        fprintf(out, " from %" PRId64, variant->least[i]);
+        if (is_bounded)
+            fprintf(out, " to %" PRId64, variant->most[i]);
+        before = ", and ";
+    }
+    if (*before == 'f')
+        fputs(variant->typical.count == 0 ? "for empty slices" : "for every call", out);
+}
+
+void rj_variants_print(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *room, FILE *out) {
+    print_plan(plan, NULL, rj_form_of(plan, tuning), out);
+    rj_variants variants;
+    rj_variants_begin(plan, tuning, &variants);
+    for (int number = 1; plan->outputs > 0 && rj_variants_next(&variants, room); number++) {
+        fprintf(out, "variant   %d, ", number);
+        print_ranges(plan, room->variant, out);
+        fputc('\n', out);
+        if (plan->recipe.work == RJ_WORK_COPY)
+            print_copy(&room->copy.nest, true, out);
+        else if (room->plan->count > 0)
+            print_reduction(&room->reduce, out);
+    }
 }

@@ -12,9 +12,11 @@
 /* Whether turning f32 into f64 is a large part of the work. */
 static bool mostly_widens(const rj_plan *plan) {
     enum { FEW_ELEMENTS = 8 };
+    const bool is_long =
+        plan->count > FEW_ELEMENTS || (plan->is_flexible && rj_first_unknown_loop(plan, true) >= 0);
     rj_numerics numerics;
     rj_numerics_make(plan, &numerics);
-    return plan->recipe.dtype == RJ_F32 && plan->count > FEW_ELEMENTS && plan->loops[0].in == 1 &&
+    return plan->recipe.dtype == RJ_F32 && is_long && plan->loops[0].in == 1 &&
            (numerics.tallies &
             ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT | 1U << RJ_TALLY_COUNT)) == 0;
 }
@@ -44,29 +46,41 @@ static void take_pieces(rj_schedule *schedule, int64_t units, int64_t chunks, do
         rj_max((int64_t)fmin(cycles / RJ_CYCLES_PER_THREAD, (double)(units * chunks)), 1);
 }
 
-static void schedule_reduction(rj_schedule *schedule) {
-    const rj_plan *plan = schedule->plan;
-    rj_reduce_schedule *reduce = &schedule->reduce;
-    if (schedule->tuning->for_widening && mostly_widens(plan))
-        schedule->tuning = schedule->tuning->for_widening;
-    rj_schedule_reduction(plan, schedule->tuning, reduce);
-    take_pieces(schedule, reduce->units, reduce->chunks, reduce->cycles);
-    if (threads_would_share_lines(plan))
-        schedule->max_threads = 1;
+const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning) {
+    const bool reduces = plan->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&plan->recipe);
+    return tuning->for_widening && reduces && mostly_widens(plan) ? tuning->for_widening : tuning;
 }
 
-void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
-    *schedule =
-        (rj_schedule){plan, tuning, rj_form_of(plan, tuning), .chunks = 1, .max_threads = 1};
+static void schedule_work(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
+                          rj_schedule *schedule) {
+    *schedule = (rj_schedule){plan,        variant,         tuning, rj_form_of(plan, tuning),
+                              .chunks = 1, .max_threads = 1};
+    rj_reduce_schedule *reduce = &schedule->reduce;
     if (plan->outputs == 0)
         return;
     if (plan->recipe.work == RJ_WORK_COPY) {
-        rj_schedule_copy(plan, tuning, &schedule->copy);
+        if (variant)
+            rj_schedule_copy_variant(variant, tuning, &schedule->copy);
+        else
+            rj_schedule_copy(plan, tuning, &schedule->copy);
         take_pieces(schedule, schedule->copy.nest.units, 1, schedule->copy.cycles);
     } else if (rj_is_elementwise(&plan->recipe)) {
-        rj_schedule_elementwise(plan, tuning, &schedule->reduce);
+        rj_schedule_elementwise(plan, variant, tuning, reduce);
         take_pieces(schedule, 1, 1, 0);
     } else {
-        schedule_reduction(schedule);
+        rj_schedule_reduction(plan, variant, tuning, reduce);
+        take_pieces(schedule, reduce->units, reduce->chunks, reduce->cycles);
+        if (threads_would_share_lines(plan))
+            schedule->max_threads = 1;
     }
+}
+
+void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
+    schedule_work(plan, NULL, rj_tuning_for_plan(plan, tuning), schedule);
+    schedule->form = rj_form_of(plan, tuning);
+}
+
+void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning,
+                         rj_schedule *schedule) {
+    schedule_work(&variant->typical, variant, tuning, schedule);
 }

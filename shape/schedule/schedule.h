@@ -8,9 +8,11 @@
 #include "shape/schedule/reduce/reduce_schedule.h"
 
 typedef struct {
-    const rj_plan *plan;
-    const rj_tuning *tuning; /* the target's, or a narrower one that suits the work */
+    const rj_plan *plan;       /* in a variant, its typical one */
+    const rj_variant *variant; /* NULL for an exact plan */
+    const rj_tuning *tuning;   /* the target's, or a narrower one that suits the work */
     rj_form form;
+    /* In a variant, each call has its own of these three. */
     int64_t units;       /* ranges of outputs, which threads share; 0 if there is no output */
     int64_t chunks;      /* of each unit */
     int64_t max_threads; /* that the work is worth */
@@ -21,7 +23,13 @@ typedef struct {
     };
 } rj_schedule;
 
-/* The schedule points to `plan`. */
+/* For an exact plan. The schedule points to it. */
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule);
+
+/* The tuning that suits the plan best, of those that the target's offers. */
+const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning);
+
+/* Takes the tuning as it is. The schedule points to the variant. */
+void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning, rj_schedule *schedule);
 
 #endif

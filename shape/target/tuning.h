@@ -7,6 +7,9 @@
 
 enum { RJ_LINE_BYTES = 64, RJ_MAX_VECTOR_BYTES = 64 };
 
+/* So that the states of two threads never share a cache line. */
+enum { RJ_STATE_ALIGNMENT = RJ_LINE_BYTES };
+
 typedef enum { RJ_ARCH_X86, RJ_ARCH_ARM } rj_arch;
 
 typedef struct rj_tuning {

@@ -6,14 +6,18 @@
 #include <math.h>
 
 /* Each window starts at the lowest offset that is still uncovered. `rising` lists the lanes by
- * their offsets. */
+ * their rows and offsets. */
 static void cover(const rj_gather *gather, const int *rising, rj_windows *windows) {
     const int length = windows->length;
     windows->count = 0;
     for (int i = 0; i < gather->width; i++) {
         const int64_t offset = gather->offsets[rising[i]];
-        if (i == 0 || offset - windows->starts[windows->count - 1] >= length)
+        const uint8_t row = gather->rows[rising[i]];
+        if (i == 0 || row != windows->rows[windows->count - 1] ||
+            offset - windows->starts[windows->count - 1] >= length) {
+            windows->rows[windows->count] = row;
             windows->starts[windows->count++] = rj_min(offset, gather->high + 1 - length);
+        }
         const int last = windows->count - 1;
         windows->picks[rising[i]] = last * length + (int)(offset - windows->starts[last]);
     }
@@ -37,11 +41,17 @@ static double cost_of(const rj_gather *gather, const rj_windows *windows, const 
            shuffles * tuning->shuffle_cost[rj_floor_log2(gather->element_bytes)];
 }
 
+static bool comes_after(const rj_gather *gather, int lane, int other) {
+    if (gather->rows[lane] != gather->rows[other])
+        return gather->rows[lane] > gather->rows[other];
+    return gather->offsets[lane] > gather->offsets[other];
+}
+
 rj_windows rj_choose_windows(const rj_gather *gather, const rj_tuning *tuning) {
     int rising[RJ_MAX_WIDTH];
     for (int lane = 0; lane < gather->width; lane++) {
         int at = lane;
-        for (; at > 0 && gather->offsets[rising[at - 1]] > gather->offsets[lane]; at--)
+        for (; at > 0 && comes_after(gather, rising[at - 1], lane); at--)
             rising[at] = rising[at - 1];
         rising[at] = lane;
     }

@@ -7,15 +7,19 @@
 
 #include "shape/target/tuning.h"
 
-enum { RJ_MAX_WIDTH = RJ_MAX_VECTOR_BYTES };
+/* The address of each row takes a register. */
+enum { RJ_MAX_WIDTH = RJ_MAX_VECTOR_BYTES, RJ_MAX_ROWS = 8 };
 
-/* What a vector is to hold. Offsets are in elements. Nothing outside [low, high] may be read. */
+/* What a vector is to hold. Offsets are in elements, from the start of the lane's row. There is
+ * only row 0, unless a flexible kernel learns at run time where its rows lie. Nothing outside
+ * [low, high] of a row may be read. */
 typedef struct {
     int width; /* a power of two, of at most one register */
     int element_bytes;
     int64_t low;
     int64_t high;
     int64_t offsets[RJ_MAX_WIDTH];
+    uint8_t rows[RJ_MAX_WIDTH];
 } rj_gather;
 
 /* How it is loaded. */
@@ -24,6 +28,7 @@ typedef struct {
     int length; /* of each window, in elements; a power of two */
     int count;
     int64_t starts[RJ_MAX_WIDTH];
+    uint8_t rows[RJ_MAX_WIDTH];
     int picks[RJ_MAX_WIDTH]; /* each lane's place in the windows, laid end to end */
     double cost;
 } rj_windows;

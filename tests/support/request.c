@@ -4,7 +4,28 @@
 
 test_request request_of(rj_dtype dtype) {
     return (test_request){RJ_OP(.kind = RJ_REDUCE), RJ_TENSOR(.dtype = dtype),
-                          RJ_OPTIONS(.cpu = NULL)};
+                          .options = RJ_OPTIONS(.cpu = NULL)};
+}
+
+const rj_list *request_call_shape(const test_request *request) {
+    return request->op.kind == RJ_BROADCAST ? &request->op.shape : &request->input.shape;
+}
+
+test_request request_to_compile(const test_request *request) {
+    test_request open = *request;
+    rj_list *shape = (rj_list *)request_call_shape(&open);
+    const int lacking = shape->count - open.input.shape.count;
+    for (int a = 0; a < shape->count; a++) {
+        if (!(request->unknown_extents >> a & 1))
+            continue;
+        if (a >= lacking && open.input.shape.at[a - lacking] == shape->at[a])
+            open.input.shape.at[a - lacking] = RJ_UNKNOWN;
+        shape->at[a] = RJ_UNKNOWN;
+    }
+    for (int a = 0; a < open.input.strides.count; a++)
+        if (request->unknown_strides >> a & 1)
+            open.input.strides.at[a] = RJ_UNKNOWN;
+    return open;
 }
 
 void list_append(rj_list *list, int64_t value) {
@@ -57,4 +78,7 @@ void request_print(const test_request *request, FILE *out) {
     if (request->options.cpu)
         fprintf(out, " --cpu %s", request->options.cpu);
     print_unflagged(request, out);
+    if (request->options.flexible)
+        fprintf(out, " # with unknown extents %#" PRIx64 " and strides %#" PRIx64,
+                request->unknown_extents, request->unknown_strides);
 }

@@ -10,10 +10,18 @@ typedef struct {
     rj_op op;
     rj_tensor input;
     rj_options options;
+    /* If the options are flexible, a bit for each axis whose extent or stride is left to the call.
+     * A broadcast's extents are those of its output. */
+    uint64_t unknown_extents;
+    uint64_t unknown_strides;
 } test_request;
 
 /* A reduction with no statistic yet, of a scalar. */
 test_request request_of(rj_dtype dtype);
+/* With RJ_UNKNOWN wherever it leaves something to the call. */
+test_request request_to_compile(const test_request *request);
+/* The shape that a call of its flexible kernel states. */
+const rj_list *request_call_shape(const test_request *request);
 void list_append(rj_list *list, int64_t value);
 /* As jit-dump's arguments. What has no flag follows a '#'. */
 void request_print(const test_request *request, FILE *out);

@@ -59,7 +59,12 @@ static int call(const trial *t, rj_function function) {
     const int number = sigsetjmp(here, 1);
     if (number == 0) {
         escape = &here;
-        function((const void *[]){t->input}, t->outputs);
+        const void *inputs[] = {t->input};
+        if (function)
+            function(inputs, t->outputs);
+        else
+            t->flexible_function(inputs, t->outputs, request_call_shape(&t->request)->at,
+                                 t->request.unknown_strides ? t->request.input.strides.at : NULL);
     }
     escape = NULL;
     return number;
@@ -78,6 +83,12 @@ bool run_function(trial *t, rj_function function) {
 }
 
 bool run_kernel(trial *t, const rj_kernel *kernel, const rj_run_options *options) {
+    rj_run_options with_shape = options ? *options : RJ_RUN_OPTIONS();
+    if (t->request.options.flexible) {
+        with_shape.shape = *request_call_shape(&t->request);
+        with_shape.strides = t->request.input.strides;
+        options = &with_shape;
+    }
     return rj_kernel_run(kernel, (const void *[]){t->input}, 1, t->outputs,
                          (size_t)t->inference.output_count, options) == RJ_OK ||
            trial_fail(t, "rj_kernel_run: %s", rj_last_error());

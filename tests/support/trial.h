@@ -20,6 +20,7 @@ typedef struct {
     guarded_buffer out_buffers[RJ_MAX_OUTPUTS];
     void *input; /* these point to the element whose indices are all 0 */
     void *outputs[RJ_MAX_OUTPUTS];
+    rj_flexible_function flexible_function; /* runs in the place of a NULL function */
     const char *data_name;
     uint64_t data_seed;
     char failure[512]; /* why the last call gave false */

@@ -7,6 +7,7 @@
 #include "shape/schedule/copy/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void choose_loads(const rj_plan *plan, const rj_tuning *tuning, rj_copy_nest *nest) {
     for (int store = 0; store < nest->panel.store_count; store++) {
@@ -52,5 +53,37 @@ void rj_schedule_copy(const rj_plan *plan, const rj_tuning *tuning, rj_copy_sche
     rj_choose_skew(plan, nest);
     rj_choose_cache_use(plan, tuning, nest);
     schedule_stages(plan, tuning, schedule);
+    schedule->cycles = estimate_cycles(plan, tuning, nest);
+}
+
+/* The loops along which a variant's panel may lie: those up to the first unknown, as far as every
+ * call has them. */
+static rj_plan known_loops(const rj_variant *variant) {
+    rj_plan known = {.recipe = variant->typical.recipe, .outputs = 1};
+    for (int i = 0; i < variant->typical.loop_count; i++) {
+        const rj_loop_unknowns unknowns = rj_unknowns_of(&variant->typical, i);
+        rj_loop loop = variant->typical.loops[i];
+        loop.extent = variant->least[i];
+        if (unknowns.in || unknowns.out || loop.extent == 1 || llabs(loop.in) > INT32_MAX ||
+            loop.out < 0)
+            break;
+        known.loops[known.loop_count++] = loop;
+        known.outputs *= loop.extent;
+        if (unknowns.extent)
+            break;
+    }
+    return known;
+}
+
+void rj_schedule_copy_variant(const rj_variant *variant, const rj_tuning *tuning,
+                              rj_copy_schedule *schedule) {
+    const rj_plan *plan = &variant->typical;
+    const rj_plan known = known_loops(variant);
+    *schedule = (rj_copy_schedule){.nest.panel = rj_copy_panel_choose(&known, tuning)};
+    rj_copy_nest *nest = &schedule->nest;
+    choose_loads(plan, tuning, nest);
+    rj_leave_units_to_calls(plan, nest);
+    rj_order_loops(plan, nest);
+    rj_choose_skew(plan, nest);
     schedule->cycles = estimate_cycles(plan, tuning, nest);
 }

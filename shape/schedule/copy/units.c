@@ -100,3 +100,9 @@ void rj_cut_one_unit(const rj_plan *plan, rj_copy_nest *nest) {
         nest->cuts[i] = (rj_copy_cut){plan->loops[i].extent, 1};
     nest->units = 1;
 }
+
+void rj_leave_units_to_calls(const rj_plan *plan, rj_copy_nest *nest) {
+    rj_cut_one_unit(plan, nest);
+    for (int i = 0; i < plan->loop_count; i++)
+        nest->cuts[i].blocks += nest->panel.extents[i] < plan->loops[i].extent;
+}

@@ -12,6 +12,9 @@ void rj_cut_units(const rj_plan *plan, rj_copy_nest *nest);
 /* Makes the whole copy one unit, as a stage is. */
 void rj_cut_one_unit(const rj_plan *plan, rj_copy_nest *nest);
 
+/* In a variant, each call cuts every loop that the panel does not cover. */
+void rj_leave_units_to_calls(const rj_plan *plan, rj_copy_nest *nest);
+
 /* The loop that repeats a panel from its registers, where loading the panel takes longer than
  * storing it; or else -1. */
 int rj_repeating_loop(const rj_plan *plan, const rj_copy_panel *panel);

@@ -2,6 +2,7 @@
 #include "shape/schedule/reduce/blocks.h"
 
 #include "shape/base/arith.h"
+#include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
 
 enum {
@@ -30,41 +31,57 @@ static int64_t column_steps(const rj_reduce_schedule *s) {
     return 2 * all_steps > 3 * steps ? steps : INT64_MAX;
 }
 
+/* A variant's blocks must not depend on its kept lanes, so it assumes an ordinary panel. */
+static int64_t step_bytes(const rj_reduce_schedule *s) {
+    enum { ORDINARY_BYTES = 2 * RJ_LINE_BYTES };
+    const int64_t of_one_output =
+        (int64_t)s->panel.reduced * rj_dtypes[s->plan->recipe.dtype].bytes;
+    return s->variant ? rj_max(of_one_output, ORDINARY_BYTES) : rj_panel_bytes(s);
+}
+
 static int64_t step_limit(const rj_reduce_schedule *s) {
     const rj_numerics *numerics = &s->numerics;
     const int64_t bytes =
         rj_keeps(numerics, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : RJ_BOX_BYTES;
-    int64_t limit = rj_min(numerics->max_steps, bytes / rj_panel_bytes(s));
+    int64_t limit = rj_min(numerics->max_steps, bytes / step_bytes(s));
     if (rj_keeps(numerics, RJ_TALLY_ARGMIN) || rj_keeps(numerics, RJ_TALLY_ARGMAX))
         limit = rj_min(limit, NARROW_INDEX_COUNT / s->panel.reduced);
-    if (rj_walks_columns(s) && rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
+    if (!s->variant && rj_walks_columns(s) && rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
         limit = rj_min(limit, column_steps(s));
     return limit;
 }
 
+/* Slabs leave room for the tail, which goes with the last. They are of equal length if the extent
+ * is known. */
+static void cut_slabs(rj_reduce_schedule *s, int loop, int64_t max_steps) {
+    const bool is_known = !rj_unknowns_of(s->plan, loop).extent;
+    const int64_t whole = rj_whole_steps(s->plan, &s->panel, loop);
+    const bool has_tail =
+        is_known ? rj_tail_lanes(s->plan, &s->panel, loop) > 0 : s->panel.lanes[loop] > 1;
+    const int64_t room = rj_max(max_steps / s->block_steps - has_tail, 1);
+    s->block_loop = loop;
+    s->slab_steps = is_known ? rj_ceil_div(whole, rj_ceil_div(whole, room)) : room;
+    s->blocks = s->slabs = rj_max(rj_ceil_div(whole, s->slab_steps), is_known ? 1 : 2);
+    s->block_steps *= s->slab_steps + has_tail;
+}
+
 void rj_cut_blocks_to(rj_reduce_schedule *s, int64_t max_steps) {
-    const rj_panel *panel = &s->panel;
+    bool are_known = true;
     s->block_loop = RJ_NO_LOOP;
     s->block_steps = s->plan->count > 0;
     s->blocks = s->slabs = s->slab_steps = 1;
     for (int i = 0; (i = rj_stepping_loop(s, i)) != RJ_NO_LOOP; i++) {
-        const int64_t steps = rj_panels_along(s->plan, panel, i);
-        if (s->block_loop != RJ_NO_LOOP) {
-            s->blocks *= steps;
-        } else if (s->block_steps * steps <= max_steps) {
-            s->block_steps *= steps;
-        } else {
-            /* Slabs are of equal length, and leave room for the tail, which goes with the last. */
-            const int64_t whole = rj_whole_steps(s->plan, panel, i);
-            const int64_t room = rj_max(max_steps / s->block_steps - (steps - whole), 1);
-            s->block_loop = i;
-            s->slab_steps = rj_ceil_div(whole, rj_ceil_div(whole, room));
-            s->blocks = s->slabs = rj_ceil_div(whole, s->slab_steps);
-            s->block_steps *= s->slab_steps + (steps - whole);
-        }
+        const int64_t most_steps = rj_ceil_div(rj_most_extent(s, i), s->panel.lanes[i]);
+        are_known &= !rj_unknowns_of(s->plan, i).extent;
+        if (s->block_loop != RJ_NO_LOOP)
+            s->blocks *= rj_panels_along(s->plan, &s->panel, i);
+        else if (s->block_steps * most_steps <= max_steps)
+            s->block_steps *= most_steps;
+        else
+            cut_slabs(s, i, max_steps);
     }
-    s->unrolls =
-        s->block_loop == RJ_NO_LOOP && s->block_steps * s->chains.vectors <= UNROLLED_VECTORS;
+    s->unrolls = are_known && s->block_loop == RJ_NO_LOOP &&
+                 s->block_steps * s->chains.vectors <= UNROLLED_VECTORS;
 }
 
 void rj_cut_blocks(rj_reduce_schedule *s) {

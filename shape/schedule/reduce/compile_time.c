@@ -21,7 +21,8 @@ static bool outputs_are_evenly_spaced(const rj_lanes *kept) {
 }
 
 void rj_save_compile_time(rj_reduce_schedule *s) {
-    s->merges_seldom = is_seldom(s, &s->tally_cost.merge, s->blocks);
-    s->finishes_seldom = is_seldom(s, &s->tally_cost.finish, 1);
-    s->finishes_by_cell = s->cells.vectors > 1 && outputs_are_evenly_spaced(&s->kept);
+    s->merges_seldom = !s->variant && is_seldom(s, &s->tally_cost.merge, s->blocks);
+    s->finishes_seldom = !s->variant && is_seldom(s, &s->tally_cost.finish, 1);
+    s->finishes_by_cell = s->cells.vectors > 1 && outputs_are_evenly_spaced(&s->kept) &&
+                          !s->panel.rows.out && !s->panel.rows.repeats;
 }

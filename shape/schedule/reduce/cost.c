@@ -58,6 +58,7 @@ static double run_cost(const model *m, double step_time) {
     int runs = 1;
     for (int i = 1; i < m->lanes.count; i++)
         runs +=
+            m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
             llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
     if (rj_walks_columns(m->s))
         return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s);

@@ -7,9 +7,10 @@ void rj_choose_early_stop(rj_reduce_schedule *s) {
     enum { LONG_ROW_BYTES = 1024 };
     const rj_tally_set tallies = s->numerics.tallies;
     const rj_loop *row = &s->plan->loops[0];
-    s->stops_early = (tallies == 1U << RJ_TALLY_ANY || tallies == 1U << RJ_TALLY_ALL) &&
-                     s->plan->loop_count > 0 && rj_is_reduced(row) &&
-                     row->extent * rj_dtypes[s->plan->recipe.dtype].bytes >= LONG_ROW_BYTES;
+    s->stops_early =
+        (tallies == 1U << RJ_TALLY_ANY || tallies == 1U << RJ_TALLY_ALL) && s->plan->count > 0 &&
+        s->plan->loop_count > 0 && rj_is_reduced(row) &&
+        rj_least_extent(s, 0) * rj_dtypes[s->plan->recipe.dtype].bytes >= LONG_ROW_BYTES;
 }
 
 /* A strip's groups go through the blocks together, so only a lone group can leave them. */

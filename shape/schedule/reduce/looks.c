@@ -39,8 +39,10 @@ static double max_cancellation(const rj_reduce_schedule *s) {
 void rj_choose_looks(rj_reduce_schedule *s) {
     enum { CYCLES_WORTH_MORE_CODE = 5000 };
     const rj_numerics *numerics = &s->numerics;
-    s->has_quick_look =
-        may_look_quickly(numerics, s->plan->count) && s->cycles > CYCLES_WORTH_MORE_CODE;
+    /* A block that is read in streams has left the cache by the time that a quick look fails. */
+    const bool pays = s->variant ? s->streams == 1 || !rj_keeps(numerics, RJ_TALLY_MOMENTS)
+                                 : s->cycles > CYCLES_WORTH_MORE_CODE;
+    s->has_quick_look = pays && may_look_quickly(numerics, s->plan->count);
     s->max_cancellation = max_cancellation(s);
 
     /* A shift that is one of the block's n values leaves squares of at most n + 1 times M2. A quick

@@ -33,6 +33,13 @@ int64_t rj_run_steps(const rj_reduce_schedule *s) {
     return steps;
 }
 
+double rj_elements_read(const rj_plan *plan) {
+    double count = plan->count > 0;
+    for (int i = 0; i < plan->loop_count; i++)
+        count *= rj_is_reduced(&plan->loops[i]) ? (double)plan->loops[i].extent : 1;
+    return (double)plan->outputs * count;
+}
+
 double rj_input_bytes(const rj_plan *plan) {
     double elements = plan->count > 0;
     for (int i = 0; i < plan->loop_count; i++)

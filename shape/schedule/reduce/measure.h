@@ -18,6 +18,9 @@ int64_t rj_run_steps(const rj_reduce_schedule *s);
 /* Whether a group reads short runs that lie far apart, as a wide array's column sums do. */
 bool rj_walks_columns(const rj_reduce_schedule *s);
 
+/* The elements of all slices. */
+double rj_elements_read(const rj_plan *plan);
+
 /* What the kernel reads, with each repeated element counted once; and what one step reads. */
 double rj_input_bytes(const rj_plan *plan);
 int64_t rj_panel_bytes(const rj_reduce_schedule *s);

@@ -9,12 +9,15 @@ void rj_panel_lanes(const rj_plan *plan, const rj_panel *panel, rj_lanes *lanes)
     for (int i = 0; i < plan->loop_count; i++) {
         const rj_loop *loop = &plan->loops[i];
         const bool is_reduced = rj_is_reduced(loop);
+        const rj_rows rows = i == panel->rows.loop ? panel->rows : (rj_rows){0};
         const int inner = lanes->count;
         for (; lanes->count < inner * panel->lanes[i]; lanes->count++) {
             rj_lane lane = lanes->at[lanes->count - inner];
-            lane.in += loop->in;
-            lane.out += loop->out;
-            lane.index += loop->index;
+            lane.in += rows.in ? 0 : loop->in;
+            lane.out += rows.out ? 0 : loop->out;
+            lane.index += rows.index ? 0 : loop->index;
+            lane.row += i == panel->rows.loop;
+            lane.load_row += rows.in;
             lane.kept += is_reduced ? 0 : kept;
             lane.reduced += is_reduced ? reduced : 0;
             lane.along += is_reduced && panel->lanes[i] < loop->extent;
@@ -33,8 +36,11 @@ void rj_kept_lanes(const rj_lanes *lanes, rj_lanes *kept) {
 
 rj_gather rj_gather_vector(const rj_lanes *lanes, rj_packing packing, int vector,
                            int element_bytes) {
-    rj_gather gather = {packing.width, element_bytes, 0, lanes->at[lanes->count - 1].in, {0}};
-    for (int slot = 0; slot < packing.width; slot++)
-        gather.offsets[slot] = lanes->at[rj_lane_at(packing, vector, slot)].in;
+    rj_gather gather = {packing.width, element_bytes, .high = lanes->at[lanes->count - 1].in};
+    for (int slot = 0; slot < packing.width; slot++) {
+        const rj_lane *lane = &lanes->at[rj_lane_at(packing, vector, slot)];
+        gather.offsets[slot] = lane->in;
+        gather.rows[slot] = (uint8_t)lane->load_row;
+    }
     return gather;
 }

@@ -10,16 +10,26 @@
 #include "shape/vector/window.h"
 
 enum { RJ_MAX_LANES = 512, RJ_MAX_CHAINS = 16, RJ_MAX_PANEL_REGISTERS = 24 };
+enum { RJ_NO_LOOP = RJ_MAX_LOOPS };
+
+/* In a flexible kernel, the lanes along one loop may lie at offsets that only a call knows. They
+ * are the panel's rows. If a call has fewer rows than the panel, the last one repeats: with 4 rows
+ * in the panel and 2 in the call, the panel holds rows 0, 1, 1 and 1. */
+typedef struct {
+    int loop;     /* or RJ_NO_LOOP */
+    bool repeats; /* a call may have too few; only along a kept loop */
+    /* Whether that offset goes by the row, and so is left out of each rj_lane. */
+    bool in;
+    bool out;
+    bool index;
+} rj_rows;
 
 typedef struct {
     int lanes[RJ_MAX_LOOPS]; /* along each loop; at most its extent */
     int kept;                /* the product over the kept loops */
     int reduced;             /* and over the reduced ones */
+    rj_rows rows;
 } rj_panel;
-
-static inline bool rj_is_reduced(const rj_loop *loop) {
-    return loop->out == 0;
-}
 
 /* A loop's extent need not be a multiple of the panel's lanes. The last panel then moves back, and
  * overlaps the one before it, so that no load needs a mask or leaves the array. With an extent of
@@ -48,6 +58,8 @@ typedef struct {
     int kept;    /* which of the panel's outputs it feeds */
     int reduced; /* which of that output's lanes it is */
     int along;   /* its place along the reduced loop that the panel covers only in part */
+    int row;
+    int load_row; /* the same, or 0 if `in` has the whole offset */
 } rj_lane;
 
 /* In the order of memory. */

@@ -9,7 +9,7 @@
 /* The most elements that a block covers along a loop. The last slab has a tail too. */
 static int64_t block_extent(const rj_reduce_schedule *s, int loop) {
     if (loop < s->block_loop)
-        return s->plan->loops[loop].extent;
+        return rj_most_extent(s, loop);
     const int lanes = s->panel.lanes[loop];
     return loop == s->block_loop ? (s->slab_steps + 1) * lanes - 1 : lanes;
 }
@@ -18,11 +18,16 @@ void rj_choose_positions(rj_reduce_schedule *s) {
     const rj_plan *plan = s->plan;
     int64_t span = 0;
     int64_t inner = 0; /* the index stride of the last loop that steps */
-    bool mixed = false;
-    for (int i = 0; i < plan->loop_count; i++) {
+    bool mixed = s->streams > 1;
+    for (int i = 0; i < plan->loop_count && plan->count > 0; i++) {
         const rj_loop *loop = &plan->loops[i];
         const int64_t extent = block_extent(s, i);
-        span += (rj_min(extent, loop->extent) - 1) * llabs(loop->index);
+        if (loop->index != 0)
+            span += (rj_min(extent, rj_most_extent(s, i)) - 1) * llabs(loop->index);
+        if (rj_unknowns_of(plan, i).index && extent > 1) {
+            span = RJ_MAX_ELEMENTS;
+            mixed = true;
+        }
         if (loop->index == 0 || extent <= s->panel.lanes[i])
             continue;
         mixed |=

@@ -83,7 +83,22 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
                          pitch ? 0 : near_bytes(s, step_bytes)};
 }
 
+/* A variant cannot tell where its next box lies, but mostly that is further along in memory. So
+ * each group starts a cursor a little past its own rows. */
+static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
+    const bool has_rows = s->panel.rows.in;
+    if (s->plan->count == 0 || s->streams > 1 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
+        (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
+        return (rj_prefetch){0};
+    return (rj_prefetch){
+        .boxes = 1, .step_bytes = rj_panel_bytes(s), .near_bytes = RJ_PREFETCH_BYTES / 2};
+}
+
 void rj_choose_prefetch(rj_reduce_schedule *s) {
+    if (s->variant && s->numerics.tallies) {
+        s->prefetch = run_ahead(s);
+        return;
+    }
     if (rj_input_bytes(s->plan) <= RJ_CACHED_BYTES || !s->numerics.tallies)
         return;
     /* The hardware alone serves reads in order better, unless arithmetic keeps it waiting. */

@@ -13,15 +13,13 @@
 #define RJ_SCHEDULE_REDUCE_REDUCE_SCHEDULE_H
 
 #include "shape/plan/state_layout.h"
+#include "shape/plan/variant.h"
 #include "shape/schedule/reduce/panel.h"
 #include "shape/schedule/reduce/tally_cost.h"
 
 enum {
-    RJ_NO_LOOP = RJ_MAX_LOOPS,
     /* A strip's states take at most this, and a kernel's stack holds no more than three such. */
-    RJ_STRIP_BYTES = 16 << 10,
-    /* So that the states of two threads never share a cache line. */
-    RJ_STATE_ALIGNMENT = RJ_LINE_BYTES
+    RJ_STRIP_BYTES = 16 << 10
 };
 
 /* prefetch.h explains it. */
@@ -56,7 +54,8 @@ typedef struct {
 } rj_finish_arithmetic;
 
 typedef struct {
-    const rj_plan *plan;
+    const rj_plan *plan;       /* in a variant, its typical one */
+    const rj_variant *variant; /* NULL for an exact plan */
     const rj_tuning *tuning;
     rj_numerics numerics;
     rj_tally_cost tally_cost;
@@ -78,12 +77,16 @@ typedef struct {
     /* blocks.c */
     int block_loop; /* cut into slabs; reduced loops inside it run whole. Or RJ_NO_LOOP. */
     int64_t slab_steps;
-    int64_t slabs;
-    int64_t blocks;
+    int64_t slabs;       /* in a variant, these two are only typical, */
+    int64_t blocks;      /* but `blocks` is 1 only if every call has one */
     int64_t block_steps; /* at most; 0 if slices are empty */
     bool unrolls;        /* a block is straight-line code */
 
-    /* share.c */
+    /* streams.c */
+    int streams; /* that a slab is read as; mostly 1 */
+    bool sweeps; /* all groups of a strip take a step in each stream before any takes the next */
+
+    /* share.c. A variant has only `strip_groups`, as the most that a call may choose. */
     int64_t strip_groups;
     int64_t strips; /* along the strip's loop */
     int64_t units;
@@ -126,6 +129,15 @@ typedef struct {
     bool finishes_seldom;
     bool finishes_by_cell; /* in a loop over a group's cells, and not with code for each */
 } rj_reduce_schedule;
+
+/* The range of a loop's extent. */
+static inline int64_t rj_least_extent(const rj_reduce_schedule *s, int loop) {
+    return s->variant ? s->variant->least[loop] : s->plan->loops[loop].extent;
+}
+
+static inline int64_t rj_most_extent(const rj_reduce_schedule *s, int loop) {
+    return s->variant ? s->variant->most[loop] : s->plan->loops[loop].extent;
+}
 
 static inline int64_t rj_strip_cells(const rj_reduce_schedule *s) {
     return s->strip_groups * s->cells.vectors;

@@ -13,14 +13,17 @@
 #include "shape/schedule/reduce/search.h"
 #include "shape/schedule/reduce/share.h"
 #include "shape/schedule/reduce/states.h"
+#include "shape/schedule/reduce/streams.h"
 
-void rj_schedule_reduction(const rj_plan *plan, const rj_tuning *tuning, rj_reduce_schedule *s) {
-    *s = (rj_reduce_schedule){.plan = plan, .tuning = tuning};
+void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
+                           rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){.plan = plan, .variant = variant, .tuning = tuning};
     rj_numerics_make(plan, &s->numerics);
     s->tally_cost = rj_tally_cost_of(&s->numerics);
 
     rj_choose_early_stop(s);
     rj_search_panel(s);
+    rj_choose_streams(s);
     rj_share_among_threads(s);
     rj_choose_chunk_stop(s);
     rj_choose_prefetch(s);
@@ -32,12 +35,17 @@ void rj_schedule_reduction(const rj_plan *plan, const rj_tuning *tuning, rj_redu
     rj_save_compile_time(s);
 }
 
-void rj_schedule_elementwise(const rj_plan *plan, const rj_tuning *tuning, rj_reduce_schedule *s) {
-    *s = (rj_reduce_schedule){.plan = plan, .tuning = tuning};
+void rj_schedule_elementwise(const rj_plan *plan, const rj_variant *variant,
+                             const rj_tuning *tuning, rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){.plan = plan, .variant = variant, .tuning = tuning};
     rj_numerics_make(plan, &s->numerics);
 
     const int64_t lanes = rj_min(tuning->vector_bytes / (int)sizeof(double), RJ_STATE_LANES);
-    const int width = (int)rj_floor_pow2(rj_min(plan->outputs, lanes));
+    /* States are padded to whole vectors, and results are not. */
+    const int64_t fewest = !variant                             ? plan->outputs
+                           : plan->recipe.role == RJ_ROLE_MERGE ? lanes
+                                                                : variant->least[0];
+    const int width = (int)rj_floor_pow2(rj_min(fewest, lanes));
     s->cells = rj_pack_lanes(width, width);
 
     rj_choose_states(s);

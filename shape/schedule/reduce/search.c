@@ -39,6 +39,30 @@ static int max_lanes(const rj_reduce_schedule *s) {
                               RJ_MAX_PANEL_REGISTERS * vector_bytes / s->tally_cost.widest_bytes));
 }
 
+/* A stride that the offsets of a panel's lanes can hold as a constant. */
+static bool is_plain(int64_t stride, rj_unknowns unknowns) {
+    return !unknowns && stride >= 0 && stride <= INT32_MAX;
+}
+
+/* In a variant, whether the panel can have these lanes along the loop, if need be as its rows. */
+static bool take_rows(const rj_reduce_schedule *s, int loop, int lanes, rj_panel *panel) {
+    const rj_loop *along = &s->plan->loops[loop];
+    const rj_loop_unknowns unknowns = rj_unknowns_of(s->plan, loop);
+    const bool repeats = lanes > rj_least_extent(s, loop);
+    const rj_rows rows = {loop, repeats, repeats || !is_plain(along->in, unknowns.in),
+                          unknowns.out != 0, unknowns.index != 0};
+    if (unknowns.extent && lanes >= along->extent)
+        return false;
+    if (!rows.in && !rows.out && !rows.index)
+        return true;
+    if ((panel->rows.loop != RJ_NO_LOOP && panel->rows.loop != loop) ||
+        (rj_is_reduced(along) && (repeats || !rj_is_reduced(s->plan->loops))) ||
+        lanes > (rows.in ? RJ_MAX_ROWS : RJ_MAX_WIDTH))
+        return false;
+    panel->rows = rows;
+    return true;
+}
+
 /* Doubles the panel along its innermost kept or reduced loop that it does not cover yet. So over
  * loops of 3 and 100 it takes the sizes 1, 2, 3, 3x2, 3x4 and so on. False once it is too large. */
 static bool grow(const rj_reduce_schedule *s, bool reduced, rj_panel *panel) {
@@ -50,9 +74,17 @@ static bool grow(const rj_reduce_schedule *s, bool reduced, rj_panel *panel) {
         const int lanes = (int)rj_min(2 * panel->lanes[i], plan->loops[i].extent);
         *product = *product / panel->lanes[i] * lanes;
         panel->lanes[i] = lanes;
-        return panel->kept * panel->reduced <= max_lanes(s);
+        return panel->kept * panel->reduced <= max_lanes(s) &&
+               (!s->variant || (plan->count > 0 && take_rows(s, i, lanes, panel)));
     }
     return false;
+}
+
+static bool has_given_lanes(const rj_reduce_schedule *s, const rj_panel *panel) {
+    for (int i = 0; s->variant && i < s->plan->loop_count; i++)
+        if (s->variant->reduced_lanes[i] && s->variant->reduced_lanes[i] != panel->lanes[i])
+            return false;
+    return true;
 }
 
 static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
@@ -63,8 +95,8 @@ static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
 /* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than
  * it seems. */
 static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
-    const double waiting = 0.5 * (double)s->plan->outputs * (double)s->plan->count *
-                           element_bytes(s) / RJ_BYTES_PER_CYCLE * s->tuning->ops_per_cycle;
+    const double waiting = 0.5 * rj_elements_read(s->plan) * element_bytes(s) / RJ_BYTES_PER_CYCLE *
+                           s->tuning->ops_per_cycle;
     return (cost.time + waiting) * exp(cost.code / code_worth);
 }
 
@@ -76,7 +108,7 @@ static void estimate_cycles(rj_reduce_schedule *s, rj_cost cost) {
 }
 
 void rj_search_panel(rj_reduce_schedule *s) {
-    rj_panel kept = {.kept = 1, .reduced = 1};
+    rj_panel kept = {.kept = 1, .reduced = 1, .rows.loop = RJ_NO_LOOP};
     for (int i = 0; i < RJ_MAX_LOOPS; i++)
         kept.lanes[i] = 1;
 
@@ -85,6 +117,8 @@ void rj_search_panel(rj_reduce_schedule *s) {
     do {
         rj_panel panel = kept;
         do {
+            if (!has_given_lanes(s, &panel))
+                continue;
             take_panel(s, &panel);
             s->panels_tried++;
             const rj_cost cost = rj_cost_of(s);

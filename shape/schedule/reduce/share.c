@@ -47,8 +47,21 @@ static void cut_chunks(rj_reduce_schedule *s, int64_t pieces) {
     s->chunks = rj_floor_pow2(rj_min((int64_t)wanted, s->blocks));
 }
 
+/* A call cuts its own strips and chunks. A strip's states must fit the stack, if it keeps any. */
+static void bound_strips(rj_reduce_schedule *s) {
+    const bool keeps_states = s->blocks > 1 || s->sweeps;
+    s->strips = s->units = s->chunks = 1;
+    s->strip_groups = keeps_states ? RJ_STRIP_BYTES / group_state_bytes(s) : RJ_MAX_ELEMENTS;
+    if (s->strip_loop == RJ_NO_LOOP || s->stops_early)
+        s->strip_groups = 1;
+}
+
 void rj_share_among_threads(rj_reduce_schedule *s) {
     enum { FEWEST_STEPS = 8 };
+    if (s->variant) {
+        bound_strips(s);
+        return;
+    }
     const int64_t pieces = wanted_pieces(s);
     const int64_t groups = rj_group_count(s);
     if (groups * s->blocks < pieces && s->block_steps > FEWEST_STEPS) {

@@ -6,7 +6,8 @@
 void rj_choose_states(rj_reduce_schedule *s) {
     const rj_precision *precision = s->numerics.precision;
     const bool is_accumulated = s->plan->recipe.role != RJ_ROLE_WHOLE;
-    s->compensates = is_accumulated || s->blocks > precision->max_plain_merges;
+    const int64_t most_blocks = s->variant && s->blocks > 1 ? s->plan->count : s->blocks;
+    s->compensates = is_accumulated || most_blocks > precision->max_plain_merges;
     s->state_bits = is_accumulated || s->blocks > 1 ? 64 : precision->real_bits;
     if (s->blocks <= 1)
         return;

@@ -1,0 +1,54 @@
+/* What a kernel and the runtime agree on, to share its work among threads. Generated code reads and
+ * writes these structs by their offsets. Nothing here shows a type of LLVM's. */
+#ifndef RJ_JIT_ENTRIES_CALL_H
+#define RJ_JIT_ENTRIES_CALL_H
+
+#include "shape/plan/plan.h"
+
+typedef struct rj_call rj_call;
+
+/* Work is `units` pieces, each a range of outputs. Neighbours may overlap by a few, to which both
+ * write the same bits. A unit may be cut along its slices into `chunks`, whose states merge in
+ * rising order. An exact kernel has only the entries that its threads need, and they ignore `call`.
+ */
+typedef struct {
+    int64_t units;
+    int64_t chunks;
+    double cycles; /* an estimate, for one thread */
+    void (*run_units)(const void *const *inputs, void *const *outputs, int64_t begin, int64_t end,
+                      const rj_call *call);
+
+    /* If `chunks` is over 1. A state has `state_size` bytes, and is aligned to RJ_STATE_ALIGNMENT.
+     */
+    int64_t state_size;
+    int64_t state_cells;
+    void (*run_chunk)(const void *const *inputs, void *state, int64_t unit, int64_t chunk,
+                      const rj_call *call);
+    void (*merge)(void *state, const void *later, int64_t state_cells);
+    void (*finish)(const void *state, void *const *outputs, int64_t unit, const rj_call *call);
+} rj_pieces;
+
+/* One call of a flexible kernel: all that an exact kernel has as constants. */
+struct rj_call {
+    rj_pieces pieces; /* with the entries of the variant that serves the call */
+    int64_t outputs;
+    int64_t count;
+    int64_t index_start;
+    rj_loop loops[RJ_MAX_FLEXIBLE_LOOPS];
+    /* The cuts, as in rj_reduce_schedule and rj_copy_nest. */
+    int64_t slabs;
+    int64_t blocks;
+    int64_t strip_groups;
+    int64_t strips;
+    struct {
+        int64_t block;
+        int64_t blocks;
+    } cuts[RJ_MAX_FLEXIBLE_LOOPS];
+};
+
+/* Fills in a call, with at least `pieces` pieces if the work has so many. That changes no bit of a
+ * result. If there is nothing to write, it sets only `units`, to 0. */
+typedef void (*rj_measure)(const int64_t *shape, const int64_t *strides, int64_t pieces,
+                           rj_call *call);
+
+#endif

@@ -1,0 +1,49 @@
+/* The two loops of the sweeps: down the streams, and across the strip. */
+#include "jit/reduce/sweeps.h"
+
+#include "jit/ir/flow.h"
+#include "jit/reduce/block.h"
+#include "jit/reduce/steps.h"
+#include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/streams.h"
+
+#include <string.h>
+
+/* Accumulators take no more room than states, whose bound the strip's length keeps. */
+static rj_swept clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
+    ir_builder *b = e->b;
+    rj_swept swept = {.memory = ir_stack_buffer(b, RJ_STRIP_BYTES, "swept")};
+    ir_value cursor = ir_variable(b, swept.memory, "accumulators");
+    ir_loop group = ir_loop_begin(b, "clear", ir_index(b, 0), strip->groups);
+    swept.group_bytes = rj_clear_accumulators(e, ir_get(b, cursor));
+    ir_set(b, cursor, ir_offset_by(b, ir_get(b, cursor), swept.group_bytes));
+    ir_loop_end(b, &group);
+    return swept;
+}
+
+rj_swept rj_emit_sweeps(const rj_reduce_emitter *emitter, const rj_block_view *box,
+                        const rj_strip *strip, rj_cells *room) {
+    rj_reduce_emitter e = *emitter;
+    ir_builder *b = e.b;
+    e.is_quick_look = e.schedule->has_quick_look;
+    const rj_swept swept = clear_strip(&e, strip);
+    const int loop = rj_stepping_loop(e.schedule, 0);
+    ir_value length =
+        ir_div(b, rj_block_steps_along(&e, box, loop), ir_index(b, e.schedule->streams));
+
+    ir_branch some = ir_if_begin(b, "sweeps", ir_greater(b, length, ir_index(b, 0)));
+    ir_loop sweep = ir_loop_begin(b, "sweep", ir_index(b, 0), length);
+    ir_value rows[RJ_MAX_STREAMS];
+    for (int i = 0; i < e.schedule->streams; i++)
+        rows[i] = ir_mul_add(b, length, ir_index(b, i), sweep.index);
+    ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
+    rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
+    view.swept = ir_offset(b, swept.memory, group.index, swept.group_bytes);
+    memset(room, 0, sizeof *room);
+    rj_choose_adjustments(&e, &view, NULL, room);
+    rj_emit_sweep_steps(&e, &view, room, loop, rows);
+    ir_loop_end(b, &group);
+    ir_loop_end(b, &sweep);
+    ir_if_end(b, some);
+    return swept;
+}

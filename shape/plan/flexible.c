@@ -1,0 +1,144 @@
+/* Splits each number of a request into its known part and its unknowns. The known parts make an
+ * ordinary request, with 1 in the place of every unknown. */
+#include "shape/plan/flexible.h"
+
+#include "shape/base/arith.h"
+#include "shape/base/error.h"
+#include "shape/base/list.h"
+#include "shape/base/sized.h"
+#include "shape/infer/infer.h"
+#include "shape/infer/recipe_write.h"
+#include "shape/op/check.h"
+#include "shape/plan/nest.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Scheduling multiplies the known elements by typical values of the unknowns. */
+static const int64_t max_known_elements = INT64_C(1) << 36;
+
+static int64_t known_part(int64_t number) {
+    return number == RJ_UNKNOWN ? 1 : number;
+}
+
+static void drop_unknowns(rj_list *list) {
+    for (int i = 0; i < list->count && i < RJ_MAX_RANK; i++)
+        list->at[i] = known_part(list->at[i]);
+}
+
+/* A call states the shape of the large array, but for a tile that of its input. */
+static rj_status declare_shape(const rj_request *request, rj_flexible *flexible) {
+    const bool tiles = request->op->kind == RJ_TILE;
+    const int first = tiles ? request->rank - request->input->shape.count : 0;
+    flexible->rank = (uint8_t)(request->rank - first);
+    flexible->is_of_output = request->op->kind == RJ_BROADCAST;
+    for (int a = first; a < request->rank; a++) {
+        const rj_axis axis = {request->axes[a].kept, tiles ? 1 : request->axes[a].repeats};
+        const bool is_known = axis.kept != RJ_UNKNOWN && axis.repeats != RJ_UNKNOWN;
+        if (!is_known && axis.kept != 1 && axis.repeats != 1)
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "shape %s has an unknown extent on axis %d, but the gradient of tile "
+                           "needs the extents that it divides",
+                           rj_list_show(&request->input->shape).text, a);
+        flexible->shape[a - first] = is_known ? axis.kept * axis.repeats : RJ_UNKNOWN;
+    }
+    return RJ_OK;
+}
+
+/* A dense stride holds the unknowns of all later extents. Leaves the request with known parts, and
+ * `input` with the extents that the request has settled. */
+static void take_unknowns(rj_request *request, const rj_flexible *flexible, rj_tensor *input,
+                          rj_axis_unknowns *unknowns) {
+    const bool copies = request->recipe.work == RJ_WORK_COPY;
+    rj_unknowns of_input = 0;
+    rj_unknowns of_output = 0;
+    for (int a = request->rank - 1; a >= 0; a--) {
+        rj_axis *axis = &request->axes[a];
+        const int stated = a - (request->rank - flexible->rank);
+        const int in_axis = a - (request->rank - input->shape.count);
+        const rj_unknowns own = stated >= 0 ? rj_unknown_extent(stated) : 0;
+        rj_axis_unknowns *times = &unknowns[a];
+        *times = (rj_axis_unknowns){.kept = axis->kept == RJ_UNKNOWN ? own : 0,
+                                    .repeats = axis->repeats == RJ_UNKNOWN ? own : 0,
+                                    .in = of_input,
+                                    .out = of_output};
+        *axis = (rj_axis){known_part(axis->kept), known_part(axis->repeats)};
+        if (input->strides.set)
+            times->in = in_axis >= 0 && flexible->strides[in_axis] == RJ_UNKNOWN
+                            ? rj_unknown_stride(in_axis)
+                            : 0;
+        if (in_axis >= 0)
+            input->shape.at[in_axis] = axis->kept * (copies ? 1 : axis->repeats);
+        of_input |= times->kept | (copies ? 0 : times->repeats);
+        of_output |= times->kept | (copies ? times->repeats : 0);
+    }
+    for (int a = 0, out_axis = 0; a < request->rank; a++)
+        if (!(request->dropped >> a & 1))
+            request->shape.at[out_axis++] =
+                request->axes[a].kept * (copies ? request->axes[a].repeats : 1);
+}
+
+static rj_status check_size(const rj_request *request) {
+    int64_t elements = 1;
+    int loops = 0;
+    for (int a = 0; a < request->rank; a++) {
+        const rj_axis axis = request->axes[a];
+        loops += (axis.kept != 1) + (axis.repeats != 1);
+        if (__builtin_mul_overflow(elements, rj_max(known_part(axis.kept), 1), &elements) ||
+            __builtin_mul_overflow(elements, rj_max(known_part(axis.repeats), 1), &elements))
+            elements = INT64_MAX;
+    }
+    if (request->rank > RJ_MAX_FLEXIBLE_RANK || loops > RJ_MAX_FLEXIBLE_LOOPS)
+        return rj_fail(RJ_ERROR_LIMIT,
+                       "the request has %d axes, but a flexible kernel takes up to %d; an axis "
+                       "that is tiled counts twice",
+                       (int)rj_max(request->rank, loops), RJ_MAX_FLEXIBLE_RANK);
+    if (elements > max_known_elements)
+        return rj_fail(RJ_ERROR_LIMIT,
+                       "the known extents of the request for shape %s make over %" PRId64
+                       " elements, a flexible kernel's limit; leave more of them unknown",
+                       rj_list_show(&request->input->shape).text, max_known_elements);
+    return RJ_OK;
+}
+
+/* Inference took an unknown slice to have one element. The recipe must suit any number. */
+static void suit_any_count(rj_request *request, rj_flexible *flexible) {
+    rj_recipe *recipe = &request->recipe;
+    for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++) {
+        const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
+        flexible->refuses_empty |= !rj_has_empty_value(request->dialect, stat);
+        recipe->zero_without_freedom |=
+            stat->uses_correction && request->dialect->zero_without_freedom;
+    }
+}
+
+rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                                const rj_list *out_strides, rj_plan *plan) {
+    rj_tensor known[RJ_MAX_INPUTS];
+    memcpy(known, inputs, input_count * sizeof *inputs);
+    drop_unknowns(&known->strides);
+    rj_request request;
+    RJ_TRY(rj_request_make(RJ_EDITION_LATEST, op, known, input_count, &request));
+    RJ_TRY(check_size(&request));
+    if (out_strides && out_strides->set && request.outputs == RJ_UNKNOWN)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "out_strides are set, but an output of shape %s, with an unknown extent, "
+                       "is always dense in C order",
+                       rj_list_show(&request.shape).text);
+
+    memset(plan, 0, sizeof *plan);
+    rj_flexible *flexible = &plan->flexible;
+    RJ_TRY(declare_shape(&request, flexible));
+    flexible->stride_count = (uint8_t)inputs->strides.count;
+    memcpy(flexible->strides, inputs->strides.at, flexible->stride_count * sizeof(int64_t));
+    suit_any_count(&request, flexible);
+
+    rj_axis_unknowns unknowns[RJ_MAX_FLEXIBLE_RANK];
+    take_unknowns(&request, flexible, known, unknowns);
+    RJ_TRY(rj_check_input(known, &request.in_elements));
+    RJ_TRY(rj_count_elements("the output's shape", &request.shape, request.out_bytes,
+                             &request.outputs));
+    RJ_TRY(rj_check_out_strides(&request, out_strides));
+    rj_make_nest(&request, out_strides, NULL, unknowns, plan);
+    return RJ_OK;
+}

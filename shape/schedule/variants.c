@@ -1,0 +1,113 @@
+/* The ranges of the two loops, and the walk through them. */
+#include "shape/schedule/variants.h"
+
+#include "shape/base/arith.h"
+#include "shape/base/dtype.h"
+
+/* Rows that are long enough to be read one by one; rows that fill a small vector, and are read side
+ * by side; and rows that are read an element at a time. If the loop lies further out, few steps
+ * make one block, and many make streams or have lanes along them. */
+static rj_ranges reduced_ranges(const rj_plan *plan) {
+    enum { LONG_ROW_BYTES = 4 << 10, SMALL_VECTOR_BYTES = 32, MOST_LANES = 16, MANY_STEPS = 32 };
+    const int loop = rj_first_unknown_loop(plan, true);
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    if (loop < 0)
+        return (rj_ranges){loop, 1, {1}};
+    if (loop > 0)
+        return (rj_ranges){loop, 2, {MANY_STEPS, 1}};
+    return (rj_ranges){
+        loop, 3, {LONG_ROW_BYTES / bytes, rj_min(SMALL_VECTOR_BYTES / bytes, MOST_LANES), 1}};
+}
+
+static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
+    enum { WIDE_VECTORS = 4, SMALL_VECTOR_BYTES = 16, FEWEST_LANES = 4, MANY_GROUPS = 32 };
+    const int loop = rj_first_unknown_loop(plan, false);
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    if (loop < 0 || plan->recipe.role == RJ_ROLE_MERGE)
+        return (rj_ranges){loop, 1, {1}};
+    if (plan->recipe.role == RJ_ROLE_FINISH)
+        return (rj_ranges){loop, 2, {RJ_STATE_LANES, 1}};
+    /* Rows that lie apart, or that are long, gain nothing from lanes at constant offsets. */
+    const int reduced = rj_first_unknown_loop(plan, true);
+    if (plan->flexible.loops[loop].in || (reduced >= 0 && reduced < loop))
+        return (rj_ranges){loop, 1, {1}};
+    if (loop > 0)
+        return (rj_ranges){loop, 2, {MANY_GROUPS, 1}};
+    const int64_t narrow =
+        plan->recipe.work == RJ_WORK_COPY ? SMALL_VECTOR_BYTES / bytes : 2 * FEWEST_LANES;
+    const int64_t wide = rj_max(WIDE_VECTORS * tuning->vector_bytes / bytes, 2 * narrow);
+    return (rj_ranges){loop, 3, {wide, narrow, 1}};
+}
+
+void rj_variants_begin(const rj_plan *plan, const rj_tuning *tuning, rj_variants *variants) {
+    variants->plan = plan;
+    variants->tuning = rj_tuning_for_plan(plan, tuning);
+    variants->reduced = reduced_ranges(plan);
+    variants->kept = kept_ranges(plan, variants->tuning);
+    variants->next_reduced = variants->next_kept = 0;
+}
+
+static void begin_reduced_range(rj_variants *v) {
+    const rj_ranges *ranges = &v->reduced;
+    const int at = v->next_reduced;
+    rj_variant_of_all(v->plan, &v->variant);
+    v->most_kept = RJ_MAX_ELEMENTS;
+    if (ranges->loop >= 0)
+        rj_variant_narrow(v->plan, ranges->loop, ranges->least[at],
+                          at > 0 ? ranges->least[at - 1] - 1 : RJ_MAX_ELEMENTS, &v->variant);
+}
+
+/* The least extent of the kept loop with which the schedule works. */
+static int64_t extent_needed(const rj_schedule *schedule, int loop) {
+    const rj_reduce_schedule *reduce = &schedule->reduce;
+    if (loop < 0 || schedule->plan->recipe.role == RJ_ROLE_MERGE)
+        return 1;
+    if (schedule->plan->recipe.work == RJ_WORK_COPY)
+        return schedule->copy.nest.panel.extents[loop];
+    if (rj_is_elementwise(&schedule->plan->recipe))
+        return reduce->cells.width;
+    const rj_rows *rows = &reduce->panel.rows;
+    return rows->loop == loop && rows->repeats ? 1 : reduce->panel.lanes[loop];
+}
+
+static void give_reduced_lanes(const rj_reduce_schedule *reduce, rj_variant *variant) {
+    for (int i = 0; i < reduce->plan->loop_count; i++)
+        if (rj_is_reduced(&reduce->plan->loops[i]))
+            variant->reduced_lanes[i] = reduce->panel.lanes[i];
+}
+
+static bool schedule_empty_slices(rj_variants *v, rj_schedule *schedule) {
+    if (v->next_reduced++ > v->reduced.count || v->reduced.loop < 0 ||
+        v->plan->flexible.refuses_empty || v->plan->recipe.role != RJ_ROLE_WHOLE)
+        return false;
+    rj_variant_of_all(v->plan, &v->variant);
+    v->variant.typical.count = 0;
+    rj_schedule_variant(&v->variant, v->tuning, schedule);
+    return true;
+}
+
+bool rj_variants_next(rj_variants *v, rj_schedule *schedule) {
+    if (v->next_reduced >= v->reduced.count)
+        return schedule_empty_slices(v, schedule);
+    if (v->next_kept == 0)
+        begin_reduced_range(v);
+    const int loop = v->kept.loop;
+    if (loop >= 0)
+        rj_variant_narrow(v->plan, loop, v->kept.least[v->next_kept], v->most_kept, &v->variant);
+    rj_schedule_variant(&v->variant, v->tuning, schedule);
+
+    /* The panel may have turned out to need less than the range offered. */
+    const int64_t needed = v->plan->outputs > 0 ? extent_needed(schedule, loop) : 1;
+    if (loop >= 0)
+        v->variant.least[loop] = needed;
+    v->most_kept = needed - 1;
+    while (v->next_kept < v->kept.count && v->kept.least[v->next_kept] >= needed)
+        v->next_kept++;
+    if (v->next_kept == v->kept.count) {
+        v->next_kept = 0;
+        v->next_reduced++;
+    } else if (v->plan->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&v->plan->recipe)) {
+        give_reduced_lanes(&schedule->reduce, &v->variant);
+    }
+    return true;
+}

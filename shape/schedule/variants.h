@@ -1,0 +1,46 @@
+/* Lists the variants of a flexible plan. Two loops tell them apart: the innermost reduced one and
+ * the innermost kept one whose extents are unknown.
+ *
+ * The reduced loop has up to three fixed ranges, from long to short, and then comes the variant for
+ * empty slices. Within each, the kept loop starts with as many lanes as pay, and each further
+ * variant takes the extents that were too few for the one before. The sum over axis 0 of a (?, ?)
+ * array of f32 thus has, with AVX2:
+ *
+ *   rows        columns
+ *   32 or more  32 or more, 8 to 31, 1 to 7
+ *   1 to 31     32 or more, 8 to 31, 1 to 7
+ *   none        any
+ *
+ * The variants of one row of that table add each slice in the same order. So a slice's bits do not
+ * depend on how many other slices the call has. */
+#ifndef RJ_SHAPE_SCHEDULE_VARIANTS_H
+#define RJ_SHAPE_SCHEDULE_VARIANTS_H
+
+#include "shape/schedule/schedule.h"
+
+enum { RJ_MAX_RANGES = 3 };
+
+/* The lower ends of some ranges, falling to 1. */
+typedef struct {
+    int loop; /* or -1 */
+    int count;
+    int64_t least[RJ_MAX_RANGES];
+} rj_ranges;
+
+typedef struct {
+    const rj_plan *plan;
+    const rj_tuning *tuning;
+    rj_ranges reduced;
+    rj_ranges kept;
+    int next_reduced; /* at `reduced.count` come the empty slices */
+    int next_kept;
+    int64_t most_kept;
+    rj_variant variant;
+} rj_variants;
+
+void rj_variants_begin(const rj_plan *plan, const rj_tuning *tuning, rj_variants *variants);
+
+/* Schedules the next variant, or gives false. The schedule points into `variants`. */
+bool rj_variants_next(rj_variants *variants, rj_schedule *schedule);
+
+#endif
