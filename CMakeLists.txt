@@ -5,8 +5,11 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(redjit VERSION ${version} LANGUAGES C
         DESCRIPTION "Compiles tensor reductions and tile for one exact shape")
 
+include(CMakeDependentOption)
 option(REDJIT_OPENMP "Use OpenMP as the default parallel-for" ON)
 option(REDJIT_STATIC_LLVM "Link LLVM statically, with its symbols hidden" OFF)
+cmake_dependent_option(REDJIT_STOCK "Generate the commonest kernels, and link them in" ON
+                       "NOT CMAKE_CROSSCOMPILING" OFF)
 option(REDJIT_TOOLS "Build jit-dump, jit-run and jit-bench" ON)
 option(REDJIT_PYTHON "Build the Python package, which needs NumPy 2" OFF)
 option(REDJIT_TESTS "Build the tests, which need cmocka and MPFR" OFF)
@@ -39,6 +42,7 @@ include(tools/cmake/Notices.cmake)
 add_subdirectory(shape)
 add_subdirectory(jit)
 add_subdirectory(runtime)
+add_subdirectory(tools/stock)
 set(layers redjit_shape_layer redjit_jit_layer redjit_runtime_layer)
 
 redjit_add_public_library(redjit_shape AS shape LAYERS redjit_shape_layer

@@ -130,6 +130,22 @@ RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *input
                                size_t input_count, void *const *outputs, size_t output_count,
                                const rj_run_options *options);
 
+/* One call, for shapes that keep changing */
+
+/* Runs a request once, with a kernel that many shapes share. The commonest are built in, and a
+ * stream of different shapes compiles only a few others. The choice follows from the request and
+ * the CPU alone. `data` has a pointer for each input, of which only the first is read. Both options
+ * may be NULL. If scratch is given and is too small, the call allocates its own. */
+RJ_API rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                        const void *const *data, size_t input_count, void *const *outputs,
+                        size_t output_count, const rj_options *options,
+                        const rj_run_options *run_options);
+
+/* Makes rj_run's choice ahead of time. It is called as rj_compile is, and rj_kernel_run then gives
+ * the bits that rj_run gives. The kernel has no function pointer. */
+RJ_API rj_status rj_prepare(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                            size_t input_count, const rj_options *options, rj_kernel **kernel);
+
 /* Accumulators */
 
 /* Reduces an array that arrives in batches. One thread at a time may change it; any number may

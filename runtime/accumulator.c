@@ -3,8 +3,9 @@
  * call changes nothing. */
 #include "runtime/accumulator.h"
 
+#include "jit/jit.h"
 #include "runtime/context.h"
-#include "runtime/kernel.h"
+#include "runtime/one_call.h"
 #include "shape/base/list.h"
 #include "shape/base/sized.h"
 
@@ -76,12 +77,8 @@ rj_status rj_reserve_states(const rj_state_layout *layout, unsigned char **state
 /* `key` comes with only its plan filled in. */
 static rj_status run(const rj_accumulator *accumulator, rj_key *key, const void *const *inputs,
                      void *const *outputs, size_t output_count, const rj_run_options *options) {
-    rj_kernel *kernel = NULL;
-    rj_key_set_target(key, accumulator->target);
-    RJ_TRY(rj_context_get(accumulator->context, key, &kernel));
-    const rj_status status = rj_kernel_run(kernel, inputs, 1, outputs, output_count, options);
-    rj_kernel_release(kernel);
-    return status;
+    key->target = accumulator->target;
+    return rj_run_plan(accumulator->context, key, inputs, outputs, output_count, options);
 }
 
 static rj_status run_into_states(const rj_accumulator *accumulator, rj_key *key,

@@ -104,7 +104,7 @@ static rj_kernel *compile_anew(rj_context *context, const rj_key *key, rj_kernel
     rj_cache_reserve(&context->cache, kernel);
 
     pthread_mutex_unlock(&context->lock.mutex);
-    rj_kernel_compile(kernel, &key->plan);
+    rj_kernel_compile(kernel, key);
     pthread_mutex_lock(&context->lock.mutex);
 
     rj_cache_settle(&context->cache, kernel, evicted);

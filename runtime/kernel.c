@@ -3,6 +3,7 @@
 
 #include "runtime/fork.h"
 #include "runtime/shelter.h"
+#include "runtime/stock.h"
 #include "shape/base/error.h"
 
 #include <stdlib.h>
@@ -40,8 +41,24 @@ static rj_status compile(void *argument) {
     return rj_jit_compile(kernel->linker->jit, request->plan, kernel->target, &kernel->code);
 }
 
-void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan) {
-    kernel->status = rj_shelter(compile, &(compile_request){kernel, plan});
+static bool take_from_stock(rj_kernel *kernel, const rj_key *key) {
+    const rj_stock_kernel *stock = rj_stock_find(key);
+    if (!stock)
+        return false;
+    const rj_form form = rj_form_of(&key->plan, key->target->tuning);
+    kernel->is_stock = true;
+    kernel->code = (rj_code){.flexible_function = stock->function,
+                             .measure = stock->measure,
+                             .form = rj_forms[form].name,
+                             .object_size = stock->object_size};
+    rj_name_kernel(&key->plan, form, key->target, kernel->code.name);
+    return true;
+}
+
+void rj_kernel_compile(rj_kernel *kernel, const rj_key *key) {
+    if (take_from_stock(kernel, key))
+        return;
+    kernel->status = rj_shelter(compile, &(compile_request){kernel, &key->plan});
     if (kernel->status != RJ_OK)
         kernel->error = strdup(rj_last_error());
 }
@@ -68,7 +85,9 @@ static rj_status free_code(void *argument) {
 void rj_kernel_release(rj_kernel *kernel) {
     if (!kernel || atomic_fetch_sub(&kernel->references, 1) > 1)
         return;
-    if (kernel->status == RJ_OK) {
+    if (kernel->base) {
+        rj_kernel_release(kernel->base);
+    } else if (kernel->status == RJ_OK && !kernel->is_stock) {
         rj_gate_enter();
         rj_shelter_cleanup(free_code, kernel);
         rj_gate_leave();
@@ -79,7 +98,7 @@ void rj_kernel_release(rj_kernel *kernel) {
 }
 
 rj_function rj_kernel_function(const rj_kernel *kernel) {
-    return kernel ? kernel->code.function : NULL;
+    return kernel && !kernel->base ? kernel->code.function : NULL;
 }
 
 rj_flexible_function rj_kernel_flexible_function(const rj_kernel *kernel) {

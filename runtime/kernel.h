@@ -5,16 +5,22 @@
 #include "runtime/key.h"
 #include "runtime/linker.h"
 #include "shape/plan/call.h"
+#include "shape/plan/general.h"
 
 #include <sys/queue.h>
 
 struct rj_kernel {
     atomic_size_t references;
     rj_shared_linker *linker;
-    rj_call_size size; /* of an exact kernel */
+    rj_call_size size; /* unless the kernel takes a shape with each call */
+    /* A prepared kernel is in no cache. It holds a flexible one, and the values to run that with.
+     */
+    rj_kernel *base;
+    const rj_binding *binding;
 
     /* Written by the one thread that compiles, and read only once `ready`. */
     rj_code code;
+    bool is_stock;
     rj_status status;
     char *error; /* why the compile failed, if there was memory to say it */
 
@@ -34,7 +40,7 @@ struct rj_kernel {
 rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker);
 bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key);
 /* Fills in the code, or the reason why there is none. Call it inside the fork gate. */
-void rj_kernel_compile(rj_kernel *kernel, const rj_plan *plan);
+void rj_kernel_compile(rj_kernel *kernel, const rj_key *key);
 /* The compile's status, with its message set for the calling thread. */
 rj_status rj_kernel_outcome(const rj_kernel *kernel);
 

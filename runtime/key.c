@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+rj_status rj_key_plan(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key) {
     static const uint8_t zeros[sizeof options->reserved];
     if (options && memcmp(options->reserved, zeros, sizeof zeros) != 0)
@@ -21,9 +21,13 @@ rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_cou
         op, inputs, input_count, out_strides, &key->plan);
     rj_float_mode_swap(callers);
     RJ_TRY(status);
-    const rj_target *target;
-    RJ_TRY(rj_jit_target(options ? options->cpu : NULL, &target));
-    rj_key_set_target(key, target);
+    return rj_jit_target(options ? options->cpu : NULL, &key->target);
+}
+
+rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                      const rj_options *options, rj_key *key) {
+    RJ_TRY(rj_key_plan(op, inputs, input_count, options, key));
+    rj_key_set_target(key, key->target);
     return RJ_OK;
 }
 

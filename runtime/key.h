@@ -16,6 +16,9 @@ typedef struct {
 /* The structs have come through shape/base/sized.h. `options` may be NULL. */
 rj_status rj_key_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key);
+/* The same, but for the hash. */
+rj_status rj_key_plan(const rj_op *op, const rj_tensor *inputs, size_t input_count,
+                      const rj_options *options, rj_key *key);
 /* Completes a key that has its plan. */
 void rj_key_set_target(rj_key *key, const rj_target *target);
 

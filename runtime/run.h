@@ -1,17 +1,13 @@
-/* The checks that every way to run a kernel makes of its caller's arguments. */
+/* Checks a call of a kernel, and runs it. */
 #ifndef RJ_RUNTIME_RUN_H
 #define RJ_RUNTIME_RUN_H
 
-#include "redjit.h"
-#include "shape/plan/call.h"
+#include "runtime/kernel.h"
 
-/* For a call of this size, which decides whether a pointer may be NULL. */
-rj_status rj_check_operands(const rj_recipe *recipe, rj_call_size size, const void *const *inputs,
-                            size_t input_count, void *const *outputs, size_t output_count);
-
-/* Of options of today's size. */
-rj_status rj_check_threads(const rj_run_options *options);
-
-extern const rj_run_options rj_default_run_options;
+/* rj_kernel_run, for a kernel that the policy has picked for work of this size. `binding` is not
+ * read if the kernel is exact. `options` may be NULL. */
+rj_status rj_run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
+                       const void *const *inputs, size_t input_count, void *const *outputs,
+                       size_t output_count, const rj_run_options *options);
 
 #endif

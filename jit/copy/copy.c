@@ -120,7 +120,7 @@ static void copy_units(void *emitter, ir_value function, ir_value begin, ir_valu
     ir_value in = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "in");
     ir_value out = ir_load_pointer(b, LLVMGetParam(function, 1), 0, "out");
     const rj_cursor start = {ir_offset_by(b, in, c->plan->in_start * bytes),
-                             ir_offset_by(b, out, c->plan->out_start * bytes)};
+                             ir_offset(b, out, c->values.out_start, bytes)};
     ir_loop units = ir_loop_begin(b, "unit", begin, end);
     copy_unit(c, start, units.index);
     ir_loop_end(b, &units);

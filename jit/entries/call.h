@@ -33,6 +33,7 @@ struct rj_call {
     rj_pieces pieces; /* with the entries of the variant that serves the call */
     int64_t outputs;
     int64_t count;
+    int64_t out_start;
     int64_t index_start;
     rj_loop loops[RJ_MAX_FLEXIBLE_LOOPS];
     /* The cuts, as in rj_reduce_schedule and rj_copy_nest. */

@@ -16,6 +16,8 @@ static size_t loop_offset(int loop, size_t field) {
 void rj_load_plan(ir_builder *b, const rj_plan *plan, ir_value call, rj_plan_values *values) {
     values->outputs = ir_index(b, plan->outputs);
     values->count = ir_index(b, plan->count);
+    values->out_start = call && plan->flexible.out_start ? RJ_CALL_GET(b, call, out_start)
+                                                         : ir_index(b, plan->out_start);
     values->index_start = call && plan->flexible.index_start ? RJ_CALL_GET(b, call, index_start)
                                                              : ir_index(b, plan->index_start);
     for (int i = 0; i < plan->loop_count; i++) {
@@ -62,6 +64,8 @@ void rj_store_plan(ir_builder *b, const rj_plan *plan, ir_value shape, ir_value 
     const arguments given = {b, shape, strides, call};
     values->outputs = ir_index(b, plan->outputs > 0);
     values->count = ir_index(b, plan->count > 0);
+    values->out_start = multiply_out(&given, plan->out_start, plan->flexible.out_start,
+                                     offsetof(rj_call, out_start));
     values->index_start = multiply_out(&given, plan->index_start, plan->flexible.index_start,
                                        offsetof(rj_call, index_start));
     for (int i = 0; i < plan->loop_count; i++) {

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     ir_value outputs;
     ir_value count;
+    ir_value out_start;
     ir_value index_start;
     rj_loop_values loops[RJ_MAX_LOOPS];
 } rj_plan_values;

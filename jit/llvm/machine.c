@@ -49,7 +49,7 @@ static void choose_instructions(rj_machine *machine) {
     const rj_target *target = machine->target;
     machine->cpu = target->cpu;
     machine->features = "";
-    if (!target->is_host && machine->purpose == RJ_TO_DUMP)
+    if (!target->is_host && machine->purpose != RJ_TO_RUN)
         return;
     const rj_host *host = rj_host_get();
     machine->features = target->is_host ? host->features : host->missing_features;

@@ -8,8 +8,9 @@
 #include <llvm-c/TargetMachine.h>
 
 typedef enum {
-    RJ_TO_RUN, /* without the instructions that the host lacks */
-    RJ_TO_DUMP /* the target's own code */
+    RJ_TO_RUN,  /* without the instructions that the host lacks */
+    RJ_TO_DUMP, /* the target's own code */
+    RJ_TO_STOCK /* the same, with the entries that the runtime needs */
 } rj_purpose;
 
 typedef struct {

@@ -7,8 +7,7 @@ rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit) {
     ir_builder *b = e->b;
     const rj_plan *plan = e->plan;
     const int along = e->schedule->strip_loop;
-    rj_strip strip = {ir_index(b, 0), ir_index(b, plan->out_start), ir_index(b, 0),
-                      e->cuts.strip_groups};
+    rj_strip strip = {ir_index(b, 0), e->nest.out_start, ir_index(b, 0), e->cuts.strip_groups};
     if (along == RJ_NO_LOOP)
         return strip;
 

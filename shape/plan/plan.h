@@ -55,7 +55,13 @@ typedef struct {
 /* It has no padding, and what is unused is 0. */
 typedef struct {
     rj_loop_unknowns loops[RJ_MAX_FLEXIBLE_LOOPS];
+    rj_unknowns out_start;
     rj_unknowns index_start;
+    /* If not 0, the one range of each sort that the kernel serves: see shape/schedule/variants.h.
+     */
+    int32_t least_reduced;
+    int32_t least_kept;
+    int32_t most_kept;
     /* What a checked call is held against. */
     uint8_t rank;
     uint8_t stride_count;  /* 0 for a dense input */

@@ -86,9 +86,13 @@ static bool schedule_empty_slices(rj_variants *v, rj_schedule *schedule) {
     return true;
 }
 
-bool rj_variants_next(rj_variants *v, rj_schedule *schedule) {
+static bool schedule_next(rj_variants *v, rj_schedule *schedule) {
+    const rj_flexible *wanted = &v->plan->flexible;
+    while (v->next_kept == 0 && v->next_reduced < v->reduced.count && wanted->least_reduced &&
+           v->reduced.least[v->next_reduced] != wanted->least_reduced)
+        v->next_reduced++;
     if (v->next_reduced >= v->reduced.count)
-        return schedule_empty_slices(v, schedule);
+        return !wanted->least_reduced && schedule_empty_slices(v, schedule);
     if (v->next_kept == 0)
         begin_reduced_range(v);
     const int loop = v->kept.loop;
@@ -110,4 +114,36 @@ bool rj_variants_next(rj_variants *v, rj_schedule *schedule) {
         give_reduced_lanes(&schedule->reduce, &v->variant);
     }
     return true;
+}
+
+/* A variant that is not wanted is still scheduled, since it may choose the lanes of later ones. */
+bool rj_variants_next(rj_variants *v, rj_schedule *schedule) {
+    const rj_flexible *wanted = &v->plan->flexible;
+    const int loop = v->kept.loop;
+    while (schedule_next(v, schedule))
+        if (!wanted->least_kept ||
+            (v->variant.most[loop] >= wanted->least_kept &&
+             (!wanted->most_kept || v->variant.least[loop] <= wanted->most_kept)))
+            return true;
+    return false;
+}
+
+static int range_of(const rj_ranges *ranges, int64_t extent) {
+    int at = 0;
+    while (at < ranges->count - 1 && extent < ranges->least[at])
+        at++;
+    return at;
+}
+
+void rj_want_variants_for(const int64_t *extents, const rj_tuning *tuning, rj_plan *plan) {
+    const rj_ranges reduced = reduced_ranges(plan);
+    const rj_ranges kept = kept_ranges(plan, rj_tuning_for_plan(plan, tuning));
+    rj_flexible *wanted = &plan->flexible;
+    if (reduced.loop >= 0)
+        wanted->least_reduced = (int32_t)reduced.least[range_of(&reduced, extents[reduced.loop])];
+    if (kept.loop < 0)
+        return;
+    const int at = range_of(&kept, extents[kept.loop]);
+    wanted->least_kept = (int32_t)kept.least[at];
+    wanted->most_kept = at > 0 ? (int32_t)kept.least[at - 1] - 1 : 0;
 }

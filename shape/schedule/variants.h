@@ -43,4 +43,8 @@ void rj_variants_begin(const rj_plan *plan, const rj_tuning *tuning, rj_variants
 /* Schedules the next variant, or gives false. The schedule points into `variants`. */
 bool rj_variants_next(rj_variants *variants, rj_schedule *schedule);
 
+/* Leaves a plan with only the variants for calls like one whose loops have these extents, none of
+ * which is 0. That shortens its compile, and changes no bit. */
+void rj_want_variants_for(const int64_t *extents, const rj_tuning *tuning, rj_plan *plan);
+
 #endif

@@ -121,6 +121,20 @@ const rj_tuning *rj_tuning_for_features(rj_arch arch, const char *features) {
     return has(features, "+avx512vbmi") ? &rj_tuning_avx512_vbmi : &rj_tuning_avx512;
 }
 
+static bool has_all(const char *features, const char *const *wanted) {
+    while (*wanted && has(features, *wanted))
+        wanted++;
+    return !*wanted;
+}
+
+int rj_x86_level(const char *features) {
+    static const char *const third[] = {"+avx2",  "+bmi",   "+bmi2",   "+f16c",   "+fma",
+                                        "+lzcnt", "+movbe", "+popcnt", "+sse4.2", NULL};
+    static const char *const fourth[] = {"+avx512f",  "+avx512bw", "+avx512cd",
+                                         "+avx512dq", "+avx512vl", NULL};
+    return !has_all(features, third) ? 0 : has_all(features, fourth) ? 4 : 3;
+}
+
 /* LLVM splits vectors that are too wide, but would turn these two into library calls. */
 rj_status rj_target_check_runs_on(const rj_target *target, const rj_target *host) {
     const rj_tuning *wanted = target->tuning;

@@ -23,6 +23,8 @@ rj_status rj_target_find(const char *name, const rj_target **target);
 /* The best tuning that a list such as "+avx2,-avx512f" allows. */
 const rj_tuning *rj_tuning_for_features(rj_arch arch, const char *features);
 
+/* 4 or 3 if the list has all that the level x86-64-v4 or -v3 takes, and otherwise 0. */
+int rj_x86_level(const char *features);
 /* Refuses a target whose schedule the host cannot follow. */
 rj_status rj_target_check_runs_on(const rj_target *target, const rj_target *host);
 

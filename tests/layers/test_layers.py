@@ -63,7 +63,8 @@ def test_only_jit_sees_llvm():
 
 
 def test_the_tools_share_only_the_lowest_folders():
-    used = {header for text in TOOLS.values() for header in includes(text)} & LIBRARY.keys()
+    installed = (text for path, text in TOOLS.items() if path.parts[1] != "stock")
+    used = {header for text in installed for header in includes(text)} & LIBRARY.keys()
     assert {str(header.parent) for header in used} <= {"include", "shape/base", "shape/op"}
 
 

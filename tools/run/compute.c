@@ -62,7 +62,7 @@ static bool run_kernel(job *work, const box *piece, problem *why) {
     rj_tensor tensor;
     TRY(load(work, largest_file(work->input), piece, &tensor, why));
     rj_kernel *kernel;
-    TRY(succeeded(rj_compile(work->context, &op, &tensor, 1, &work->options, &kernel), why));
+    TRY(succeeded(rj_prepare(work->context, &op, &tensor, 1, &work->options, &kernel), why));
     const void *data = work->piece.data;
     const rj_status status =
         rj_kernel_run(kernel, &data, 1, work->found.at, work->limits.asked->result.output_count,

@@ -1,0 +1,33 @@
+/* Stock kernels are flexible kernels that the build has generated and linked in: a cache that ships
+ * with the library. Using one starts no LLVM, and needs no executable memory. */
+#ifndef RJ_RUNTIME_STOCK_H
+#define RJ_RUNTIME_STOCK_H
+
+#include "jit/entries/call.h"
+#include "runtime/key.h"
+
+typedef struct {
+    uint64_t hash; /* of its key */
+    rj_flexible_function function;
+    rj_measure measure;
+    size_t object_size;
+} rj_stock_kernel;
+
+/* The kernels for one element type on one target, by rising hash. tools/stock writes these. */
+typedef struct {
+    const char *target;
+    rj_dtype dtype;
+    size_t count;
+    const rj_stock_kernel *kernels;
+} rj_stock_shelf;
+
+/* Ends with NULL. */
+extern const rj_stock_shelf *const rj_stock_shelves[];
+
+/* The target whose stock kernels suit the host best, or NULL if the host can run none. */
+const rj_target *rj_stock_target(void);
+
+/* NULL if there is none, or if the host cannot run it. */
+const rj_stock_kernel *rj_stock_find(const rj_key *key);
+
+#endif

@@ -1,0 +1,127 @@
+/* Pads a nest to a pattern, and moves its numbers into a binding. */
+#include "shape/plan/general.h"
+
+#include "shape/base/arith.h"
+#include "shape/op/stat.h"
+
+#include <string.h>
+
+/* Each has two strides that may be unknown, and the plan has two starts. */
+enum { MAX_LOOPS = (RJ_MAX_FLEXIBLE_RANK - 2) / 2 };
+
+typedef struct {
+    int count;
+    rj_loop at[MAX_LOOPS + 2];
+} loops;
+
+static void pad(loops *nest, int at, rj_loop loop) {
+    memmove(nest->at + at + 1, nest->at + at, (size_t)(nest->count++ - at) * sizeof loop);
+    nest->at[at] = loop;
+}
+
+/* A plan with no outputs has no loops, and one with empty slices has no reduced loops. The padding
+ * is then where the 0 goes. */
+static void pad_reduction(const rj_plan *exact, loops *nest) {
+    const rj_loop reduced = {rj_min(exact->count, 1), 1, 0, rj_wants_index(&exact->recipe)};
+    const rj_loop kept = {rj_min(exact->outputs, 1), 1, 1, 0};
+    int reduced_count = 0;
+    for (int i = 0; i < nest->count; i++) {
+        reduced_count += rj_is_reduced(&nest->at[i]);
+        if (exact->count == 0)
+            nest->at[i].in = 1;
+    }
+    if (reduced_count == 0)
+        pad(nest, nest->count > 0, reduced);
+    if (rj_is_reduced(&nest->at[0]) ? nest->count == rj_max(reduced_count, 1) : nest->count == 2)
+        pad(nest, rj_is_reduced(&nest->at[0]) ? 1 : 2, kept);
+}
+
+/* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
+ * shapes the code so much that large work is worth a kernel for it. */
+static int known_loops(const rj_plan *exact) {
+    enum {
+        CHANNELS = 4,
+        ELEMENTS_FOR_CHANNELS = 1 << 18,
+        SHORT = 64,
+        ELEMENTS_FOR_SHORT = 1 << 21
+    };
+    const int64_t elements = exact->outputs * exact->count;
+    const int64_t extent = exact->loop_count > 1 ? exact->loops[0].extent : INT64_MAX;
+    return (extent <= CHANNELS && elements >= ELEMENTS_FOR_CHANNELS) ||
+           (extent <= SHORT && elements >= ELEMENTS_FOR_SHORT);
+}
+
+typedef struct {
+    rj_binding *binding;
+    int stride_count;
+} binder;
+
+static void leave_to_call(binder *b, int64_t *number, rj_unknowns *unknowns) {
+    b->binding->strides[b->stride_count] = *number;
+    *unknowns = rj_unknown_stride(b->stride_count++);
+    *number = 1;
+}
+
+/* A stride stays known if it is 0, or if it is `dense`: just past the known loops inside it. Then
+ * `dense` moves on, or becomes 0 after a loop of unknown extent. */
+static void take_stride(binder *b, int64_t *stride, rj_unknowns *unknowns, int64_t known_extent,
+                        int64_t *dense) {
+    if (*stride == 0)
+        return;
+    const bool is_dense = *stride == *dense;
+    *dense = is_dense ? *dense * known_extent : 0;
+    if (!is_dense)
+        leave_to_call(b, stride, unknowns);
+}
+
+static bool needs_element(const rj_recipe *recipe) {
+    for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++)
+        if (rj_stat_rows[recipe->stats[i]].needs_element)
+            return true;
+    return false;
+}
+
+bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) {
+    if (exact->loop_count > MAX_LOOPS)
+        return false;
+    loops nest = {.count = exact->loop_count};
+    memcpy(nest.at, exact->loops, (size_t)nest.count * sizeof *nest.at);
+    if (exact->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&exact->recipe))
+        pad_reduction(exact, &nest);
+    else if (nest.count == 0)
+        pad(&nest, 0, (rj_loop){exact->outputs, exact->recipe.work == RJ_WORK_COPY, 1, 0});
+    if (nest.count > MAX_LOOPS)
+        return false;
+
+    memset(general, 0, sizeof *general);
+    general->recipe = exact->recipe;
+    general->outputs = general->count = general->is_flexible = 1;
+    general->loop_count = nest.count;
+    general->flexible.refuses_empty =
+        needs_element(&exact->recipe) && (exact->count > 0 || exact->outputs == 0);
+    binding->in_start = exact->in_start;
+
+    const int known = known_loops(exact);
+    binder b = {binding, 0};
+    rj_loop dense = {.in = 1, .out = 1, .index = 1};
+    for (int i = 0; i < nest.count; i++) {
+        rj_loop *loop = &general->loops[i];
+        rj_loop_unknowns *unknowns = &general->flexible.loops[i];
+        *loop = nest.at[i];
+        const int64_t known_extent = i < known ? loop->extent : 0;
+        binding->shape[i] = loop->extent;
+        loop->extent = rj_max(known_extent, 1);
+        unknowns->extent = i < known ? 0 : rj_unknown_extent(i);
+        *(rj_is_reduced(loop) ? &general->count : &general->outputs) *= loop->extent;
+        take_stride(&b, &loop->in, &unknowns->in, known_extent, &dense.in);
+        take_stride(&b, &loop->out, &unknowns->out, known_extent, &dense.out);
+        take_stride(&b, &loop->index, &unknowns->index, known_extent, &dense.index);
+    }
+    general->out_start = exact->out_start;
+    general->index_start = exact->index_start;
+    if (exact->out_start)
+        leave_to_call(&b, &general->out_start, &general->flexible.out_start);
+    if (exact->index_start)
+        leave_to_call(&b, &general->index_start, &general->flexible.index_start);
+    return true;
+}

@@ -1,0 +1,24 @@
+/* Generalises an exact plan, so that many shapes share one flexible kernel. Every extent becomes
+ * unknown, and so does every stride but the few that shape the code: 0, and a 1 in the innermost
+ * loop. Loops of extent 1 then pad the commonest nests to one of three patterns. Innermost first:
+ *
+ *   rows      reduced, kept             a whole array, or its last axis
+ *   columns   kept, reduced, kept       a leading or a middle axis
+ *   planes    reduced, kept, reduced    a crop, or all axes but a middle one
+ */
+#ifndef RJ_SHAPE_PLAN_GENERAL_H
+#define RJ_SHAPE_PLAN_GENERAL_H
+
+#include "shape/plan/plan.h"
+
+/* The values that make the general plan do the exact plan's work. */
+typedef struct {
+    int64_t shape[RJ_MAX_FLEXIBLE_RANK]; /* an extent for each loop */
+    int64_t strides[RJ_MAX_FLEXIBLE_RANK];
+    int64_t in_start; /* elements to add to the input's address */
+} rj_binding;
+
+/* Gives false if the plan has too many loops. */
+bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding);
+
+#endif

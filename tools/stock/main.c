@@ -1,0 +1,138 @@
+/* Writes one shelf of stock kernels during the build: an object for each kernel, and shelf.c, which
+ * lists them. It is the compiler itself, so it alone among the tools uses the library's insides. */
+#include "jit/pipeline.h"
+#include "shape/base/error.h"
+#include "shape/op/stat.h"
+#include "shape/plan/general.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What NumPy's users call most. */
+static const rj_stat stats[] = {RJ_SUM, RJ_PROD,   RJ_MEAN,   RJ_VAR, RJ_STD, RJ_MIN,
+                                RJ_MAX, RJ_ARGMIN, RJ_ARGMAX, RJ_ANY, RJ_ALL};
+
+/* One request for each pattern of shape/plan/general.h. */
+static const rj_list axes[] = {RJ_AXES(2), RJ_AXES(1), RJ_AXES(0, 2)};
+static const rj_list any_shape = RJ_DIMS(5, 6, 7);
+
+enum { MAX_KERNELS = 128 };
+
+typedef struct {
+    uint64_t hash;
+    char name[RJ_NAME_SIZE];
+    size_t size;
+} kernel;
+
+typedef struct {
+    const rj_target *target;
+    rj_dtype dtype;
+    int count;
+    kernel kernels[MAX_KERNELS];
+} shelf;
+
+static rj_status write_object(const rj_pipeline *p) {
+    char path[RJ_NAME_SIZE + sizeof ".o"];
+    (void)snprintf(path, sizeof path, "%s.o", p->name);
+    FILE *out = fopen(path, "wb");
+    const bool is_written =
+        out && fwrite(LLVMGetBufferStart(p->output), LLVMGetBufferSize(p->output), 1, out) == 1;
+    if ((out && fclose(out) != 0) || !is_written)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s could not be written", path);
+    return RJ_OK;
+}
+
+static rj_status add_kernel(shelf *s, const rj_op *op) {
+    static rj_pipeline p;
+    rj_plan exact;
+    rj_plan general;
+    rj_binding binding;
+    RJ_TRY(rj_plan_make(op, &RJ_TENSOR(.dtype = s->dtype, .shape = any_shape), 1, NULL, &exact));
+    if (s->count == MAX_KERNELS || !rj_generalise(&exact, &general, &binding))
+        return rj_fail(RJ_ERROR_LIMIT, "the shelf cannot take another kernel");
+    p = (rj_pipeline){.plan = &general, .target = s->target, .purpose = RJ_TO_STOCK};
+    rj_status status = rj_pipeline_run(&p, RJ_STAGE_OBJECT);
+    if (status == RJ_OK) {
+        kernel *made = &s->kernels[s->count++];
+        made->hash = rj_plan_hash(&general, s->target->seed);
+        made->size = LLVMGetBufferSize(p.output);
+        (void)snprintf(made->name, sizeof made->name, "%s", p.name);
+        status = write_object(&p);
+    }
+    rj_pipeline_end(&p);
+    return status;
+}
+
+/* NumPy's argmin and argmax take one axis or all, so they seldom meet the last pattern. */
+static rj_status add_patterns(shelf *s, rj_op op) {
+    const int patterns = rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 3;
+    for (int i = 0; i < patterns; i++) {
+        op.axes = axes[i];
+        RJ_TRY(add_kernel(s, &op));
+    }
+    return RJ_OK;
+}
+
+/* Floats also have the nan forms, and a variance with ddof=1. */
+static rj_status fill(shelf *s) {
+    for (size_t i = 0; i < sizeof stats / sizeof *stats; i++) {
+        const rj_stat_row *row = &rj_stat_rows[stats[i]];
+        const bool is_float = s->dtype == RJ_F32 || s->dtype == RJ_F64;
+        const rj_op plain = RJ_OP(.stats = RJ_STATS(stats[i]));
+        RJ_TRY(add_patterns(s, plain));
+        if (is_float && row->result != RJ_RESULT_TRUTH)
+            RJ_TRY(add_patterns(s, RJ_OP(.stats = plain.stats, .skip_nan = true)));
+        if (is_float && row->uses_correction)
+            RJ_TRY(add_patterns(s, RJ_OP(.stats = plain.stats, .correction = RJ_REAL(1))));
+    }
+    return RJ_OK;
+}
+
+static int compare_hashes(const void *a, const void *b) {
+    const uint64_t x = ((const kernel *)a)->hash;
+    const uint64_t y = ((const kernel *)b)->hash;
+    return (x > y) - (x < y);
+}
+
+static rj_status write_list(shelf *s, const char *symbol) {
+    qsort(s->kernels, (size_t)s->count, sizeof *s->kernels, compare_hashes);
+    FILE *out = fopen("shelf.c", "w");
+    if (!out)
+        return rj_fail(RJ_ERROR_ARGUMENT, "shelf.c could not be opened");
+    fputs("#include \"runtime/stock.h\"\n#pragma GCC visibility push(hidden)\n", out);
+    for (int i = 0; i < s->count; i++)
+        fprintf(out,
+                "__typeof__(*(rj_flexible_function)0) f%d __asm__(\"%s\");\n"
+                "__typeof__(*(rj_measure)0) m%d __asm__(\"%s.measure\");\n",
+                i, s->kernels[i].name, i, s->kernels[i].name);
+    fputs("static const rj_stock_kernel kernels[] = {\n", out);
+    for (int i = 0; i < s->count; i++)
+        fprintf(out, "    {%#" PRIx64 "U, f%d, m%d, %zu},\n", s->kernels[i].hash, i, i,
+                s->kernels[i].size);
+    fprintf(out, "};\nconst rj_stock_shelf %s = {\"%s\", %d, %d, kernels};\n", symbol,
+            s->target->name, s->dtype, s->count);
+    const bool failed = ferror(out);
+    if (fclose(out) != 0 || failed)
+        return rj_fail(RJ_ERROR_ARGUMENT, "shelf.c could not be written");
+    return RJ_OK;
+}
+
+static rj_status make_shelf(const char *cpu, const char *dtype, const char *symbol) {
+    static shelf s;
+    RJ_TRY(rj_target_find(cpu, &s.target));
+    RJ_TRY(rj_dtype_parse(dtype, &s.dtype));
+    RJ_TRY(fill(&s));
+    return write_list(&s, symbol);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4) {
+        fputs("Usage: make-stock CPU TYPE SYMBOL\n", stderr);
+        return 2;
+    }
+    if (make_shelf(argv[1], argv[2], argv[3]) == RJ_OK)
+        return 0;
+    fprintf(stderr, "make-stock: %s\n", rj_last_error());
+    return 1;
+}
