@@ -52,7 +52,7 @@ static PyObject *call(PyObject *object, PyObject *const *values, size_t count, P
 }
 
 PyObject *kernel_new(const rj_op *op, const operand *example) {
-    prepared *request = memo_prepare(op, &example->tensor);
+    prepared *request = memo_prepare(op, &example->tensor, EXACT_KERNEL);
     kernel_object *self = request ? PyObject_New(kernel_object, &kernel_type) : NULL;
     if (!self) {
         prepared_release(request);

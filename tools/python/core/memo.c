@@ -6,7 +6,7 @@
 
 /* The memo has 2^SET_BITS sets, and the top bits of a key's hash, which every bit of the key
  * reaches, pick one. A set holds WAYS requests. */
-enum { SET_BITS = 7, WAYS = 4, MAX_KEY = 1 + 2 * RJ_MAX_RANK + RJ_MAX_OP_WORDS };
+enum { SET_BITS = 7, WAYS = 4, MAX_KEY = 2 + 2 * RJ_MAX_RANK + RJ_MAX_OP_WORDS };
 
 typedef struct {
     int size;
@@ -27,12 +27,13 @@ rj_context *memo_context(void) {
 }
 
 /* An operand always has its strides, so the shape and the strides have the same length. */
-static void make_key(const rj_op *op, const rj_tensor *input, memo_key *key) {
+static void make_key(const rj_op *op, const rj_tensor *input, kernel_choice choice, memo_key *key) {
     int64_t *end = rj_put_tag(key->words, (int)input->dtype, (uint32_t)input->shape.count);
     for (int a = 0; a < input->shape.count; a++) {
         *end++ = input->shape.at[a];
         *end++ = input->strides.at[a];
     }
+    *end++ = choice;
     end = rj_put_op(end, op);
 
     uint64_t hash = 0;
@@ -42,15 +43,18 @@ static void make_key(const rj_op *op, const rj_tensor *input, memo_key *key) {
     key->size = (int)(end - key->words);
 }
 
-static bool compile(const rj_op *op, const rj_tensor *input, prepared *request) {
+static bool compile(const rj_op *op, const rj_tensor *input, kernel_choice choice,
+                    prepared *request) {
     const rj_options options = layout_options(&request->layout);
     PyThreadState *thread = PyEval_SaveThread();
-    const rj_status status = rj_compile(context, op, input, 1, &options, &request->kernel);
+    const rj_status status = (choice == EXACT_KERNEL ? rj_compile : rj_prepare)(
+        context, op, input, 1, &options, &request->kernel);
     PyEval_RestoreThread(thread);
     return succeeded(status);
 }
 
-static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, const memo_key *key) {
+static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, kernel_choice choice,
+                              const memo_key *key) {
     const size_t key_bytes = (size_t)key->size * sizeof key->words[0];
     prepared *request = PyMem_Calloc(1, sizeof *request + key_bytes);
     if (!request)
@@ -58,7 +62,7 @@ static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, const mem
     request->references = 1;
     request->key_size = key->size;
     memcpy(request->key, key->words, key_bytes);
-    if (layout_infer(op, input, &request->layout) && compile(op, input, request))
+    if (layout_infer(op, input, &request->layout) && compile(op, input, choice, request))
         return request;
     prepared_release(request);
     return NULL;
@@ -69,9 +73,9 @@ static prepared *retain(prepared *request) {
     return request;
 }
 
-prepared *memo_prepare(const rj_op *op, const rj_tensor *input) {
+prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice choice) {
     memo_key key;
-    make_key(op, input, &key);
+    make_key(op, input, choice, &key);
     prepared **set = sets[key.hash >> (64 - SET_BITS)];
     for (int way = 0; way < WAYS && set[way]; way++)
         if (set[way]->key_size == key.size &&
@@ -80,7 +84,7 @@ prepared *memo_prepare(const rj_op *op, const rj_tensor *input) {
             return retain(set[way]);
         }
 
-    prepared *request = prepare_anew(op, input, &key);
+    prepared *request = prepare_anew(op, input, choice, &key);
     if (!request)
         return NULL;
     prepared_release(set[WAYS - 1]);

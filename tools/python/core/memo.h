@@ -13,11 +13,13 @@ typedef struct {
     int64_t key[];
 } prepared;
 
+typedef enum { BY_POLICY, EXACT_KERNEL } kernel_choice;
+
 bool memo_init(void);
 /* The one context of the process. */
 rj_context *memo_context(void);
 /* Compiles if need be, without the GIL. The caller releases the result. */
-prepared *memo_prepare(const rj_op *op, const rj_tensor *input);
+prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice choice);
 /* Takes NULL. */
 void prepared_release(prepared *request);
 /* The kernel cache's counters, with the memo's hits among its hits. */

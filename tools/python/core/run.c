@@ -87,7 +87,7 @@ PyObject *run_prepared(const prepared *request, const rj_op *op, const operand *
 }
 
 PyObject *run_op(const rj_op *op, const operand *input, delivery how) {
-    prepared *request = memo_prepare(op, &input->tensor);
+    prepared *request = memo_prepare(op, &input->tensor, BY_POLICY);
     PyObject *answer = request ? run_prepared(request, op, input, how) : NULL;
     prepared_release(request);
     return answer;
