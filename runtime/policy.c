@@ -15,7 +15,7 @@ void rj_apply_policy(rj_key *key, rj_binding *binding) {
         return;
     }
     key->plan = general;
-    const rj_target *stocked = asked->is_host ? rj_stock_target() : NULL;
+    const rj_target *stocked = asked->is_host ? rj_stock_target_for(&general) : NULL;
     if (stocked) {
         rj_key_set_target(key, stocked);
         if (rj_stock_find(key))

@@ -24,8 +24,10 @@ typedef struct {
 /* Ends with NULL. */
 extern const rj_stock_shelf *const rj_stock_shelves[];
 
-/* The target whose stock kernels suit the host best, or NULL if the host can run none. */
+/* The widest target whose stock kernels the host can run, or NULL if there is none. */
 const rj_target *rj_stock_target(void);
+/* The same, or a narrower one if the host does this work faster in narrower vectors. */
+const rj_target *rj_stock_target_for(const rj_plan *plan);
 
 /* NULL if there is none, or if the host cannot run it. */
 const rj_stock_kernel *rj_stock_find(const rj_key *key);

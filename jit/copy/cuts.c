@@ -30,11 +30,12 @@ void rj_cut_copy(ir_builder *b, const rj_schedule *schedule, const rj_plan_value
             continue;
         ir_value panel = ir_index(b, nest->panel.extents[i]);
         ir_value panels = ir_div(b, values->loops[i].extent, panel);
-        ir_value blocks = ir_ceil_div(b, panels, room);
-        rj_call_set(b, call, cut_offset(i), ir_mul(b, room, panel));
+        ir_value taken = ir_min(b, ir_min(b, room, panels), ir_index(b, nest->most_panels[i]));
+        ir_value blocks = ir_ceil_div(b, panels, taken);
+        rj_call_set(b, call, cut_offset(i), ir_mul(b, taken, panel));
         rj_call_set(b, call, cut_offset(i) + sizeof(int64_t), blocks);
         units = ir_mul(b, units, blocks);
-        room = ir_max(b, ir_div(b, room, panels), one);
+        room = ir_div(b, room, taken);
     }
     RJ_CALL_SET(b, call, pieces.units, units);
     RJ_CALL_SET(b, call, pieces.chunks, one);

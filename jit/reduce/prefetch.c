@@ -10,7 +10,7 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
                                 ir_value unit, ir_value block) {
     ir_builder *b = e->b;
     const rj_prefetch *ahead = &e->schedule->prefetch;
-    if (ahead->boxes == 0 || e->schedule->variant)
+    if (ahead->boxes == 0 || (e->schedule->variant && ahead->near_bytes))
         return (rj_prefetcher){0};
     ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
     ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
@@ -32,7 +32,7 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
 rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view *view) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
-    if (s->prefetch.boxes == 0 || !s->variant)
+    if (!s->prefetch.near_bytes || !s->variant)
         return view->prefetcher;
     const rj_rows *rows = &s->panel.rows;
     ir_value start = ir_offset_by(b, view->input, s->prefetch.near_bytes);

@@ -3,6 +3,7 @@
 
 #include "jit/ir/flow.h"
 #include "jit/reduce/block.h"
+#include "jit/reduce/prefetch.h"
 #include "jit/reduce/steps.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/streams.h"
@@ -21,6 +22,18 @@ static rj_swept clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
     return swept;
 }
 
+/* The hardware follows a stream only while it takes whole rows. */
+static void prefetch_next_sweep(const rj_reduce_emitter *e, const rj_block_view *view, int loop,
+                                const ir_value *rows) {
+    ir_builder *b = e->b;
+    ir_value stride = e->nest.loops[loop].in;
+    const rj_prefetcher next = {.distance = ir_mul(b, stride, ir_index(b, e->element_bytes))};
+    ir_branch branch = ir_if_begin(b, "part_rows", ir_greater(b, e->cuts.strips, ir_index(b, 1)));
+    for (int i = 0; i < e->schedule->streams; i++)
+        rj_prefetch_step(e, &next, ir_stride(b, view->input, rows[i], stride, e->element_bytes));
+    ir_if_end(b, branch);
+}
+
 rj_swept rj_emit_sweeps(const rj_reduce_emitter *emitter, const rj_block_view *box,
                         const rj_strip *strip, rj_cells *room) {
     rj_reduce_emitter e = *emitter;
@@ -33,12 +46,13 @@ rj_swept rj_emit_sweeps(const rj_reduce_emitter *emitter, const rj_block_view *b
 
     ir_branch some = ir_if_begin(b, "sweeps", ir_greater(b, length, ir_index(b, 0)));
     ir_loop sweep = ir_loop_begin(b, "sweep", ir_index(b, 0), length);
-    ir_value rows[RJ_MAX_STREAMS];
+    ir_value rows[RJ_STREAMS];
     for (int i = 0; i < e.schedule->streams; i++)
         rows[i] = ir_mul_add(b, length, ir_index(b, i), sweep.index);
     ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
     view.swept = ir_offset(b, swept.memory, group.index, swept.group_bytes);
+    prefetch_next_sweep(&e, &view, loop, rows);
     memset(room, 0, sizeof *room);
     rj_choose_adjustments(&e, &view, NULL, room);
     rj_emit_sweep_steps(&e, &view, room, loop, rows);

@@ -12,16 +12,16 @@ enum { MAX_LOOPS = (RJ_MAX_FLEXIBLE_RANK - 2) / 2 };
 typedef struct {
     int count;
     rj_loop at[MAX_LOOPS + 2];
-} loops;
+} padded_nest;
 
-static void pad(loops *nest, int at, rj_loop loop) {
+static void pad(padded_nest *nest, int at, rj_loop loop) {
     memmove(nest->at + at + 1, nest->at + at, (size_t)(nest->count++ - at) * sizeof loop);
     nest->at[at] = loop;
 }
 
 /* A plan with no outputs has no loops, and one with empty slices has no reduced loops. The padding
  * is then where the 0 goes. */
-static void pad_reduction(const rj_plan *exact, loops *nest) {
+static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
     const rj_loop reduced = {rj_min(exact->count, 1), 1, 0, rj_wants_index(&exact->recipe)};
     const rj_loop kept = {rj_min(exact->outputs, 1), 1, 1, 0};
     int reduced_count = 0;
@@ -37,7 +37,8 @@ static void pad_reduction(const rj_plan *exact, loops *nest) {
 }
 
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
- * shapes the code so much that large work is worth a kernel for it. */
+ * shapes the code so much that large work is worth a kernel for it. So do a copy's few repeats of
+ * such a loop. */
 static int known_loops(const rj_plan *exact) {
     enum {
         CHANNELS = 4,
@@ -46,9 +47,14 @@ static int known_loops(const rj_plan *exact) {
         ELEMENTS_FOR_SHORT = 1 << 21
     };
     const int64_t elements = exact->outputs * exact->count;
-    const int64_t extent = exact->loop_count > 1 ? exact->loops[0].extent : INT64_MAX;
-    return (extent <= CHANNELS && elements >= ELEMENTS_FOR_CHANNELS) ||
-           (extent <= SHORT && elements >= ELEMENTS_FOR_SHORT);
+    const rj_loop *loops = exact->loops;
+    const int64_t longest = elements >= ELEMENTS_FOR_SHORT      ? SHORT
+                            : elements >= ELEMENTS_FOR_CHANNELS ? CHANNELS
+                                                                : 0;
+    if (exact->loop_count < 2 || loops[0].extent > longest)
+        return 0;
+    return 1 + (exact->recipe.work == RJ_WORK_COPY && exact->loop_count > 2 && loops[1].in == 0 &&
+                loops[0].extent * loops[1].extent <= SHORT);
 }
 
 typedef struct {
@@ -84,7 +90,7 @@ static bool needs_element(const rj_recipe *recipe) {
 bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) {
     if (exact->loop_count > MAX_LOOPS)
         return false;
-    loops nest = {.count = exact->loop_count};
+    padded_nest nest = {.count = exact->loop_count};
     memcpy(nest.at, exact->loops, (size_t)nest.count * sizeof *nest.at);
     if (exact->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&exact->recipe))
         pad_reduction(exact, &nest);

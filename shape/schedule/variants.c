@@ -3,18 +3,25 @@
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
+#include "shape/schedule/reduce/measure.h"
 
 /* Rows that are long enough to be read one by one; rows that fill a small vector, and are read side
  * by side; and rows that are read an element at a time. If the loop lies further out, few steps
  * make one block, and many make streams or have lanes along them. */
 static rj_ranges reduced_ranges(const rj_plan *plan) {
-    enum { LONG_ROW_BYTES = 4 << 10, SMALL_VECTOR_BYTES = 32, MOST_LANES = 16, MANY_STEPS = 32 };
+    enum {
+        LONG_ROW_BYTES = 4 << 10,
+        SMALL_VECTOR_BYTES = 32,
+        MOST_LANES = 16,
+        MANY_ROWS = 12,
+        MANY_NARROW_ROWS = 128
+    };
     const int loop = rj_first_unknown_loop(plan, true);
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     if (loop < 0)
         return (rj_ranges){loop, 1, {1}};
     if (loop > 0)
-        return (rj_ranges){loop, 2, {MANY_STEPS, 1}};
+        return (rj_ranges){loop, 2, {rj_narrow_row_bytes(plan) ? MANY_NARROW_ROWS : MANY_ROWS, 1}};
     return (rj_ranges){
         loop, 3, {LONG_ROW_BYTES / bytes, rj_min(SMALL_VECTOR_BYTES / bytes, MOST_LANES), 1}};
 }

@@ -7,8 +7,8 @@
  * array of f32 thus has, with AVX2:
  *
  *   rows        columns
- *   32 or more  32 or more, 8 to 31, 1 to 7
- *   1 to 31     32 or more, 8 to 31, 1 to 7
+ *   12 or more  32 or more, 8 to 31, 1 to 7
+ *   1 to 11     32 or more, 8 to 31, 1 to 7
  *   none        any
  *
  * The variants of one row of that table add each slice in the same order. So a slice's bits do not

@@ -76,11 +76,11 @@ static void every_entry_has_its_name(void **state) {
     expect_ok(rj_compile(context, &op, &INPUT(RJ_F32, 1, 1 << 22), 1, NULL, &in_chunks));
     expect_ok(rj_compile(context, &op, &INPUT(RJ_F32, 1 << 14, 256), 1, NULL, &in_units));
     assert_int_equal(count_entry(getpid(), in_chunks, function, ""), 1);
-    assert_int_equal(count_entry(getpid(), in_chunks, run_chunk, ".chunk"), 1);
-    assert_int_equal(count_entry(getpid(), in_chunks, merge, ".merge"), 1);
-    assert_int_equal(count_entry(getpid(), in_chunks, finish, ".finish"), 1);
+    assert_int_equal(count_entry(getpid(), in_chunks, pieces.run_chunk, ".chunk"), 1);
+    assert_int_equal(count_entry(getpid(), in_chunks, pieces.merge, ".merge"), 1);
+    assert_int_equal(count_entry(getpid(), in_chunks, pieces.finish, ".finish"), 1);
     assert_int_equal(count_entry(getpid(), in_units, function, ""), 1);
-    assert_int_equal(count_entry(getpid(), in_units, run_units, ".units"), 1);
+    assert_int_equal(count_entry(getpid(), in_units, pieces.run_units, ".units"), 1);
 
     struct stat file;
     assert_int_equal(stat(map_of(getpid()).text, &file), 0);

@@ -36,6 +36,7 @@ typedef struct {
     /* units.c */
     rj_copy_cut cuts[RJ_MAX_LOOPS];
     int64_t units;
+    int64_t most_panels[RJ_MAX_FLEXIBLE_LOOPS]; /* that a call of a variant puts in one block */
 
     /* order.c */
     int digit_count;

@@ -103,6 +103,13 @@ void rj_cut_one_unit(const rj_plan *plan, rj_copy_nest *nest) {
 
 void rj_leave_units_to_calls(const rj_plan *plan, rj_copy_nest *nest) {
     rj_cut_one_unit(plan, nest);
-    for (int i = 0; i < plan->loop_count; i++)
+    const int64_t source_bytes = nest->panel.elements * nest->panel.element_bytes;
+    bool is_repeated = false;
+    for (int i = 0; i < plan->loop_count; i++) {
         nest->cuts[i].blocks += nest->panel.extents[i] < plan->loops[i].extent;
+        nest->most_panels[i] = RJ_MAX_ELEMENTS;
+        is_repeated |= i > 0 && plan->loops[i].in == 0;
+    }
+    if (is_repeated && plan->loops[0].in != 0)
+        nest->most_panels[0] = REPEATED_SOURCE_BYTES / source_bytes;
 }

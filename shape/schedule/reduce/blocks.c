@@ -46,6 +46,9 @@ static int64_t step_limit(const rj_reduce_schedule *s) {
     int64_t limit = rj_min(numerics->max_steps, bytes / step_bytes(s));
     if (rj_keeps(numerics, RJ_TALLY_ARGMIN) || rj_keeps(numerics, RJ_TALLY_ARGMAX))
         limit = rj_min(limit, NARROW_INDEX_COUNT / s->panel.reduced);
+    const int64_t row_bytes = s->variant ? rj_narrow_row_bytes(s->plan) : 0;
+    if (row_bytes)
+        limit = rj_min(limit, rj_max(NARROW_BLOCK_BYTES / (row_bytes * s->panel.reduced), 1));
     if (!s->variant && rj_walks_columns(s) && rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
         limit = rj_min(limit, column_steps(s));
     return limit;

@@ -33,6 +33,23 @@ int64_t rj_run_steps(const rj_reduce_schedule *s) {
     return steps;
 }
 
+int64_t rj_narrow_row_bytes(const rj_plan *plan) {
+    enum { NARROW_BYTES = 512 };
+    const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
+    int64_t elements = 1;
+    for (int i = 0; i < plan->loop_count && elements * bytes <= NARROW_BYTES; i++) {
+        const rj_loop_unknowns unknowns = rj_unknowns_of(plan, i);
+        if (unknowns.in || plan->loops[i].in != elements)
+            break;
+        if (rj_is_reduced(&plan->loops[i]))
+            return i > 0 ? elements * bytes : 0;
+        if (unknowns.extent)
+            break;
+        elements *= plan->loops[i].extent;
+    }
+    return 0;
+}
+
 double rj_elements_read(const rj_plan *plan) {
     double count = plan->count > 0;
     for (int i = 0; i < plan->loop_count; i++)

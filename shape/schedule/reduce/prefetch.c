@@ -83,10 +83,13 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
                          pitch ? 0 : near_bytes(s, step_bytes)};
 }
 
-/* A variant cannot tell where its next box lies, but mostly that is further along in memory. So
- * each group starts a cursor a little past its own rows. */
+/* Unless its rows are known, a variant cannot tell where its next box lies, but mostly that is
+ * further along in memory. So each group starts a cursor a little past its own rows. */
 static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
     const bool has_rows = s->panel.rows.in;
+    if (s->plan->count > 0 && s->block_loop < s->plan->loop_count && rj_walks_columns(s) &&
+        s->strip_loop < s->block_loop && rj_narrow_row_bytes(s->plan))
+        return follow_boxes(s);
     if (s->plan->count == 0 || s->streams > 1 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
         (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
         return (rj_prefetch){0};

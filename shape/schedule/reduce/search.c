@@ -51,7 +51,9 @@ static bool take_rows(const rj_reduce_schedule *s, int loop, int lanes, rj_panel
     const bool repeats = lanes > rj_least_extent(s, loop);
     const rj_rows rows = {loop, repeats, repeats || !is_plain(along->in, unknowns.in),
                           unknowns.out != 0, unknowns.index != 0};
-    if (unknowns.extent && lanes >= along->extent)
+    /* A lone long row would be read once for each row of the panel. */
+    const bool are_long = rj_is_reduced(s->plan->loops) && rj_most_extent(s, 0) == RJ_MAX_ELEMENTS;
+    if ((unknowns.extent && lanes >= along->extent) || (repeats && are_long))
         return false;
     if (!rows.in && !rows.out && !rows.index)
         return true;

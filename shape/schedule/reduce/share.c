@@ -47,13 +47,22 @@ static void cut_chunks(rj_reduce_schedule *s, int64_t pieces) {
     s->chunks = rj_floor_pow2(rj_min((int64_t)wanted, s->blocks));
 }
 
-/* A call cuts its own strips and chunks. A strip's states must fit the stack, if it keeps any. */
+/* A call cuts its own strips and chunks. A strip's states must fit the stack, if it keeps any, and
+ * so must the accumulators of its sweeps. */
 static void bound_strips(rj_reduce_schedule *s) {
-    const bool keeps_states = s->blocks > 1 || s->sweeps;
-    s->strips = s->units = s->chunks = 1;
-    s->strip_groups = keeps_states ? RJ_STRIP_BYTES / group_state_bytes(s) : RJ_MAX_ELEMENTS;
+    enum { ACCUMULATOR_BYTES = 16 }; /* of any one tally, for one output */
+    rj_state_layout layout;
+    rj_lay_out_states(&s->numerics, true, 1, &layout);
+    const int64_t output_bytes =
+        rj_max(layout.output_bytes,
+               ACCUMULATOR_BYTES * rj_max(__builtin_popcount(s->numerics.tallies), 1));
+    const int64_t fitting = RJ_STRIP_BYTES / (output_bytes * s->cells.vectors * s->cells.width);
+    s->strips = s->units = s->chunks = s->strip_groups = 1;
     if (s->strip_loop == RJ_NO_LOOP || s->stops_early)
-        s->strip_groups = 1;
+        return;
+    s->strip_groups = rj_ceil_div(rj_most_extent(s, s->strip_loop), s->panel.lanes[s->strip_loop]);
+    if (s->blocks > 1 || s->sweeps)
+        s->strip_groups = rj_clamp(fitting, 1, s->strip_groups);
 }
 
 void rj_share_among_threads(rj_reduce_schedule *s) {

@@ -9,7 +9,7 @@
 
 #include "shape/schedule/reduce/reduce_schedule.h"
 
-enum { RJ_MAX_STREAMS = 8 };
+enum { RJ_STREAMS = 4 };
 
 /* Takes a schedule with its blocks. */
 void rj_choose_streams(rj_reduce_schedule *s);
