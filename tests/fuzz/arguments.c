@@ -38,7 +38,7 @@ static bool read_request(char *text, size_t size, request *made, problem *why) {
     REQUIRE(threads >= 1 && stages[stage] && line.word_count < argc && typed.offset >= 0);
     REQUIRE(piece_bytes >= 1);
     return expect_words(&line, (const char *[]){"the op"}, 1, why) &&
-           request_make(line.words[0], &typed, made, why);
+           request_make_open(line.words[0], &typed, made, why);
 }
 
 /* Takes off the quotes, and puts a 0 byte between words. Returns the new size. */
@@ -67,8 +67,14 @@ static void check_printed_request_reads_back(const request *asked) {
     request again;
     REQUIRE(read_request(text, split_as_a_shell(text), &again, &(problem){""}));
     REQUIRE(same_op(&asked->op, &again.op) && same_tensor(&asked->input, &again.input));
-    REQUIRE(asked->offset == again.offset);
+    REQUIRE(asked->offset == again.offset && asked->is_flexible == again.is_flexible);
     free(text);
+}
+
+static void check_sizes(const request *asked) {
+    const span reach = span_of(&asked->input);
+    REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
+    REQUIRE(element_count(&asked->input.shape) >= 0 && element_count(&asked->result.shape) >= 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -76,9 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     request asked;
     problem why = {""};
     if (read_request(text, size, &asked, &why)) {
-        const span reach = span_of(&asked.input);
-        REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
-        REQUIRE(element_count(&asked.input.shape) >= 0 && element_count(&asked.result.shape) >= 0);
+        if (!asked.is_flexible)
+            check_sizes(&asked);
         check_printed_request_reads_back(&asked);
     } else {
         REQUIRE(why.text[0]);

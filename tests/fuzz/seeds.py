@@ -39,9 +39,23 @@ COMMANDS = [
     "ReduceMean --dialect onnx --shape 2x3 --layout order:1,0 --threads 2 --cpu haswell",
     "sum --shape 2x3 --axes '' --skip_nan --dtype torch.half --piece_bytes 1.5MiB",
     "--shape 2x3 --layout step:2,-1 --skip-nan --last-index --out-dtype i32 -- argmax",
+    "mean --shape ?x?x384 --strides ?,384,1 --axis 1",
+    "max --shape '(?, 3, ?)' --layout step:2,1,-1",
+    "broadcast(shape=[?,?,3]) --shape ?x1 --layout f",
 ]
 NUMBERS = [0, -1, 2**31, 2**32, 2**48, 2**62, 2**63 - 1, UNKNOWN]
-WORDS = [*map(str, NUMBERS), "1e308", "nan", "-0.0", "0x1p-1074", "()", "\u00d7", "\ufeff", "\r\n"]
+WORDS = [
+    *map(str, NUMBERS),
+    "1e308",
+    "nan",
+    "-0.0",
+    "0x1p-1074",
+    "()",
+    "?",
+    "\u00d7",
+    "\ufeff",
+    "\r\n",
+]
 
 
 def npy(version: int, descr: str, fortran: bool, shape: tuple[int, ...]) -> bytes:

@@ -10,8 +10,8 @@ PAGE = (Path(__file__).resolve().parents[2] / "docs/export.md").read_text()
 FOR_ARM = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc"]
 
 
-def block(language):
-    return re.search(rf"^```{language}\n(.*?)^```", PAGE, re.M | re.S)[1]
+def block(language, number=0):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.M | re.S)[number]
 
 
 @pytest.fixture
@@ -48,6 +48,17 @@ def test_example_needs_only_libc_and_follows_its_request(build, shell, generator
 def test_example_for_arm(build, shell):
     program = build(block("cmake"), *FOR_ARM, "-DKERNEL_CPU=neoverse-n1")
     assert shell("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", program) == block("text")
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_flexible_example(configure, shell, tmp_path, generator):
+    command = configure(block("cmake").split("redjit_add_kernel")[0] + block("cmake", 1))
+    (tmp_path / "example.c").write_text(block("c", 1))
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/axb").touch()  # a shell must not take ?x? for this file
+    shell(*command, "-G", generator)
+    shell("cmake", "--build", tmp_path / "build")
+    assert shell(tmp_path / "build/example") == block("text", 1)
 
 
 def test_op_text_from_another_directory(build, shell, tmp_path):

@@ -13,17 +13,22 @@ const figure_label figure_labels[FIGURE_COUNT] = {
     [FIGURE_CODE] = {"code_bytes", "code B", 0},
     [FIGURE_VERSUS_TIME] = {"versus_time_us", "versus us", 2},
     [FIGURE_SPEEDUP] = {"speedup", "speedup", 2},
+    [FIGURE_OVER_EXACT] = {"over_exact", "x exact", 2},
     [FIGURE_CACHE_HIT] = {"cache_hit_ns", "hit ns", 0},
 };
 
 bool figure_is_measured(figure which, const method *how) {
-    if (which == FIGURE_VERSUS_TIME || which == FIGURE_SPEEDUP)
+    if (which == FIGURE_VERSUS_TIME)
         return how->has_versus;
+    if (which == FIGURE_SPEEDUP)
+        return how->has_versus && how->tested.kernel != KERNEL_EXACT;
+    if (which == FIGURE_OVER_EXACT)
+        return how->has_versus && how->tested.kernel == KERNEL_EXACT;
     return which != FIGURE_CACHE_HIT || how->times_cache_hit;
 }
 
-outcome outcome_of(const workload *work, const measurement *found) {
-    return (outcome){
+outcome outcome_of(const workload *work, const measurement *found, const method *how) {
+    outcome row = {
         .work = work,
         .figures =
             {
@@ -35,9 +40,14 @@ outcome outcome_of(const workload *work, const measurement *found) {
                 [FIGURE_CODE] = found->code_bytes,
                 [FIGURE_VERSUS_TIME] = found->versus_time * 1e6,
                 [FIGURE_SPEEDUP] = found->versus_time / found->time,
+                [FIGURE_OVER_EXACT] = found->versus_time / found->time,
                 [FIGURE_CACHE_HIT] = found->cache_hit_time * 1e9,
             },
     };
+    for (figure f = 0; f < FIGURE_COUNT; f++)
+        if (!figure_is_measured(f, how))
+            row.figures[f] = NAN;
+    return row;
 }
 
 typedef enum { EVERY_ROW, MEMORY_ROWS, LOGSUMEXP_ROWS, PROD_ROWS } group;
@@ -89,6 +99,7 @@ int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIE
         {"ratio_prod", "x roof, prod", FIGURE_RATIO, PROD_ROWS},
         {"compile_ms", "compile ms", FIGURE_COMPILE, EVERY_ROW},
         {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
+        {"over_exact", "x exact", FIGURE_OVER_EXACT, EVERY_ROW},
         {"cache_hit_ns", "hit ns", FIGURE_CACHE_HIT, EVERY_ROW},
     };
     int used = 0;

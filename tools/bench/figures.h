@@ -14,6 +14,7 @@ typedef enum {
     FIGURE_CODE,
     FIGURE_VERSUS_TIME,
     FIGURE_SPEEDUP,
+    FIGURE_OVER_EXACT,
     FIGURE_CACHE_HIT,
     FIGURE_COUNT
 } figure;
@@ -42,10 +43,10 @@ typedef struct {
     const char *worst_name;
 } summary;
 
-enum { MAX_SUMMARIES = 6 };
+enum { MAX_SUMMARIES = 7 };
 
 bool figure_is_measured(figure which, const method *how);
-outcome outcome_of(const workload *work, const measurement *found);
+outcome outcome_of(const workload *work, const measurement *found, const method *how);
 /* Returns how many summaries there are; those without a row are left out. */
 int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIES]);
 

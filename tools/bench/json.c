@@ -24,6 +24,8 @@ static void print_number(FILE *out, const char *key, double value) {
 static void print_configuration(FILE *out, const char *before, const configuration *shown) {
     print_text(out, before, "cpu", shown->cpu ? shown->cpu : "native");
     print_number(out, "threads", shown->threads);
+    if (shown->kernel != KERNEL_AS_STATED)
+        print_text(out, ", ", "kernel", kernel_kind_name(shown->kernel));
 }
 
 static void begin_json(const report *to) {

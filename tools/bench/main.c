@@ -1,5 +1,6 @@
 /* jit-bench: how near to the memory roof a request, a suite or a random sweep runs. */
 #include "bench/series.h"
+#include "bench/sizes.h"
 #include "bench/suite.h"
 #include "bench/sweep.h"
 #include "common/tool.h"
@@ -7,14 +8,20 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { VERSUS_NOTHING = -1, VERSUS_THREADS, VERSUS_CPU };
+enum { VERSUS_NOTHING = -1, VERSUS_THREADS, VERSUS_CPU, VERSUS_FLEXIBLE };
 enum { SWEEP_MILLISECONDS = 30, OTHER_MILLISECONDS = 200 };
 
 static const char *const versus_names[] = {
-    [VERSUS_THREADS] = "threads", [VERSUS_CPU] = "cpu", NULL};
+    [VERSUS_THREADS] = "threads", [VERSUS_CPU] = "cpu", [VERSUS_FLEXIBLE] = "flexible", NULL};
+
+/* The kind of kernel that a choice of --versus sets against the exact one, if it does. */
+static kernel_kind versus_kernel(int versus) {
+    return versus == VERSUS_FLEXIBLE ? KERNEL_FLEXIBLE : KERNEL_AS_STATED;
+}
 
 typedef struct {
     request_flags typed;
+    rj_list sizes;
     const char *cpu;
     int64_t threads;
     const char *suite;
@@ -44,11 +51,15 @@ static bool find_workloads(const command_line *line, const settings *chosen, wor
     if (!chosen->sweep && flag_given_in(line, &chosen->seed, sizeof chosen->seed))
         return fail(why, "--seed is for --sweep");
     if (line->word_count > 0) {
+        request stated;
         request asked;
         return expect_words(line, (const char *[]){"the op"}, 1, why) &&
-               request_make(line->words[0], &chosen->typed, &asked, why) &&
-               add_workload(list, "request", &asked, why);
+               request_make_open(line->words[0], &chosen->typed, &stated, why) &&
+               apply_sizes(&stated, &chosen->typed, &chosen->sizes, &asked, why) &&
+               add_flexible_workload(list, "request", &stated, &asked, why);
     }
+    if (chosen->sizes.set)
+        return fail(why, "--sizes is for one request; for many, use --versus flexible");
     /* A suite takes --dialect, which is the first of these flags. */
     static_assert(offsetof(request_flags, dialect) == 0, "the dialect comes first");
     const size_t taken = chosen->suite ? sizeof chosen->typed.dialect : 0;
@@ -68,11 +79,13 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
     if (chosen->list && chosen->json)
         return fail(why, "give --list or --json, not both");
     const int usual = chosen->sweep ? SWEEP_MILLISECONDS : OTHER_MILLISECONDS;
+    const kernel_kind versus = versus_kernel(chosen->versus);
     *how = (method){
-        .tested = {chosen->cpu, chosen->threads},
+        .tested = {chosen->cpu, chosen->threads,
+                   versus == KERNEL_AS_STATED ? KERNEL_AS_STATED : KERNEL_EXACT},
         .has_versus = chosen->versus != VERSUS_NOTHING,
         .versus = {chosen->versus == VERSUS_CPU ? NULL : chosen->cpu,
-                   chosen->versus == VERSUS_THREADS ? 1 : chosen->threads},
+                   chosen->versus == VERSUS_THREADS ? 1 : chosen->threads, versus},
         .times_cache_hit = chosen->cache_hit,
         .seconds = 1e-3 * (double)(chosen->milliseconds ? chosen->milliseconds : usual),
     };
@@ -82,7 +95,7 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
 static bool list_workloads(const workload_list *list, output *out, problem *why) {
     for (int i = 0; i < list->count; i++) {
         fprintf(out->stream, "%s\t", list->at[i].name);
-        request_print(out->stream, &list->at[i].asked);
+        print_workload(out->stream, &list->at[i]);
         fputc('\n', out->stream);
     }
     return output_commit(out, 1, why);
@@ -115,6 +128,7 @@ static const tool jit_bench = {
         "may come in any order, and other columns are ignored.\n",
     .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"
                 "  jit-bench sum --shape 4096x1024 --axis 0 --threads 2 --versus threads\n"
+                "  jit-bench mean --shape '?x?x384' --sizes 8x100 --axis 1 --versus flexible\n"
                 "  jit-bench --sweep 10 --seed 7 --cpu haswell --versus cpu --json\n",
     .work = benchmark,
 };
@@ -122,6 +136,7 @@ static const tool jit_bench = {
 int main(int argc, char **argv) {
     settings chosen = {.threads = 1, .seed = 1, .versus = VERSUS_NOTHING};
     const flag flags[] = {
+        {"sizes", FLAG_LIST, &chosen.sizes, "LIST", .help = "the number to run each ? at"},
         {"suite", FLAG_TEXT, &chosen.suite, "FILE",
          .help = "the workloads of a file, such as share/redjit/suite.tsv"},
         {"sweep", FLAG_INTEGER, &chosen.sweep, "N", "N random requests of 64 KiB to 64 MiB",
@@ -132,7 +147,7 @@ int main(int argc, char **argv) {
          .help = "only rows whose name or request holds TEXT"},
         {"list", FLAG_SWITCH, &chosen.list, .help = "print the requests, and run nothing"},
         {"versus", FLAG_CHOICE, &chosen.versus, "WHAT",
-         "threads: time one thread too; cpu: native code too", .choices = versus_names},
+         "time this too: threads (one), cpu (native) or flexible", .choices = versus_names},
         {"cache-hit", FLAG_SWITCH, &chosen.cache_hit, .help = "time a cache hit in rj_compile too"},
         {"time", FLAG_INTEGER, &chosen.milliseconds, "MS",
          "timing for each row (default: 200; in a sweep 30)", .least = 1, .most = 3600000},

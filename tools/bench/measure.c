@@ -3,6 +3,7 @@
 
 #include "bench/check.h"
 #include "bench/data.h"
+#include "bench/loosen.h"
 #include "bench/meaning.h"
 #include "bench/race.h"
 #include "bench/roof.h"
@@ -25,10 +26,12 @@ typedef struct {
 
 typedef struct {
     const trial *on;
+    request compiled;
     rj_options options;
     rj_run_options run_options;
     rj_kernel *kernel;
-    rj_function function;
+    rj_function function; /* one of these is set */
+    rj_flexible_function flexible_function;
 } kernel_job;
 
 typedef struct {
@@ -37,17 +40,37 @@ typedef struct {
     int threads;
 } roof_job;
 
+const char *kernel_kind_name(kernel_kind kind) {
+    static const char *const names[] = {[KERNEL_EXACT] = "exact", [KERNEL_FLEXIBLE] = "flexible"};
+    return names[kind];
+}
+
+static request compile_as(kernel_kind kind, const workload *work) {
+    if (kind == KERNEL_FLEXIBLE && !work->stated.is_flexible)
+        return loosen(&work->asked);
+    return kind == KERNEL_EXACT ? work->asked : work->stated;
+}
+
 static rj_status compile(const kernel_job *job, rj_kernel **kernel) {
-    const request *asked = job->on->asked;
+    const request *asked = &job->compiled;
     return rj_compile(job->on->context, &asked->op, &asked->input, 1, &job->options, kernel);
+}
+
+static rj_status run_checked(const kernel_job *job) {
+    const trial *on = job->on;
+    return rj_kernel_run(job->kernel, &on->input, 1, on->outputs, on->asked->result.output_count,
+                         &job->run_options);
 }
 
 static rj_status run(const kernel_job *job) {
     const trial *on = job->on;
     if (job->run_options.threads > 1)
-        return rj_kernel_run(job->kernel, &on->input, 1, on->outputs,
-                             on->asked->result.output_count, &job->run_options);
-    job->function(&on->input, on->outputs);
+        return run_checked(job);
+    if (job->function)
+        job->function(&on->input, on->outputs);
+    else
+        job->flexible_function(&on->input, on->outputs, job->run_options.shape.at,
+                               job->run_options.strides.at);
     return RJ_OK;
 }
 
@@ -68,10 +91,26 @@ static void call_roof(const void *user) {
               job->threads);
 }
 
-static kernel_job make_job(const trial *on, const configuration *chosen) {
-    return (kernel_job){.on = on,
-                        .options = RJ_OPTIONS(.cpu = chosen->cpu),
-                        .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
+static kernel_job make_job(const trial *on, const workload *work, const configuration *chosen) {
+    kernel_job job = {.on = on,
+                      .compiled = compile_as(chosen->kernel, work),
+                      .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
+    job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible);
+    return job;
+}
+
+/* A flexible function checks nothing, so a checked call comes first. */
+static bool set_up_call(kernel_job *job, problem *why) {
+    const request *asked = job->on->asked;
+    job->function = rj_kernel_function(job->kernel);
+    job->flexible_function = rj_kernel_flexible_function(job->kernel);
+    if (job->function)
+        return true;
+    job->run_options.shape =
+        asked->op.kind == RJ_BROADCAST ? asked->result.shape : asked->input.shape;
+    if (job->compiled.input.strides.set)
+        job->run_options.strides = asked->input.strides;
+    return succeeded(run_checked(job), why);
 }
 
 static uint64_t count_compiles(rj_context *context) {
@@ -88,7 +127,7 @@ static bool compile_and_check(kernel_job *job, double *compile_time, problem *wh
     const double elapsed = seconds_now() - start;
     *compile_time = count_compiles(on->context) > compiles ? elapsed : NAN;
 
-    job->function = rj_kernel_function(job->kernel);
+    TRY(set_up_call(job, why));
     memset(on->outputs[0], 0xa5, on->output_bytes); /* so that no earlier result can pass */
     return succeeded(run(job), why) && check_results(on->asked, on->input, on->outputs, why);
 }
@@ -129,14 +168,15 @@ static bool set_up(bench *self, const request *asked, trial *on, problem *why) {
     return true;
 }
 
-bool bench_measure(bench *self, const request *asked, measurement *found, problem *why) {
+bool bench_measure(bench *self, const workload *work, measurement *found, problem *why) {
+    const request *asked = &work->asked;
     trial on = {0};
     TRY(can_check(asked, why) && set_up(self, asked, &on, why));
     *found = (measurement){.bytes = (double)(on.span_bytes + on.output_bytes),
                            .versus_time = NAN,
                            .cache_hit_time = NAN};
-    kernel_job tested = make_job(&on, &self->how.tested);
-    kernel_job versus = make_job(&on, &self->how.versus);
+    kernel_job tested = make_job(&on, work, &self->how.tested);
+    kernel_job versus = make_job(&on, work, &self->how.versus);
     const bool ok = compile_and_check(&tested, &found->compile_time, why) &&
                     (!self->how.has_versus || compile_and_check(&versus, &(double){0}, why) ||
                      fail_in(why, "--versus"));

@@ -2,12 +2,23 @@
 #ifndef TOOLS_BENCH_MEASURE_H
 #define TOOLS_BENCH_MEASURE_H
 
-#include "common/request.h"
+#include "bench/workload.h"
 #include "common/results.h"
+
+/* compile_as in measure.c says how each is made. */
+typedef enum {
+    KERNEL_AS_STATED, /* flexible if the request has a ?, and otherwise exact */
+    KERNEL_EXACT,
+    KERNEL_FLEXIBLE
+} kernel_kind;
+
+/* For reports. NULL for KERNEL_AS_STATED. */
+const char *kernel_kind_name(kernel_kind kind);
 
 typedef struct {
     const char *cpu; /* NULL: native */
     int threads;
+    kernel_kind kernel;
 } configuration;
 
 typedef struct {
@@ -40,7 +51,7 @@ typedef struct {
 
 /* Close the bench even if this fails. */
 bool bench_open(bench *self, const method *how, problem *why);
-bool bench_measure(bench *self, const request *asked, measurement *found, problem *why);
+bool bench_measure(bench *self, const workload *work, measurement *found, problem *why);
 void bench_close(bench *self);
 
 #endif

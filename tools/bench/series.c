@@ -24,13 +24,13 @@ static bool measure_row(series *self, const workload *work, problem *why) {
         fprintf(stderr, "%td/%d %s", work - list->at + 1, list->count, work->name);
     measurement found;
     problem failure;
-    const bool ok = bench_measure(&self->bench, &work->asked, &found, &failure);
+    const bool ok = bench_measure(&self->bench, work, &found, &failure);
     if (self->shows_progress)
         fputs("\r\033[K", stderr);
 
     report_row row = {work, arguments, .error = ok ? NULL : failure.text};
     if (ok) {
-        self->outcomes[self->measured] = outcome_of(work, &found);
+        self->outcomes[self->measured] = outcome_of(work, &found, self->report.how);
         row.figures = self->outcomes[self->measured++].figures;
         row.form = found.form;
     } else if (self->failed++ == 0) {

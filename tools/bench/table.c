@@ -15,6 +15,8 @@ static int name_width(const workload_list *list) {
 }
 
 static void print_configuration(FILE *out, const configuration *shown) {
+    if (shown->kernel != KERNEL_AS_STATED)
+        fprintf(out, "%s kernels in ", kernel_kind_name(shown->kernel));
     fprintf(out, "%s code on %d thread%s", shown->cpu ? shown->cpu : "native", shown->threads,
             shown->threads == 1 ? "" : "s");
 }

@@ -1,6 +1,8 @@
 /* Adds workloads to a list, and filters it. */
 #include "bench/workload.h"
 
+#include "bench/sizes.h"
+
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,8 @@ static bool set_name(workload *work, const char *name, problem *why) {
     return left == 0 || fail(why, "the name is not UTF-8; save the file in that encoding");
 }
 
-bool add_workload(workload_list *list, const char *name, const request *asked, problem *why) {
+bool add_flexible_workload(workload_list *list, const char *name, const request *stated,
+                           const request *asked, problem *why) {
     if (list->count == MAX_WORKLOADS)
         return fail(why, "more than %d workloads", MAX_WORKLOADS);
     const bool is_full = (list->count & (list->count - 1)) == 0; /* room is a power of two */
@@ -32,8 +35,19 @@ bool add_workload(workload_list *list, const char *name, const request *asked, p
         list->at = grown;
     }
     TRY(set_name(&list->at[list->count], name, why));
+    list->at[list->count].stated = *stated;
     list->at[list->count++].asked = *asked;
     return true;
+}
+
+bool add_workload(workload_list *list, const char *name, const request *asked, problem *why) {
+    return add_flexible_workload(list, name, asked, asked, why);
+}
+
+void print_workload(FILE *out, const workload *work) {
+    request_print(out, &work->stated);
+    if (work->stated.is_flexible)
+        print_sizes(out, &work->stated, &work->asked);
 }
 
 char *workload_arguments(const workload *work) {
@@ -41,7 +55,7 @@ char *workload_arguments(const workload *work) {
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (out) {
-        request_print(out, &work->asked);
+        print_workload(out, work);
         fclose(out);
     }
     return text;

@@ -7,8 +7,9 @@
 enum { MAX_WORKLOADS = 10000 };
 
 typedef struct {
-    char name[64]; /* UTF-8 */
-    request asked;
+    char name[64];  /* UTF-8 */
+    request asked;  /* with no unknown */
+    request stated; /* the same, or with the ? that were typed */
 } workload;
 
 typedef struct {
@@ -17,7 +18,12 @@ typedef struct {
 } workload_list;
 
 bool add_workload(workload_list *list, const char *name, const request *asked, problem *why);
-/* The request as arguments. The caller frees it. NULL: no memory. */
+/* `asked` is `stated` with a number for each ?. */
+bool add_flexible_workload(workload_list *list, const char *name, const request *stated,
+                           const request *asked, problem *why);
+/* As the arguments of jit-bench. */
+void print_workload(FILE *out, const workload *work);
+/* The same as text. The caller frees it. NULL: no memory. */
 char *workload_arguments(const workload *work);
 /* Keeps those whose name or arguments hold `text`, in any letter case. */
 bool filter_workloads(workload_list *list, const char *text, problem *why);

@@ -1,6 +1,7 @@
 # redjit_add_kernel(<target> SYMBOL <name> CPU <cpu> REQUEST <jit-dump's arguments>...)
 #
 # Generates a kernel at build time and links it into <target>, whose sources include "<name>.h".
+# A ? in the request makes the kernel flexible.
 # REDJIT_JIT_DUMP, if set, is the path of the jit-dump to run.
 function(redjit_add_kernel target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SYMBOL;CPU" REQUEST)
@@ -25,6 +26,10 @@ function(redjit_add_kernel target)
     message(FATAL_ERROR "redjit_add_kernel: ${jit_dump} does not exist. "
                         "Install redjit with its tools, or set REDJIT_JIT_DUMP.")
   endif()
+
+  # VERBATIM leaves a ? unquoted, for the shell to match against files. A space makes it quote.
+  string(REGEX REPLACE ";([][0-9xX,+-]*[?][][0-9xX,?+-]*)(;|$)" ";\\1 \\2"
+         arg_REQUEST "${arg_REQUEST}")
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/redjit_kernels/${target}")
   set(object "${folder}/${arg_SYMBOL}.o")

@@ -75,7 +75,7 @@ static bool set_target(const flag *f, const char *text, problem *why) {
         ((rj_real *)f->target)->set = true;
         return parse_real(text, &((rj_real *)f->target)->value, why);
     case FLAG_LIST:
-        return parse_list(text, f->target, why);
+        return parse_open_list(text, f->target, f->unknown, why);
     case FLAG_DTYPE:
         return succeeded(rj_dtype_parse(text, f->target), why);
     case FLAG_CHOICE:
@@ -99,7 +99,7 @@ static bool take_flag(command_line *line, int position, const char *text, proble
 static bool continues_list(const char *argument) {
     struct stat status;
     const bool is_numbers =
-        strpbrk(argument, "0123456789") && !argument[strspn(argument, "0123456789+-,xX ()[]")];
+        strpbrk(argument, "0123456789?") && !argument[strspn(argument, "0123456789?+-,xX ()[]")];
     return is_numbers && !(stat(argument, &status) == 0 && S_ISREG(status.st_mode));
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     int64_t least;
     int64_t most;
     const char *const *choices;
+    uint64_t *unknown; /* if set, a list may hold ?, and this gets a bit for each */
 } flag;
 
 enum { MAX_FLAGS = 40, MAX_WORDS = 32768 };

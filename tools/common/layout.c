@@ -15,11 +15,22 @@ static bool too_large(problem *why) {
 bool slice_strides(const rj_list *whole, const rj_list *order, const rj_list *steps,
                    rj_list *strides, problem *why) {
     *strides = (rj_list){.set = true, .count = whole->count};
-    if (!rj_dense_strides(whole, order ? order->at : NULL, strides->at))
+    rj_list known = *whole;
+    for (int axis = 0; axis < known.count; axis++)
+        if (known.at[axis] == RJ_UNKNOWN)
+            known.at[axis] = 1;
+    if (!rj_dense_strides(&known, order ? order->at : NULL, strides->at))
         return too_large(why);
     for (int axis = 0; steps && axis < whole->count; axis++)
         if (__builtin_mul_overflow(strides->at[axis], steps->at[axis], &strides->at[axis]))
             return too_large(why);
+    bool is_unknown = false;
+    for (int i = whole->count - 1; i >= 0; i--) {
+        const int64_t axis = order ? order->at[i] : i;
+        if (is_unknown)
+            strides->at[axis] = RJ_UNKNOWN;
+        is_unknown |= whole->at[axis] == RJ_UNKNOWN;
+    }
     return true;
 }
 
@@ -58,7 +69,8 @@ static bool set_steps(rj_tensor *tensor, const char *text, problem *why) {
         if (steps.at[i] == 0)
             return fail(why, "step '%.80s' holds a 0", text);
         if (steps.at[i] == INT64_MIN ||
-            __builtin_mul_overflow(whole.at[i], llabs(steps.at[i]), &whole.at[i]))
+            (whole.at[i] != RJ_UNKNOWN &&
+             __builtin_mul_overflow(whole.at[i], llabs(steps.at[i]), &whole.at[i])))
             return too_large(why);
     }
     return slice_strides(&whole, NULL, &steps, &tensor->strides, why);

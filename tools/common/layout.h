@@ -5,7 +5,8 @@
 #include "common/problem.h"
 
 /* Sets the strides for "c", "f", "order:LIST" (axes in memory, outermost first) or "step:LIST"
- * (a slice of a dense array, with a step per axis). */
+ * (a slice of a dense array, with a step per axis). A stride that depends on an unknown extent is
+ * unknown. */
 bool set_layout(rj_tensor *tensor, const char *layout, problem *why);
 /* Whether the text looks like one of those layouts, other than "c". */
 bool names_strided_layout(const char *text);
@@ -14,7 +15,7 @@ bool names_strided_layout(const char *text);
 bool slice_strides(const rj_list *whole, const rj_list *order, const rj_list *steps,
                    rj_list *strides, problem *why);
 
-/* The rest take only what rj_infer has accepted, and so cannot overflow. */
+/* The rest take only what rj_infer has accepted, with nothing unknown, and so cannot overflow. */
 
 typedef struct {
     int64_t bytes;  /* from the lowest element to the end of the highest */

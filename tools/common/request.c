@@ -32,9 +32,11 @@ void add_op_flags(command_line *line, request_flags *typed) {
 
 void add_input_flags(command_line *line, request_flags *typed) {
     const flag flags[] = {
-        {"shape", FLAG_LIST, &typed->shape, "LIST", .help = "the input's extents"},
+        {"shape", FLAG_LIST, &typed->shape, "LIST", "the input's extents; ? leaves one to the call",
+         .unknown = &typed->unknown_extents},
         {"dtype", FLAG_DTYPE, &typed->dtype, "TYPE", .help = "the input's type (default: f32)"},
-        {"strides", FLAG_LIST, &typed->strides, "LIST", .help = "the input's strides, in elements"},
+        {"strides", FLAG_LIST, &typed->strides, "LIST",
+         "the input's strides, in elements; ? likewise", .unknown = &typed->unknown_strides},
         {"layout", FLAG_TEXT, &typed->layout, "LAYOUT",
          .help = "or c (the default), f, order:LIST, step:LIST"},
         {"offset", FLAG_INTEGER, &typed->offset, "N",
@@ -94,12 +96,12 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
     return true;
 }
 
-static bool make_input(const request_flags *typed, rj_tensor *input, problem *why) {
+bool request_make_input(const request_flags *typed, rj_tensor *input, problem *why) {
     if (!typed->shape.set)
         return fail(why, "--shape is missing; give one such as --shape 32x64");
     /* Inference cannot be left to refuse these, since it takes INT64_MIN for RJ_UNKNOWN. */
     for (int i = 0; i < typed->shape.count; i++)
-        if (typed->shape.at[i] < 0)
+        if (typed->shape.at[i] < 0 && !(typed->unknown_extents >> i & 1))
             return fail(why, "shape[%d] is %" PRId64 ", but cannot be negative", i,
                         typed->shape.at[i]);
     if (typed->layout && typed->strides.set)
@@ -109,11 +111,32 @@ static bool make_input(const request_flags *typed, rj_tensor *input, problem *wh
     return !typed->layout || set_layout(input, typed->layout, why);
 }
 
-bool request_make(const char *word, const request_flags *typed, request *made, problem *why) {
-    made->offset = typed->offset;
+bool request_infer(request *made, problem *why) {
+    /* Inference takes no unknown stride, and 0 suits any shape. */
+    rj_tensor input = made->input;
+    for (int i = 0; made->is_flexible && i < input.strides.count; i++)
+        if (input.strides.at[i] == RJ_UNKNOWN)
+            input.strides.at[i] = 0;
     made->result = RJ_INFERENCE();
-    return make_op(word, typed, &made->op, why) && make_input(typed, &made->input, why) &&
-           succeeded(rj_infer(&made->op, &made->input, 1, &made->result), why);
+    return succeeded(rj_infer(&made->op, &input, 1, &made->result), why);
+}
+
+bool request_make_open(const char *word, const request_flags *typed, request *made, problem *why) {
+    TRY(make_op(word, typed, &made->op, why) && request_make_input(typed, &made->input, why));
+    made->offset = typed->offset;
+    made->is_flexible =
+        typed->unknown_extents || typed->unknown_strides || has_unknown(&made->op.shape);
+    /* A flexible kernel would take this number for a ?. */
+    for (int i = 0; made->is_flexible && i < typed->strides.count; i++)
+        if (typed->strides.at[i] == RJ_UNKNOWN && !(typed->unknown_strides >> i & 1))
+            return fail(why, "strides[%d] is %" PRId64 ", which overflows", i, RJ_UNKNOWN);
+    return request_infer(made, why);
+}
+
+bool request_make(const char *word, const request_flags *typed, request *made, problem *why) {
+    TRY(request_make_open(word, typed, made, why));
+    return !made->is_flexible ||
+           fail(why, "the op's shape holds a ?, but here every extent must be a number");
 }
 
 static void print_list_flag(FILE *out, const char *name, const rj_list *list, char separator) {
@@ -121,6 +144,14 @@ static void print_list_flag(FILE *out, const char *name, const rj_list *list, ch
         return;
     fprintf(out, " --%s ", name);
     print_list(out, list, separator);
+}
+
+static void print_input_flag(FILE *out, const request *shown, const char *name, const rj_list *list,
+                             char separator) {
+    if (!list->set)
+        return;
+    fprintf(out, " --%s ", name);
+    (shown->is_flexible ? print_open_list : print_list)(out, list, separator);
 }
 
 static bool flags_can_state(const rj_op *op) {
@@ -155,10 +186,10 @@ void request_print(FILE *out, const request *shown) {
             fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
     }
     fprintf(out, " --dtype %s", rj_dtype_name(shown->input.dtype));
-    print_list_flag(out, "shape", &shown->input.shape, 'x');
+    print_input_flag(out, shown, "shape", &shown->input.shape, 'x');
     print_list_flag(out, "axes", &op->axes, ',');
     print_list_flag(out, "multiples", &op->multiples, ',');
-    print_list_flag(out, "strides", &shown->input.strides, ',');
+    print_input_flag(out, shown, "strides", &shown->input.strides, ',');
     if (op->keepdims == RJ_YES)
         fputs(" --keepdims", out);
     if (op->correction.set)

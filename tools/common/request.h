@@ -18,6 +18,8 @@ typedef struct {
     rj_dtype dtype;
     rj_list shape;
     rj_list strides;
+    uint64_t unknown_extents; /* a bit for each ? */
+    uint64_t unknown_strides;
     const char *layout;
     int64_t offset;
 } request_flags;
@@ -27,6 +29,7 @@ typedef struct {
     rj_tensor input;
     int64_t offset; /* elements from a page's start to the input's lowest element */
     rj_inference result;
+    bool is_flexible; /* the input or the op has an RJ_UNKNOWN */
 } request;
 
 void add_op_flags(command_line *line, request_flags *typed);
@@ -37,7 +40,13 @@ void add_threads_flag(command_line *line, int64_t *threads, const char *help);
 
 /* Flags add to, and win over, what the word says. The library has accepted the request made. */
 bool request_make(const char *word, const request_flags *typed, request *made, problem *why);
-/* As arguments that request_make turns into the same request. */
+/* The same, but the input and a broadcast's shape may hold ?. */
+bool request_make_open(const char *word, const request_flags *typed, request *made, problem *why);
+/* Fills in the result, from the op and the input. */
+bool request_infer(request *made, problem *why);
+/* The input that the flags describe. */
+bool request_make_input(const request_flags *typed, rj_tensor *input, problem *why);
+/* As arguments that request_make_open turns into the same request. */
 void request_print(FILE *out, const request *shown);
 
 bool request_has(const request *asked, rj_stat stat);

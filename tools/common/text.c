@@ -83,7 +83,7 @@ static bool refuse_list(const char *text, problem *why) {
     return fail(why, "'%.80s' is not a list of 64-bit whole numbers such as 2,3 or 2x3", text);
 }
 
-bool parse_list(const char *text, rj_list *list, problem *why) {
+bool parse_open_list(const char *text, rj_list *list, uint64_t *unknown, problem *why) {
     const char *at = skip_spaces(text);
     const char closer = *at == '(' ? ')' : *at == '[' ? ']' : '\0';
     if (closer)
@@ -92,8 +92,13 @@ bool parse_list(const char *text, rj_list *list, problem *why) {
     while (*at != closer) {
         if (list->count == RJ_MAX_RANK)
             return fail(why, "'%.40s...' has more than %d entries", text, RJ_MAX_RANK);
-        if (!take_integer(&at, &list->at[list->count++]))
+        if (*at == '?' && unknown) {
+            *unknown |= UINT64_C(1) << list->count;
+            list->at[list->count++] = RJ_UNKNOWN;
+            at++;
+        } else if (!take_integer(&at, &list->at[list->count++])) {
             return refuse_list(text, why);
+        }
         const char *next = skip_separator(at);
         /* Only a comma may trail, as in Python; and 1-3 is not two numbers. */
         if (*next == closer ? *skip_spaces(at) != ',' && *skip_spaces(at) != closer : next == at)
@@ -101,6 +106,10 @@ bool parse_list(const char *text, rj_list *list, problem *why) {
         at = next;
     }
     return !closer || !*skip_spaces(at + 1) || refuse_list(text, why);
+}
+
+bool parse_list(const char *text, rj_list *list, problem *why) {
+    return parse_open_list(text, list, NULL, why);
 }
 
 bool parse_choice(const char *text, const char *const *names, int *choice, problem *why) {
@@ -123,4 +132,26 @@ void print_list(FILE *out, const rj_list *list, char separator) {
             fputc(separator, out);
         fprintf(out, "%" PRId64, list->at[i]);
     }
+}
+
+bool has_unknown(const rj_list *list) {
+    for (int i = 0; i < list->count; i++)
+        if (list->at[i] == RJ_UNKNOWN)
+            return true;
+    return false;
+}
+
+void print_open_list(FILE *out, const rj_list *list, char separator) {
+    if (!has_unknown(list)) {
+        print_list(out, list, separator);
+        return;
+    }
+    for (int i = 0; i < list->count; i++) {
+        fputc(i > 0 ? separator : '\'', out);
+        if (list->at[i] == RJ_UNKNOWN)
+            fputc('?', out);
+        else
+            fprintf(out, "%" PRId64, list->at[i]);
+    }
+    fputc('\'', out);
 }

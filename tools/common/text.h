@@ -13,10 +13,15 @@ bool parse_real(const char *text, double *value, problem *why);
 bool parse_size(const char *text, int64_t *bytes, problem *why);
 /* Takes 32x64, 32,64, (32, 64), [32 64], (32,) and, for the empty list, () or nothing. */
 bool parse_list(const char *text, rj_list *list, problem *why);
+/* Also takes ?, which becomes RJ_UNKNOWN and sets its bit in `unknown`, unless that is NULL. */
+bool parse_open_list(const char *text, rj_list *list, uint64_t *unknown, problem *why);
 /* The position of `text`, in any letter case, among `names`, which end with NULL. */
 bool parse_choice(const char *text, const char *const *names, int *choice, problem *why);
 
 /* In a form that parse_list takes and that a shell leaves alone. */
 void print_list(FILE *out, const rj_list *list, char separator);
+/* The same for parse_open_list, with ? for RJ_UNKNOWN. */
+void print_open_list(FILE *out, const rj_list *list, char separator);
+bool has_unknown(const rj_list *list);
 
 #endif

@@ -37,11 +37,12 @@ static bool dump(const command_line *line, void *user, problem *why) {
     const settings *chosen = user;
     request asked;
     TRY(expect_words(line, (const char *[]){"the op"}, 1, why));
-    TRY(request_make(line->words[0], &chosen->typed, &asked, why));
+    TRY(request_make_open(line->words[0], &chosen->typed, &asked, why));
 
     char *data;
     size_t size;
-    const rj_options options = RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol);
+    const rj_options options =
+        RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol, .flexible = asked.is_flexible);
     TRY(succeeded(rj_dump(&asked.op, &asked.input, 1, &options, chosen->stage, &data, &size), why));
     const bool ok = write_dump(chosen, data, size, why);
     rj_free(data);
@@ -55,6 +56,7 @@ static const tool jit_dump = {
     .examples =
         "  jit-dump var_mean --shape 32x64x56x56 --axes 0,2,3\n"
         "  jit-dump argmax --shape 8x1000 --dtype bf16 --axis -1 --cpu haswell --emit asm\n"
+        "  jit-dump mean --shape '?x?x384' --axis 1\n"
         "  jit-dump tile --shape 4x5 --multiples 3,3 --emit ir\n"
         "  jit-dump mean --shape 49x8 --axis 0 --cpu neoverse-n1 --symbol pool --emit obj -o pool.o\n",
     .work = dump,

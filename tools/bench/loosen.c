@@ -1,0 +1,65 @@
+/* Decides which numbers of an exact request a flexible kernel leaves to the call. */
+#include "bench/loosen.h"
+
+#include "common/layout.h"
+
+#include <stdlib.h>
+
+enum { MAX_CHANNELS = 64 };
+
+static bool is_dense(const rj_tensor *input) {
+    const rj_list dense = strides_of(&RJ_TENSOR(.dtype = input->dtype, .shape = input->shape));
+    for (int a = 0; a < input->strides.count; a++)
+        if (input->shape.at[a] > 1 && input->strides.at[a] != dense.at[a])
+            return false;
+    return true;
+}
+
+/* The axis that moves least in memory, or -1 if none moves. */
+static int innermost_axis(const rj_tensor *input) {
+    if (!input->strides.set)
+        return input->shape.count - 1;
+    const int64_t *strides = input->strides.at;
+    int found = -1;
+    for (int a = 0; a < input->shape.count; a++)
+        if (input->shape.at[a] > 1 && strides[a] != 0 &&
+            (found < 0 || llabs(strides[a]) <= llabs(strides[found])))
+            found = a;
+    return found;
+}
+
+/* An extent of 1 stays known where it is repeated, since that is what makes the broadcast. */
+static void loosen_broadcast(const request *exact, int channels, request *loose) {
+    const rj_list *in = &exact->input.shape;
+    rj_list *out = &loose->op.shape;
+    *out = exact->result.shape;
+    for (int a = 0; a < out->count; a++) {
+        const int axis = a - out->count + in->count;
+        if (axis >= 0 && in->at[axis] != out->at[a])
+            loose->input.shape.at[axis] = 1;
+        if (axis < 0 || axis != channels || out->at[a] > MAX_CHANNELS)
+            out->at[a] = RJ_UNKNOWN;
+    }
+}
+
+request loosen(const request *exact) {
+    request loose = *exact;
+    rj_tensor *input = &loose.input;
+    loose.is_flexible = true;
+    if (element_count(&input->shape) == 0 || is_dense(input))
+        input->strides = (rj_list){0};
+    const int innermost = innermost_axis(input);
+    const int channels =
+        innermost >= 0 && input->shape.at[innermost] <= MAX_CHANNELS ? innermost : -1;
+    for (int a = 0; a < input->shape.count; a++) {
+        if (a == channels)
+            continue;
+        if (exact->op.kind != RJ_TILE_GRADIENT) /* which needs the extents that it divides */
+            input->shape.at[a] = RJ_UNKNOWN;
+        if (input->strides.set && input->strides.at[a] != 0 && input->strides.at[a] != 1)
+            input->strides.at[a] = RJ_UNKNOWN;
+    }
+    if (exact->op.kind == RJ_BROADCAST)
+        loosen_broadcast(exact, channels, &loose);
+    return loose;
+}
