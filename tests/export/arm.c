@@ -80,6 +80,16 @@ static void views_results_and_copies(void **state) {
     sweep("arm-any", 120, 1500, any_case);
 }
 
+static bool flexible_case(sweep_case *c) {
+    test_request request = draw_flexible_request(&c->rng);
+    return try_on_arm(c, &request);
+}
+
+static void flexible_kernels(void **state) {
+    (void)state;
+    sweep("arm-flexible", 30, 600, flexible_case);
+}
+
 /* Arm's fmaxnm and fminnm ignore a quiet NaN, but not a signalling one. */
 static bool signalling_case(sweep_case *c) {
     static const uint64_t signalling[] = {[RJ_F16] = 0x7c01,
@@ -136,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_statistic_of_every_type_in_every_form),
         cmocka_unit_test(views_results_and_copies),
+        cmocka_unit_test(flexible_kernels),
         cmocka_unit_test(signalling_nan_in_every_statistic),
         cmocka_unit_test(every_cpu_compiles_and_links),
     };

@@ -55,7 +55,10 @@ static const guarded_buffer *buffer_of(int operand) {
 
 /* Whole pages travel, so the runner's guards and gaps lie just where the trial's do. */
 static void call_runner(const void *const *inputs, void *const *outputs) {
-    job next = {.buffer_count = 1 + current->inference.output_count};
+    job next = {.buffer_count = 1 + current->inference.output_count,
+                .is_flexible = current->request.options.flexible};
+    memcpy(next.shape, request_call_shape(&current->request)->at, sizeof next.shape);
+    memcpy(next.strides, current->request.input.strides.at, sizeof next.strides);
     memcpy(next.library, current_library->text, sizeof next.library);
     for (int i = 0; i < next.buffer_count; i++) {
         const unsigned char *first = i ? outputs[i - 1] : inputs[0];

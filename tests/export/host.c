@@ -23,16 +23,19 @@ static bool matches_jit(sweep_case *c, void *library) {
     const union {
         void *address;
         rj_function function;
+        rj_flexible_function flexible_function;
     } exported = {dlsym(library, JOB_SYMBOL)};
     if (!exported.address)
         return trial_fail(t, "the library lacks the symbol");
     for (int round = 0; round < 3; round++) {
         const data_kind kind = random_below(&c->rng, data_kind_count(t->request.input.dtype));
         trial_fill(t, kind, (uint32_t)random_bits(&c->rng));
+        t->flexible_function = rj_kernel_flexible_function(c->kernel);
         if (!run_at_both_guards(t, rj_kernel_function(c->kernel)))
             return false;
         const uint64_t digest = trial_digest(t);
-        if (!run_at_both_guards(t, exported.function))
+        t->flexible_function = exported.flexible_function;
+        if (!run_at_both_guards(t, t->request.options.flexible ? NULL : exported.function))
             return false;
         if (trial_digest(t) != digest)
             return trial_fail(t, "the object's bits differ from the JIT's");
@@ -40,8 +43,7 @@ static bool matches_jit(sweep_case *c, void *library) {
     return true;
 }
 
-static bool same_bits_case(sweep_case *c) {
-    test_request request = draw_any_request(&c->rng);
+static bool has_same_bits(sweep_case *c, test_request request) {
     request.options.cpu = draw_runnable_cpu(&c->rng);
     library_path path;
     if (!sweep_compile(c, &request, NULL) || !library_make(&c->trial, "ld", &path))
@@ -55,9 +57,18 @@ static bool same_bits_case(sweep_case *c) {
     return ok;
 }
 
+static bool same_bits_case(sweep_case *c) {
+    return has_same_bits(c, draw_any_request(&c->rng));
+}
+
+static bool flexible_case(sweep_case *c) {
+    return has_same_bits(c, draw_flexible_request(&c->rng));
+}
+
 static void objects_give_the_bits_of_the_jit(void **state) {
     (void)state;
     sweep("exported", 80, 1000, same_bits_case);
+    sweep("exported-flexible", 15, 400, flexible_case);
 }
 
 static void header_states_constant_axes_and_output_strides(void **state) {

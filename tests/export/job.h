@@ -9,6 +9,9 @@
 
 typedef struct {
     char library[256]; /* it stays loaded until a job names another */
+    int64_t is_flexible;
+    int64_t shape[RJ_MAX_RANK];
+    int64_t strides[RJ_MAX_RANK];
     int64_t buffer_count;
     struct {
         uint64_t size;             /* whole pages */

@@ -13,12 +13,12 @@ static bool succeeds(const char *const *command) {
 }
 
 static bool write_object(trial *t, const char *path) {
-    const test_request *request = &t->request;
-    rj_options options = request->options;
+    const test_request request = request_to_compile(&t->request);
+    rj_options options = request.options;
     options.symbol = JOB_SYMBOL;
     char *object;
     size_t size;
-    if (rj_dump(&request->op, &request->input, 1, &options, RJ_STAGE_OBJECT, &object, &size))
+    if (rj_dump(&request.op, &request.input, 1, &options, RJ_STAGE_OBJECT, &object, &size))
         return trial_fail(t, "rj_dump: %s", rj_last_error());
     FILE *file = fopen(path, "wb");
     const bool written = file && fwrite(object, size, 1, file) == 1;

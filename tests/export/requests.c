@@ -60,3 +60,13 @@ test_request draw_any_request(random_source *rng) {
         draw_out_strides(rng, &request);
     return request;
 }
+
+test_request draw_flexible_request(random_source *rng) {
+    test_request request = draw_any_request(rng);
+    request.options.flexible = true;
+    request.options.out_strides = (rj_list){0};
+    request.unknown_extents = random_bits(rng);
+    request.unknown_extents |= random_bits(rng);
+    request.unknown_strides = request.input.strides.set ? random_bits(rng) : 0;
+    return request;
+}

@@ -7,5 +7,7 @@
 
 /* A reduction in any form or of any view, a quantised mean, or a tile. */
 test_request draw_any_request(random_source *rng);
+/* The same, with most extents and some strides left to the call. */
+test_request draw_flexible_request(random_source *rng);
 
 #endif

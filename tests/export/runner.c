@@ -17,7 +17,13 @@ static void require(bool holds, const char *step) {
     }
 }
 
-static rj_function load(const job *next) {
+typedef union {
+    void *address;
+    rj_function exact;
+    rj_flexible_function flexible;
+} entry;
+
+static entry load(const job *next) {
     static char loaded[sizeof next->library];
     static void *library;
     if (!library || strcmp(loaded, next->library) != 0) {
@@ -27,12 +33,9 @@ static rj_function load(const job *next) {
         require(library, "load the library");
         memcpy(loaded, next->library, sizeof loaded);
     }
-    const union {
-        void *address;
-        rj_function function;
-    } found = {dlsym(library, JOB_SYMBOL)};
+    const entry found = {dlsym(library, JOB_SYMBOL)};
     require(found.address, "find the kernel");
-    return found.function;
+    return found;
 }
 
 static char *receive_pages(size_t size) {
@@ -54,7 +57,11 @@ static void run(const job *next) {
         operands[i] = pages[i] + next->buffers[i].start;
     }
     require(mprotect(pages[0], next->buffers[0].size, PROT_READ) == 0, "protect the input");
-    load(next)((const void *[]){operands[0]}, operands + 1);
+    const void *inputs[] = {operands[0]};
+    if (next->is_flexible)
+        load(next).flexible(inputs, operands + 1, next->shape, next->strides);
+    else
+        load(next).exact(inputs, operands + 1);
     for (int i = 0; i < count; i++) {
         if (i > 0)
             fwrite(pages[i], next->buffers[i].size, 1, stdout);

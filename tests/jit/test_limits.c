@@ -10,6 +10,7 @@
 #include <string.h>
 
 enum { KERNEL_STACK = 64 << 10, COMPILE_STACK = 512 << 10, MAX_CODE = 160 << 10 };
+enum { MAX_FLEXIBLE_CODE = 4 * MAX_CODE }; /* for all its variants */
 
 typedef struct {
     sweep_case *c;
@@ -29,7 +30,12 @@ static void *run(void *argument) {
     job *j = argument;
     trial *t = &j->c->trial;
     j->top = __builtin_frame_address(0);
-    rj_kernel_function(j->c->kernel)((const void *[]){t->input}, t->outputs);
+    const void *inputs[] = {t->input};
+    const rj_tensor *x = &t->request.input;
+    if (t->request.options.flexible)
+        rj_kernel_flexible_function(j->c->kernel)(inputs, t->outputs, x->shape.at, x->strides.at);
+    else
+        rj_kernel_function(j->c->kernel)(inputs, t->outputs);
     return NULL;
 }
 
@@ -61,7 +67,7 @@ static bool stays_within_limits(sweep_case *c, const test_request *request) {
         return false;
     if (used > COMPILE_STACK)
         return trial_fail(&c->trial, "the compile took %zu bytes of stack", used);
-    if (rj_kernel_code_size(c->kernel) > MAX_CODE)
+    if (rj_kernel_code_size(c->kernel) > (request->options.flexible ? MAX_FLEXIBLE_CODE : MAX_CODE))
         return trial_fail(&c->trial, "%zu bytes of code", rj_kernel_code_size(c->kernel));
     used = stack_used(run, &j);
     return used <= KERNEL_STACK ||
@@ -124,6 +130,37 @@ static void copies_that_pass_through_buffers(void **state) {
     sweep("staged", 8, 200, transposed_copy_case);
 }
 
+/* Each variant has a frame of its own, so the shapes reach them all. */
+static bool flexible_case(sweep_case *c) {
+    static const int64_t rows[] = {3, 40, 3000};
+    static const int64_t columns[] = {1, 3, 20, 300, 5000};
+    test_request request = request_of(draw_dtype(&c->rng));
+    request.options =
+        RJ_OPTIONS(.cpu = test_targets[random_below(&c->rng, TARGET_COUNT)], .flexible = true);
+    request.unknown_extents = 3;
+    request.input.shape = (rj_list)RJ_DIMS(2, 2);
+    request.op.axes = (rj_list)RJ_AXES(c->index % 2);
+    draw_stats(&c->rng, &request, c->index % 3 ? 3 : STAT_COUNT);
+    draw_attributes(&c->rng, &request);
+    if (c->index % 5 == 4) {
+        request.op = RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(2, 2));
+        request.input.strides = (rj_list)RJ_DIMS(1, 3000);
+    }
+    for (int i = 0; i < COUNT_OF(rows) * COUNT_OF(columns); i++) {
+        request.input.shape =
+            (rj_list)RJ_DIMS(rows[i % COUNT_OF(rows)], columns[i / COUNT_OF(rows)]);
+        if (request.input.shape.at[0] * request.input.shape.at[1] < 1000000 &&
+            !stays_within_limits(c, &request))
+            return false;
+    }
+    return true;
+}
+
+static void flexible_kernels(void **state) {
+    (void)state;
+    sweep("flexible", 5, 150, flexible_case);
+}
+
 /* Too large to run, so it is only compiled. */
 static void the_most_loops_that_a_plan_can_have(void **state) {
     enum { LOOPS = 48 };
@@ -148,6 +185,7 @@ int main(void) {
         cmocka_unit_test(every_statistic_at_once),
         cmocka_unit_test(rank_64_with_alternating_axes),
         cmocka_unit_test(copies_that_pass_through_buffers),
+        cmocka_unit_test(flexible_kernels),
         cmocka_unit_test(the_most_loops_that_a_plan_can_have),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -177,8 +177,22 @@ static void minus_one_in_a_broadcast(void **state) {
     const char *lacking = "!has -1 on axis 1, which the input's shape (3) lacks";
     expect_row(op, INPUT(RJ_F32, 3), ROW(no, lacking, no, no, lacking, no, no));
     expect_row(TO_SHAPE(RJ_BROADCAST, -2, 3), MATRIX, EVERYWHERE("!op.shape[0] is -2"));
-    expect_row(TO_SHAPE(RJ_BROADCAST, RJ_UNKNOWN, 3), MATRIX, EVERYWHERE("!cannot be negative"));
     expect_row(TO_SHAPE(RJ_BROADCAST_GRADIENT, -1, 3), MATRIX, EVERYWHERE("!op.shape[0] is -1"));
+}
+
+static void unknown_extents_in_a_broadcast(void **state) {
+    (void)state;
+    const rj_op op = TO_SHAPE(RJ_BROADCAST, RJ_UNKNOWN, 3);
+    expect_row(op, INPUT(RJ_F32, 3), EVERYWHERE("f32(?, 3)"));
+    expect_row(op, INPUT(RJ_F32, 1, 1), EVERYWHERE("f32(?, 3)"));
+    expect_row(op, INPUT(RJ_F32, RJ_UNKNOWN, 1), EVERYWHERE("f32(?, 3)"));
+    expect_row(op, MATRIX, EVERYWHERE("f32(2, 3)"));
+    expect_row(op, INPUT(RJ_F32, 4), EVERYWHERE("!does not broadcast"));
+
+    const rj_tensor input = INPUT(RJ_F32, 1, 3);
+    rj_inference result = RJ_INFERENCE();
+    expect_ok(rj_infer(&op, &input, 1, &result));
+    assert_true(result.deferred && !result.identity);
 }
 
 static void broadcasts_both_ways(void **state) {
@@ -264,6 +278,7 @@ int main(void) {
         cmocka_unit_test(truth_of_bytes),
         cmocka_unit_test(integers_summed_to_a_shape),
         cmocka_unit_test(minus_one_in_a_broadcast),
+        cmocka_unit_test(unknown_extents_in_a_broadcast),
         cmocka_unit_test(broadcasts_both_ways),
         cmocka_unit_test(multiples),
         cmocka_unit_test(attributes_of_one_dialect),

@@ -71,6 +71,16 @@ static void text_as_people_type_and_save_it(void **state) {
     expect_text(parse("var,l2(axes=[])"), "v1:var,l2(axes=[])");
 }
 
+static void a_question_mark_is_an_unknown_extent(void **state) {
+    (void)state;
+    const rj_op meant = RJ_OP(.kind = RJ_BROADCAST, .shape = RJ_DIMS(RJ_UNKNOWN, 3, RJ_UNKNOWN));
+    const rj_op read = parse("broadcast(shape=[ ? , 3,?])");
+    assert_true(rj_op_equal(&read, &meant));
+    expect_text(meant, "v1:broadcast(shape=[?,3,?])");
+    expect_bad("broadcast(shape=[?3])", RJ_ERROR_ARGUMENT, "at byte 19");
+    expect_bad("broadcast(shape=[-?])", RJ_ERROR_ARGUMENT, "in shape");
+}
+
 static void text_cut_anywhere_is_refused(void **state) {
     (void)state;
     for (int length = 1; length < (int)strlen(version_1); length++) {
@@ -230,6 +240,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_1_reads_and_writes),
         cmocka_unit_test(text_as_people_type_and_save_it),
+        cmocka_unit_test(a_question_mark_is_an_unknown_extent),
         cmocka_unit_test(text_cut_anywhere_is_refused),
         cmocka_unit_test(refusals_give_the_position_and_the_cause),
         cmocka_unit_test(what_text_cannot_hold_is_refused),
