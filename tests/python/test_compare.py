@@ -10,12 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import redjit
+
 TOOLS = Path(__file__).parents[2] / "tools"
 
 
 def compare(*arguments):
+    peers = [] if "--jobs" in arguments else ["--peers", "numpy"]
     path = os.pathsep.join([str(TOOLS), *sys.path])
-    command = [sys.executable, "-m", "compare", "--peers", "numpy", *map(str, arguments)]
+    command = [sys.executable, "-m", "compare", *peers, *map(str, arguments)]
     environment = {**os.environ, "PYTHONPATH": path}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
@@ -48,6 +51,8 @@ def test_report_agrees_with_its_figures(tmp_path):
         ("--json", "no/such/folder.json"),
         ("--chart", "chart.doc"),
         ("--load", __file__),
+        ("--rounds", "0"),
+        ("--scale", "nan"),
     ],
 )
 def test_refusals_name_the_argument(flag, value):
@@ -76,3 +81,34 @@ def test_input_has_its_layout(monkeypatch):
     for layout, strides in [("order:1,2,0", (1, 8, 2)), ("step:1,1,2", (24, 8, 2))]:
         x = make_input(Workload("view", "sum", "u8", (2, 3, 4), (0,), layout))
         assert (x.shape, x.strides, x.ctypes.data % 64) == ((2, 3, 4), strides, 0)
+
+
+def test_jobs_report_agrees_with_its_figures(tmp_path):
+    saved = tmp_path / "run.json"
+    done = compare("--jobs", "--filter", "de", "--rounds", 2, "--scale", 0.005, "--json", saved)
+    assert done.returncode == 0, done.stderr
+    (times,) = json.loads(saved.read_text())["jobs"].values()
+    assert [len(rounds) for rounds in times.values()] == [2, 2, 2]
+    numpy, first, second = map(statistics.median, times.values())
+    assert f"| geometric mean | | | {numpy / first:.3g} | | {numpy / second:.3g} |" in done.stdout
+
+
+def test_flags_of_the_suite_and_of_the_jobs_do_not_mix():
+    assert "--peers is not for --jobs" in compare("--jobs", "--peers", "jax").stderr
+    assert "--seed is only for --jobs" in compare("--seed", 2).stderr
+    assert "matches none of clips" in compare("--jobs", "--filter", "nothing").stderr
+
+
+@pytest.mark.parametrize(
+    "job", ["clips", "photos", "batches", "decode", "tokens", "windows", "notebook"]
+)
+def test_job_is_seeded_and_its_check_sees_a_wrong_result(monkeypatch, job):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.jobs.recipes import make_job
+    from compare.jobs.work import first_wrong
+
+    results = make_job(job, 1, 0.01).run(redjit)
+    expected = make_job(job, 1, 0.01).expected()
+    assert first_wrong(results, expected) is None
+    results[-1] = results[-1] + 0.01 * (1 + abs(expected[-1] * 1.0))
+    assert first_wrong(results, expected) == len(results) - 1

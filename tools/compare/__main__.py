@@ -8,6 +8,9 @@ from pathlib import Path
 
 from compare.contenders import PEERS, TITLES, load
 from compare.figures import Run
+from compare.jobs.recipes import JOBS
+from compare.jobs.rounds import run_jobs
+from compare.jobs.table import jobs_markdown
 from compare.measure import confine_to, measure
 from compare.report import markdown
 from compare.suite import read_suite
@@ -18,6 +21,18 @@ def thread_count(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= cpus:
         raise argparse.ArgumentTypeError(f"{text!r} is not from 1 to {cpus}, the number of CPUs")
     return int(text)
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def fraction(text: str) -> float:
+    if not 0 < float(text) <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not above 0 and at most 1")
+    return float(text)
 
 
 def peer_list(text: str) -> list[str]:
@@ -51,7 +66,21 @@ def make_parser() -> argparse.ArgumentParser:
     add("--json", type=output_path, metavar="FILE", help="save the figures")
     add("--chart", type=chart_path, metavar="FILE", help="draw the speedups, as .svg or .png")
     add("--load", metavar="FILE", help="report the figures that --json saved, and run nothing")
+    add("--jobs", action="store_true", help="time whole jobs of changing shapes, against NumPy")
+    add("--rounds", type=whole_number, default=5, metavar="N", help="of --jobs (default: 5)")
+    add("--seed", type=whole_number, default=1, metavar="N", help="of --jobs (default: 1)")
+    add("--scale", type=fraction, default=1.0, metavar="X", help="run this part of each job")
     return parser
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = make_parser()
+    asked = parser.parse_args()
+    foreign = ["threads", "peers", "chart", "load"] if asked.jobs else ["rounds", "seed", "scale"]
+    for name in foreign:
+        if getattr(asked, name) != parser.get_default(name):
+            parser.error(f"--{name} is {'not' if asked.jobs else 'only'} for --jobs")
+    return asked
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -86,8 +115,17 @@ def run_suite(text_filter: str, peers: list[str], threads: int) -> Run:
     return measure(suite, contenders, threads)
 
 
-def main() -> None:
-    asked = make_parser().parse_args()
+def compare_jobs(asked: argparse.Namespace) -> None:
+    names = [name for name in JOBS if asked.filter.lower() in name]
+    if not names:
+        sys.exit(f"compare: --filter {asked.filter!r} matches none of {', '.join(JOBS)}")
+    run = run_jobs(names, asked.rounds, asked.seed, asked.scale)
+    if asked.json:
+        write_whole(asked.json, json.dumps(run, indent=1).encode() + b"\n")
+    print(jobs_markdown(run))
+
+
+def compare_suite(asked: argparse.Namespace) -> None:
     if asked.chart:
         from compare.chart import draw  # before the run, in case Matplotlib is missing
     if asked.load:
@@ -99,6 +137,11 @@ def main() -> None:
     print(markdown(run))
     if asked.chart:
         write_whole(asked.chart, draw(run, asked.chart.suffix[1:].lower()))
+
+
+def main() -> None:
+    asked = parse_arguments()
+    (compare_jobs if asked.jobs else compare_suite)(asked)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Whole jobs whose shapes keep changing, timed in fresh processes with their first calls."""
