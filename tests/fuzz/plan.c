@@ -73,6 +73,14 @@ static void check_accumulation(const drawn_request *asked, const rj_plan *whole)
     check_schedule(&plan, asked->tuning);
 }
 
+/* From a hash, so that the bytes still make the request that they always made. */
+static uint64_t choices_of(const uint8_t *data, size_t size) {
+    uint64_t hash = size;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ hash >> 29 ^ data[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const drawn_request asked = draw_request(data, size);
     rj_plan plan;
@@ -87,5 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_accumulation(&asked, &plan);
     else
         check_schedule(&plan, asked.tuning);
+    if (size % 4 == 1) /* the variants take several times as long */
+        check_flexible(&asked, &result.shape, &plan, choices_of(data, size));
     return 0;
 }

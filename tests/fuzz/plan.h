@@ -16,5 +16,10 @@ typedef struct {
 drawn_request draw_request(const uint8_t *data, size_t size);
 /* Schedules the plan, and checks the bounds that the emitters rely on. */
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning);
+/* Those of the bounds that hold for a variant, whatever the call. */
+void check_variant(const rj_schedule *schedule);
+/* `choices` picks the numbers to leave unknown. `exact` is the plan of the request itself. */
+void check_flexible(const drawn_request *asked, const rj_list *out_shape, const rj_plan *exact,
+                    uint64_t choices);
 
 #endif

@@ -112,3 +112,16 @@ void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {
     else
         check_nest(plan, schedule.tuning, &schedule.reduce);
 }
+
+void check_variant(const rj_schedule *schedule) {
+    const rj_plan *plan = schedule->plan;
+    REQUIRE(isfinite(schedule->cycles));
+    if (plan->recipe.work == RJ_WORK_REDUCE) {
+        check_panel(plan, schedule->tuning, &schedule->reduce);
+        REQUIRE(schedule->reduce.block_steps <= schedule->reduce.numerics.max_steps);
+    } else if (schedule->copy.nest.panel.is_staged) {
+        check_stages(schedule->tuning, &schedule->copy);
+    } else {
+        check_stores(plan, schedule->tuning, &schedule->copy.nest);
+    }
+}
