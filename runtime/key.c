@@ -4,6 +4,7 @@
 #include "jit/jit.h"
 #include "runtime/float_mode.h"
 #include "shape/base/error.h"
+#include "shape/plan/exact.h"
 #include "shape/plan/flexible.h"
 
 #include <string.h>

@@ -8,6 +8,7 @@
 #include "shape/infer/infer.h"
 #include "shape/infer/kind.h"
 #include "shape/op/check.h"
+#include "shape/plan/exact.h"
 
 #include <inttypes.h>
 #include <string.h>

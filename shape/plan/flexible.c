@@ -9,6 +9,7 @@
 #include "shape/infer/infer.h"
 #include "shape/infer/recipe_write.h"
 #include "shape/op/check.h"
+#include "shape/plan/exact.h"
 #include "shape/plan/nest.h"
 
 #include <inttypes.h>

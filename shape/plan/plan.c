@@ -1,13 +1,7 @@
-/* Checks that a request can be compiled, makes its exact plan, and hashes plans. */
+/* What follows from a plan alone: whether it needs indices, and its hash. */
 #include "shape/plan/plan.h"
 
-#include "shape/base/error.h"
-#include "shape/base/list.h"
-#include "shape/infer/infer.h"
 #include "shape/op/stat.h"
-#include "shape/plan/nest.h"
-
-#include <inttypes.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -17,57 +11,6 @@ bool rj_wants_index(const rj_recipe *recipe) {
         if (rj_stat_rows[recipe->stats[i]].result == RJ_RESULT_INDEX)
             return true;
     return false;
-}
-
-static rj_status check_limit(const char *side, const rj_list *shape, int64_t elements) {
-    if (elements <= RJ_MAX_ELEMENTS)
-        return RJ_OK;
-    return rj_fail(RJ_ERROR_LIMIT,
-                   "the %s's shape %s has %" PRId64
-                   " elements, beyond a kernel's limit of %" PRId64,
-                   side, rj_list_show(shape).text, elements, RJ_MAX_ELEMENTS);
-}
-
-rj_status rj_check_out_strides(const rj_request *request, const rj_list *strides) {
-    static const char name[] = "out_strides";
-    if (!strides)
-        return RJ_OK;
-    RJ_TRY(rj_list_check(name, strides));
-    if (!strides->set)
-        return RJ_OK;
-    RJ_TRY(rj_check_strides(name, strides, &request->shape, request->outputs, request->out_bytes));
-    return request->outputs > 0 ? rj_check_disjoint(name, strides, &request->shape) : RJ_OK;
-}
-
-static rj_status make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
-                      size_t input_count, const rj_list *out_strides, const int64_t *index_strides,
-                      rj_plan *plan) {
-    rj_request request;
-    RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
-    if (request.in_elements == RJ_UNKNOWN || request.outputs == RJ_UNKNOWN)
-        return rj_fail(RJ_ERROR_ARGUMENT,
-                       "shape %s has an unknown extent, but compiling needs them all, unless the "
-                       "kernel is to be flexible (%s dialect)",
-                       rj_list_show(request.outputs == RJ_UNKNOWN && op->kind == RJ_BROADCAST
-                                        ? &request.shape
-                                        : &request.input->shape)
-                           .text,
-                       request.dialect->name);
-    RJ_TRY(check_limit("input", &request.input->shape, request.in_elements));
-    RJ_TRY(check_limit("output", &request.shape, request.outputs));
-    RJ_TRY(rj_check_out_strides(&request, out_strides));
-    rj_make_nest(&request, out_strides, index_strides, NULL, plan);
-    return RJ_OK;
-}
-
-rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                       const rj_list *out_strides, rj_plan *plan) {
-    return make(RJ_EDITION_LATEST, op, inputs, input_count, out_strides, NULL, plan);
-}
-
-rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
-                            const int64_t *index_strides, rj_plan *plan) {
-    return make(edition, op, part, 1, NULL, index_strides, plan);
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {

@@ -3,7 +3,8 @@
 #ifndef RJ_SHAPE_PLAN_PLAN_H
 #define RJ_SHAPE_PLAN_PLAN_H
 
-#include "shape/infer/request.h"
+#include "shape/infer/recipe.h"
+#include "shape/op/dialect.h"
 
 /* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
 enum { RJ_MAX_LOOPS = 48 };
@@ -92,17 +93,6 @@ typedef struct {
 static inline rj_loop_unknowns rj_unknowns_of(const rj_plan *plan, int loop) {
     return plan->is_flexible ? plan->flexible.loops[loop] : (rj_loop_unknowns){0};
 }
-
-/* Checks a request, infers it, and makes its plan. `out_strides` may be NULL or unset. The op and
- * the inputs have come through shape/base/sized.h. */
-rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
-                       const rj_list *out_strides, rj_plan *plan);
-/* The same for a part of a larger array, whose flat index has these strides along the axes. */
-rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
-                            const int64_t *index_strides, rj_plan *plan);
-
-/* `strides` may be NULL or unset. */
-rj_status rj_check_out_strides(const rj_request *request, const rj_list *strides);
 
 bool rj_wants_index(const rj_recipe *recipe);
 

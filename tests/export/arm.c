@@ -1,4 +1,5 @@
 /* Exported AArch64 kernels, run under qemu and judged here. */
+#include "shape/plan/exact.h"
 #include "shape/schedule/schedule.h"
 #include "shape/target/target.h"
 #include "tests/export/emulator.h"

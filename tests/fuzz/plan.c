@@ -1,6 +1,7 @@
 /* Input: the choices that make a request. */
 #include "tests/fuzz/plan.h"
 #include "shape/plan/accumulation.h"
+#include "shape/plan/exact.h"
 
 /* The lowest and the highest offset that is visited. */
 typedef struct {

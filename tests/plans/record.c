@@ -1,6 +1,7 @@
 /* Prints the plan and the assembly of a few hundred seeded requests on four targets. A change that
  * only rearranges code must leave this output as it was: see docs/architecture.md. */
 #include "jit/jit.h"
+#include "shape/plan/exact.h"
 #include "tests/export/requests.h"
 #include "tests/support/draw.h"
 #include "tests/support/element.h"

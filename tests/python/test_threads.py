@@ -39,9 +39,13 @@ def test_a_bad_thread_count_changes_nothing(threads):
 
 def test_python_threads_share_each_compile():
     arrays = [np.arange(50021 + i, dtype="u4") for i in range(4)]
+
+    def total(x):
+        return redjit.compile(x, "sum")(x)[0]
+
     before = redjit.cache_info().misses
     with ThreadPoolExecutor(4) as pool:
-        sums = list(pool.map(redjit.sum, [x for x in arrays for _ in range(8)]))
+        sums = list(pool.map(total, [x for x in arrays for _ in range(8)]))
     assert sums == [x.sum() for x in arrays for _ in range(8)]
     assert redjit.cache_info().misses - before == len(arrays)
 

@@ -2,6 +2,7 @@
 
 #include "jit/ir/flow.h"
 #include "jit/jit.h"
+#include "shape/plan/exact.h"
 #include "shape/schedule/schedule.h"
 #include "tests/support/draw.h"
 

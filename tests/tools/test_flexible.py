@@ -94,14 +94,15 @@ def test_bench_compiles_what_was_stated(bench):
     assert code("--shape", "?", "--sizes", 99, "--versus", "flexible") == exact
 
 
-def test_versus_flexible(bench, tmp_path):
+@pytest.mark.parametrize("kind", ["flexible", "policy"])
+def test_versus_another_kind(bench, tmp_path, kind):
     rows = ["sum\tf32\t70x3\t0", "max\tu8\t9x80\t1\tstep:2,-1", "tile\ti16\t5x70\t2,3\tf"]
     rows += ["broadcast(shape=[4,6,70])\tf32\t1x70", "tile_gradient(multiples=[2])\tf32\t140"]
     (tmp_path / "suite").write_text("".join(f"r{i}\t{row}\n" for i, row in enumerate(rows)))
-    found = report(bench, "--suite", "suite", "--versus", "flexible")
+    found = report(bench, "--suite", "suite", "--versus", kind)
     ratios = [row["versus_time_us"] / row["time_us"] for row in found["rows"]]
     summary = found["summary"]["over_exact"]
-    assert (found["kernel"], found["versus"]["kernel"]) == ("exact", "flexible")
+    assert (found["kernel"], found["versus"]["kernel"]) == ("exact", kind)
     assert [row["over_exact"] for row in found["rows"]] == pytest.approx(ratios, 1e-5)
     assert summary["median"] == pytest.approx(statistics.median(ratios), 1e-5)
     assert summary["worst"] == pytest.approx(max(ratios), 1e-5)

@@ -32,6 +32,7 @@ typedef struct {
     rj_kernel *kernel;
     rj_function function; /* one of these is set */
     rj_flexible_function flexible_function;
+    bool is_prepared; /* and so has neither function */
 } kernel_job;
 
 typedef struct {
@@ -41,19 +42,21 @@ typedef struct {
 } roof_job;
 
 const char *kernel_kind_name(kernel_kind kind) {
-    static const char *const names[] = {[KERNEL_EXACT] = "exact", [KERNEL_FLEXIBLE] = "flexible"};
+    static const char *const names[] = {
+        [KERNEL_EXACT] = "exact", [KERNEL_FLEXIBLE] = "flexible", [KERNEL_POLICY] = "policy"};
     return names[kind];
 }
 
 static request compile_as(kernel_kind kind, const workload *work) {
     if (kind == KERNEL_FLEXIBLE && !work->stated.is_flexible)
         return loosen(&work->asked);
-    return kind == KERNEL_EXACT ? work->asked : work->stated;
+    return kind == KERNEL_EXACT || kind == KERNEL_POLICY ? work->asked : work->stated;
 }
 
 static rj_status compile(const kernel_job *job, rj_kernel **kernel) {
     const request *asked = &job->compiled;
-    return rj_compile(job->on->context, &asked->op, &asked->input, 1, &job->options, kernel);
+    return (job->is_prepared ? rj_prepare : rj_compile)(job->on->context, &asked->op, &asked->input,
+                                                        1, &job->options, kernel);
 }
 
 static rj_status run_checked(const kernel_job *job) {
@@ -64,7 +67,7 @@ static rj_status run_checked(const kernel_job *job) {
 
 static rj_status run(const kernel_job *job) {
     const trial *on = job->on;
-    if (job->run_options.threads > 1)
+    if (job->run_options.threads > 1 || job->is_prepared)
         return run_checked(job);
     if (job->function)
         job->function(&on->input, on->outputs);
@@ -93,6 +96,7 @@ static void call_roof(const void *user) {
 
 static kernel_job make_job(const trial *on, const workload *work, const configuration *chosen) {
     kernel_job job = {.on = on,
+                      .is_prepared = chosen->kernel == KERNEL_POLICY,
                       .compiled = compile_as(chosen->kernel, work),
                       .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
     job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible);
@@ -104,7 +108,7 @@ static bool set_up_call(kernel_job *job, problem *why) {
     const request *asked = job->on->asked;
     job->function = rj_kernel_function(job->kernel);
     job->flexible_function = rj_kernel_flexible_function(job->kernel);
-    if (job->function)
+    if (job->function || job->is_prepared)
         return true;
     job->run_options.shape =
         asked->op.kind == RJ_BROADCAST ? asked->result.shape : asked->input.shape;

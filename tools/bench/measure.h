@@ -9,7 +9,8 @@
 typedef enum {
     KERNEL_AS_STATED, /* flexible if the request has a ?, and otherwise exact */
     KERNEL_EXACT,
-    KERNEL_FLEXIBLE
+    KERNEL_FLEXIBLE,
+    KERNEL_POLICY /* the one that rj_run picks */
 } kernel_kind;
 
 /* For reports. NULL for KERNEL_AS_STATED. */

@@ -3,6 +3,7 @@
 #include "jit/pipeline.h"
 #include "shape/base/error.h"
 #include "shape/op/stat.h"
+#include "shape/plan/exact.h"
 #include "shape/plan/general.h"
 
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 #include "shape/schedule/copy/staging.h"
 
 #include "shape/base/arith.h"
+#include "shape/plan/exact.h"
 
 #include <math.h>
 #include <stdlib.h>

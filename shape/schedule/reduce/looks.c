@@ -26,6 +26,9 @@ static double max_cancellation(const rj_reduce_schedule *s) {
     enum { OTHER_ROUNDINGS = 12, BF16_ULPS = 8 };
     const rj_precision *precision = s->numerics.precision;
     const rj_recipe *recipe = s->numerics.recipe;
+    /* Streams make a lane's block several times as long as an exact kernel's. */
+    if (precision->real_bits == 64 && !precision->spares_digits && s->streams > 1)
+        return precision->max_cancellation / s->streams;
     if (precision->real_bits == 64)
         return precision->max_cancellation;
     bool is_coarse = true;

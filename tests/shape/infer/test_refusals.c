@@ -1,5 +1,5 @@
 /* Each bad request gets its status, and a message with the argument and its value. */
-#include "shape/plan/plan.h"
+#include "shape/plan/exact.h"
 #include "tests/shape/expect.h"
 
 #include <math.h>

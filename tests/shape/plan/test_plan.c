@@ -1,5 +1,5 @@
 /* Requests that mean the same work get the same plan, and others do not. */
-#include "shape/plan/plan.h"
+#include "shape/plan/exact.h"
 #include "tests/shape/expect.h"
 
 static rj_plan plan_of(rj_op op, rj_tensor input) {

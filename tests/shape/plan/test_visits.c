@@ -1,5 +1,5 @@
 /* A plan's loops make exactly the visits that the request's logical axes make. */
-#include "shape/plan/plan.h"
+#include "shape/plan/exact.h"
 #include "tests/shape/expect.h"
 #include "tests/support/random.h"
 #include "tests/support/sweep.h"

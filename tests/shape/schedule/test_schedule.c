@@ -1,4 +1,5 @@
 /* Schedules of requests at the limits. */
+#include "shape/plan/exact.h"
 #include "shape/schedule/schedule.h"
 #include "tests/shape/expect.h"
 
