@@ -10,7 +10,7 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
                                 ir_value unit, ir_value block) {
     ir_builder *b = e->b;
     const rj_prefetch *ahead = &e->schedule->prefetch;
-    if (ahead->boxes == 0 || (e->schedule->variant && ahead->near_bytes))
+    if (ahead->boxes == 0 || (e->schedule->variant && ahead->near_bytes) || ahead->next_row)
         return (rj_prefetcher){0};
     ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
     ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
@@ -32,6 +32,9 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
 rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view *view) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
+    if (s->prefetch.next_row)
+        return (rj_prefetcher){.distance =
+                                   ir_mul(b, e->nest.loops[1].in, ir_index(b, e->element_bytes))};
     if (!s->prefetch.near_bytes || !s->variant)
         return view->prefetcher;
     const rj_rows *rows = &s->panel.rows;

@@ -32,8 +32,8 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
     }
     if (reduced_count == 0)
         pad(nest, nest->count > 0, reduced);
-    if (rj_is_reduced(&nest->at[0]) ? nest->count == rj_max(reduced_count, 1) : nest->count == 2)
-        pad(nest, rj_is_reduced(&nest->at[0]) ? 1 : 2, kept);
+    if (nest->count == (rj_is_reduced(&nest->at[0]) ? 1 : 2))
+        pad(nest, nest->count, kept);
 }
 
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,

@@ -1,10 +1,11 @@
 /* Generalises an exact plan, so that many shapes share one flexible kernel. Every extent becomes
  * unknown, and so does every stride but the few that shape the code: 0, and a 1 in the innermost
- * loop. Loops of extent 1 then pad the commonest nests to one of three patterns. Innermost first:
+ * loop. Loops of extent 1 then pad the commonest nests to one of four patterns. Innermost first:
  *
  *   rows      reduced, kept             a whole array, or its last axis
  *   columns   kept, reduced, kept       a leading or a middle axis
- *   planes    reduced, kept, reduced    a crop, or all axes but a middle one
+ *   planes    reduced, kept, reduced    all axes but a middle one
+ *   crop      reduced, reduced          the whole of a two-dimensional crop
  */
 #ifndef RJ_SHAPE_PLAN_GENERAL_H
 #define RJ_SHAPE_PLAN_GENERAL_H

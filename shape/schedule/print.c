@@ -116,7 +116,9 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
                 schedule->has_quick_look ? "a quick one" : "one", schedule->looks - 1);
     if (schedule->stops_early)
         fputs("stops     once a result is settled\n", out);
-    if (schedule->prefetch.near_bytes)
+    if (schedule->prefetch.next_row)
+        fputs("prefetch  the next row\n", out);
+    else if (schedule->prefetch.near_bytes)
         fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", schedule->prefetch.near_bytes);
     else if (schedule->prefetch.boxes)
         fprintf(out, "prefetch  %" PRId64 " block%s ahead, %s\n", COUNTED(schedule->prefetch.boxes),

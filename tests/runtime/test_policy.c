@@ -80,7 +80,7 @@ static void short_innermost_extents(void **state) {
 
 static const rj_dtype stock_dtypes[] = {RJ_F32, RJ_F64, RJ_I64, RJ_I32, RJ_U8, RJ_BOOL};
 
-/* One of NumPy's reductions, over one axis or all of a dense array. */
+/* One of NumPy's reductions, over one axis or all of a dense array or a crop. */
 static test_request common_request(sweep_case *c) {
     int64_t digits = c->index;
     const rj_stat stat = take_digit(&digits, RJ_ALL) + 1;
@@ -92,6 +92,8 @@ static test_request common_request(sweep_case *c) {
     request.op = RJ_OP(.stats = RJ_STATS(stat), .skip_nan = stat < RJ_ANY && digits % 2);
     if (random_one_in(&c->rng, 2))
         request.op.axes = (rj_list)RJ_AXES(random_below(&c->rng, rank));
+    if (rank == 2 && stat != RJ_ARGMIN && stat != RJ_ARGMAX && request.input.shape.at[1] > 1)
+        request.input.strides = (rj_list)RJ_DIMS(request.input.shape.at[1] + digits % 3, 1);
     return request;
 }
 

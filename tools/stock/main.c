@@ -15,7 +15,13 @@ static const rj_stat stats[] = {RJ_SUM, RJ_PROD,   RJ_MEAN,   RJ_VAR, RJ_STD, RJ
                                 RJ_MAX, RJ_ARGMIN, RJ_ARGMAX, RJ_ANY, RJ_ALL};
 
 /* One request for each pattern of shape/plan/general.h. */
-static const rj_list axes[] = {RJ_AXES(2), RJ_AXES(1), RJ_AXES(0, 2)};
+static const struct {
+    rj_list axes;
+    rj_list strides;
+} patterns[] = {{.axes = RJ_AXES(2)},
+                {.axes = RJ_AXES(1)},
+                {.axes = RJ_AXES(0, 2)},
+                {.strides = RJ_DIMS(60, 10, 1)}};
 static const rj_list any_shape = RJ_DIMS(5, 6, 7);
 
 enum { MAX_KERNELS = 128 };
@@ -44,12 +50,13 @@ static rj_status write_object(const rj_pipeline *p) {
     return RJ_OK;
 }
 
-static rj_status add_kernel(shelf *s, const rj_op *op) {
+static rj_status add_kernel(shelf *s, const rj_op *op, const rj_list *strides) {
     static rj_pipeline p;
     rj_plan exact;
     rj_plan general;
     rj_binding binding;
-    RJ_TRY(rj_plan_make(op, &RJ_TENSOR(.dtype = s->dtype, .shape = any_shape), 1, NULL, &exact));
+    RJ_TRY(rj_plan_make(op, &RJ_TENSOR(.dtype = s->dtype, .shape = any_shape, .strides = *strides),
+                        1, NULL, &exact));
     if (s->count == MAX_KERNELS || !rj_generalise(&exact, &general, &binding))
         return rj_fail(RJ_ERROR_LIMIT, "the shelf cannot take another kernel");
     p = (rj_pipeline){.plan = &general, .target = s->target, .purpose = RJ_TO_STOCK};
@@ -65,12 +72,12 @@ static rj_status add_kernel(shelf *s, const rj_op *op) {
     return status;
 }
 
-/* NumPy's argmin and argmax take one axis or all, so they seldom meet the last pattern. */
+/* NumPy's argmin and argmax take one axis or all, so they seldom meet the last two patterns. */
 static rj_status add_patterns(shelf *s, rj_op op) {
-    const int patterns = rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 3;
-    for (int i = 0; i < patterns; i++) {
-        op.axes = axes[i];
-        RJ_TRY(add_kernel(s, &op));
+    const int count = rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 4;
+    for (int i = 0; i < count; i++) {
+        op.axes = patterns[i].axes;
+        RJ_TRY(add_kernel(s, &op, &patterns[i].strides));
     }
     return RJ_OK;
 }

@@ -80,7 +80,7 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     if (step_bytes > MAX_STEP_BYTES)
         return by_panels;
     return (rj_prefetch){by_panels.boxes, step_bytes, pitch ? run_steps : 0, pitch,
-                         pitch ? 0 : near_bytes(s, step_bytes)};
+                         .near_bytes = pitch ? 0 : near_bytes(s, step_bytes)};
 }
 
 /* Unless its rows are known, a variant cannot tell where its next box lies, but mostly that is
@@ -90,6 +90,10 @@ static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
     if (s->plan->count > 0 && s->block_loop < s->plan->loop_count && rj_walks_columns(s) &&
         s->strip_loop < s->block_loop && rj_narrow_row_bytes(s->plan))
         return follow_boxes(s);
+    const rj_loop *loops = s->plan->loops;
+    if (s->plan->count > 0 && s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) &&
+        loops[0].in == 1 && rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
+        return (rj_prefetch){.boxes = 1, .next_row = true};
     if (s->plan->count == 0 || s->streams > 1 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
         (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
         return (rj_prefetch){0};

@@ -29,6 +29,7 @@ typedef struct {
     int64_t run_steps;  /* after so many steps the cursor goes on at the next run, */
     int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
     int64_t near_bytes; /* if not 0, the cursor runs only this far ahead, and fetches into L1 */
+    bool next_row; /* in a variant, each step fetches the panel one step further along loop 1 */
 } rj_prefetch;
 
 /* The way that the flat index runs as a lane goes through a block. */
