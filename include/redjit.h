@@ -17,6 +17,11 @@ typedef struct rj_context_options {
     size_t size;        /* sizeof(rj_context_options); RJ_CONTEXT_OPTIONS sets it */
     size_t max_kernels; /* 0: 4096 */
     size_t max_bytes;   /* of mapped code and data; 0: 64 MiB */
+    /* The path of a folder that keeps compiled kernels between processes; NULL or "": none. It is
+     * made when first needed. One that cannot be used, or that others can write to, is passed over.
+     */
+    const char *kernel_folder;
+    size_t max_folder_bytes; /* 0: 128 MiB */
 } rj_context_options;
 
 #define RJ_CONTEXT_OPTIONS(...) RJ_SIZED(rj_context_options, __VA_ARGS__)
@@ -29,12 +34,16 @@ RJ_API void rj_context_destroy(rj_context *context);
 typedef struct rj_cache_info {
     size_t size; /* sizeof(rj_cache_info); RJ_CACHE_INFO sets it */
     uint64_t hits;
-    uint64_t misses; /* one for each compile */
+    uint64_t misses; /* compiles + folder_loads + stock_hits */
     uint64_t evictions;
     size_t kernels;
     size_t bytes;
     size_t max_kernels;
     size_t max_bytes;
+    /* Where each kernel that was not in memory came from. Its later uses are hits. */
+    uint64_t compiles; /* failed ones too */
+    uint64_t folder_loads;
+    uint64_t stock_hits;
 } rj_cache_info;
 
 #define RJ_CACHE_INFO() RJ_SIZED(rj_cache_info, )
@@ -56,7 +65,10 @@ typedef struct rj_options {
     /* The kernel takes a shape with each call. The input's extents and strides may then be
      * RJ_UNKNOWN, and so may the extents of a broadcast's shape. */
     bool flexible;
-    uint8_t reserved[7]; /* must be 0 */
+    /* For rj_compile, rj_prepare and rj_run alone: neither compile nor wait for a compile. A kernel
+     * that is not in memory, in stock or in the kernel folder gives RJ_ERROR_NOT_COMPILED. */
+    bool no_compile;
+    uint8_t reserved[6]; /* must be 0 */
 } rj_options;
 
 #define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)

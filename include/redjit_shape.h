@@ -34,13 +34,14 @@ RJ_API const char *rj_version(void);
 
 typedef enum rj_status {
     RJ_OK = 0,
-    RJ_ERROR_ARGUMENT = 1, /* a null pointer, an unknown name, a value that means nothing */
-    RJ_ERROR_AXIS = 2,     /* an axis out of range */
-    RJ_ERROR_TYPE = 3,     /* an element or result type that does not suit the op */
-    RJ_ERROR_LIMIT = 4,    /* a size that overflows, or is beyond a stated limit */
-    RJ_ERROR_TARGET = 5,   /* an unknown CPU, or one whose code cannot run here */
-    RJ_ERROR_MEMORY = 6,   /* no memory, or no executable memory */
-    RJ_ERROR_COMPILER = 7  /* LLVM refused our code: a fault in redjit */
+    RJ_ERROR_ARGUMENT = 1,    /* a null pointer, an unknown name, a value that means nothing */
+    RJ_ERROR_AXIS = 2,        /* an axis out of range */
+    RJ_ERROR_TYPE = 3,        /* an element or result type that does not suit the op */
+    RJ_ERROR_LIMIT = 4,       /* a size that overflows, or is beyond a stated limit */
+    RJ_ERROR_TARGET = 5,      /* an unknown CPU, or one whose code cannot run here */
+    RJ_ERROR_MEMORY = 6,      /* no memory, or no executable memory */
+    RJ_ERROR_COMPILER = 7,    /* LLVM refused our code: a fault in redjit */
+    RJ_ERROR_NOT_COMPILED = 8 /* the kernel needs a compile, which no_compile forbids */
 } rj_status;
 
 /* Why this thread's last failed call failed. Valid until its next failed call. */

@@ -27,8 +27,19 @@ typedef struct {
     void *tracker; /* the linker's */
 } rj_code;
 
-rj_status rj_jit_compile(rj_linker *linker, const rj_plan *plan, const rj_target *target,
-                         rj_code *code);
+/* A kernel that is compiled and not linked: its object, and what its schedule says of threads. It
+ * holds no address, so another process of the same build can link it. */
+typedef struct {
+    char *bytes; /* from malloc */
+    size_t size;
+} rj_image;
+
+/* The target must be one that runs on the host. */
+rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target, rj_image *image);
+/* Trusts the image to be that of the plan and the target. It writes to it, so link each only once.
+ */
+rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *target,
+                      rj_image *image, rj_code *code);
 void rj_jit_free(rj_linker *linker, rj_code *code);
 
 /* `*data` comes from malloc, and ends with a 0 byte that `*size` leaves out. */

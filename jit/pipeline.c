@@ -4,17 +4,11 @@
 #include "jit/emit.h"
 #include "shape/base/error.h"
 
-#include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
-/* A plan may be compiled again while its evicted kernel is held, so linked symbols are numbered. */
 static void emit(rj_pipeline *p) {
-    static atomic_uint_least64_t next_number;
-    char symbol[RJ_NAME_SIZE + 32];
-    if (p->purpose == RJ_TO_RUN)
-        (void)snprintf(symbol, sizeof symbol, "%s.%016" PRIx64, p->name,
-                       atomic_fetch_add(&next_number, 1));
+    char symbol[RJ_NAME_SIZE + sizeof RJ_BLANK_NUMBER];
+    (void)snprintf(symbol, sizeof symbol, "%s" RJ_BLANK_NUMBER, p->name);
     const char *name = p->purpose == RJ_TO_RUN ? symbol : p->name;
     p->entries = p->plan->is_flexible ? rj_emit_flexible(&p->module.ir, p->plan, p->target->tuning,
                                                          name, &p->schedule)

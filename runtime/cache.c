@@ -40,7 +40,13 @@ rj_kernel *rj_cache_find(rj_cache *cache, const rj_key *key) {
 
 void rj_cache_reserve(rj_cache *cache, rj_kernel *kernel) {
     LIST_INSERT_HEAD(bucket_of(cache, kernel->hash), kernel, in_bucket);
+}
+
+void rj_cache_count_miss(rj_cache *cache, const rj_kernel *kernel) {
     cache->info.misses++;
+    cache->info.compiles += kernel->source == RJ_FROM_COMPILER;
+    cache->info.folder_loads += kernel->source == RJ_FROM_FOLDER;
+    cache->info.stock_hits += kernel->source == RJ_FROM_STOCK;
 }
 
 static void evict(rj_cache *cache, rj_kernel *kernel, rj_kernel_queue *evicted) {

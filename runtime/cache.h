@@ -22,6 +22,8 @@ void rj_cache_destroy(rj_cache *cache);
 rj_kernel *rj_cache_find(rj_cache *cache, const rj_key *key);
 /* Lists a kernel that is about to be compiled, so that nobody else compiles it. */
 void rj_cache_reserve(rj_cache *cache, rj_kernel *kernel);
+/* Counts a kernel that was not in memory, by where its code came from. */
+void rj_cache_count_miss(rj_cache *cache, const rj_kernel *kernel);
 /* Makes a reserved kernel ready, and keeps it if it compiled. The kernels that have to go for it
  * move to `evicted`, to be released once the lock is free. */
 void rj_cache_settle(rj_cache *cache, rj_kernel *kernel, rj_kernel_queue *evicted);

@@ -4,12 +4,18 @@
 
 #include "runtime/cache.h"
 #include "runtime/fork.h"
+#include "runtime/shelter.h"
+#include "runtime/stock.h"
 #include "runtime/threads.h"
 #include "shape/base/sized.h"
 
 #include <stdlib.h>
 
-enum { DEFAULT_MAX_KERNELS = 4096, DEFAULT_MAX_BYTES = 64 << 20 };
+enum {
+    DEFAULT_MAX_KERNELS = 4096,
+    DEFAULT_MAX_BYTES = 64 << 20,
+    DEFAULT_MAX_FOLDER_BYTES = 128 << 20
+};
 
 struct rj_context {
     atomic_size_t references; /* the caller's, and one for each accumulator */
@@ -17,13 +23,35 @@ struct rj_context {
     pthread_cond_t settled; /* some compile has ended */
     rj_cache cache;
     rj_shared_linker *linker;
+    rj_folder *folder; /* or NULL */
 };
+
+/* These work once for the process, which a fork must not cut short. Calling them here, inside the
+ * fork gate, lets a cache hit make the later calls from outside it. */
+static rj_status learn_host(void *unused) {
+    (void)unused;
+    rj_host_get();
+    rj_stock_target();
+    return RJ_OK;
+}
+
+static rj_status look_around(rj_context *context, const rj_context_options *options) {
+    RJ_TRY(rj_shelter(learn_host, NULL));
+    return rj_folder_create(options->kernel_folder,
+                            options->max_folder_bytes ? options->max_folder_bytes
+                                                      : DEFAULT_MAX_FOLDER_BYTES,
+                            &context->folder);
+}
 
 static rj_status furnish(rj_context *context, const rj_context_options *options) {
     RJ_TRY(rj_cache_init(&context->cache,
                          options->max_kernels ? options->max_kernels : DEFAULT_MAX_KERNELS,
                          options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES));
     RJ_TRY(rj_shared_linker_create(&context->linker));
+    rj_gate_enter();
+    const rj_status status = look_around(context, options);
+    rj_gate_leave();
+    RJ_TRY(status);
     rj_threads_prepare();
     context->settled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     return rj_lock_init(&context->lock);
@@ -32,6 +60,7 @@ static rj_status furnish(rj_context *context, const rj_context_options *options)
 static void discard(rj_context *context) {
     rj_cache_destroy(&context->cache);
     rj_shared_linker_release(context->linker);
+    free(context->folder);
     free(context);
 }
 
@@ -104,12 +133,26 @@ static rj_kernel *compile_anew(rj_context *context, const rj_key *key, rj_kernel
     rj_cache_reserve(&context->cache, kernel);
 
     pthread_mutex_unlock(&context->lock.mutex);
-    rj_kernel_compile(kernel, key);
+    if (!rj_kernel_take_from_stock(kernel, key))
+        rj_kernel_link(kernel, key, context->folder, true);
     pthread_mutex_lock(&context->lock.mutex);
 
+    rj_cache_count_miss(&context->cache, kernel);
     rj_cache_settle(&context->cache, kernel, evicted);
     pthread_cond_broadcast(&context->settled);
     return kernel;
+}
+
+/* Takes NULL, for a kernel that there was no memory for. */
+static rj_status hand_over(rj_kernel *kernel, rj_kernel **result) {
+    if (!kernel)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for a kernel");
+    const rj_status status = rj_kernel_outcome(kernel);
+    if (status == RJ_OK)
+        *result = kernel;
+    else
+        rj_kernel_release(kernel);
+    return status;
 }
 
 /* All of this is inside the fork gate. Otherwise a forked child could inherit a kernel that is
@@ -123,20 +166,46 @@ static rj_status compile_or_wait(rj_context *context, const rj_key *key, rj_kern
     pthread_mutex_unlock(&context->lock.mutex);
     rj_gate_leave();
     rj_kernel_queue_release(&evicted);
-
-    if (!kernel)
-        return rj_fail(RJ_ERROR_MEMORY, "no memory for a kernel");
-    const rj_status status = rj_kernel_outcome(kernel);
-    if (status == RJ_OK)
-        *result = kernel;
-    else
-        rj_kernel_release(kernel);
-    return status;
+    return hand_over(kernel, result);
 }
 
-rj_status rj_context_get(rj_context *context, const rj_key *key, rj_kernel **kernel) {
+/* If another thread has listed the key meanwhile, this kernel serves its caller alone. */
+static void adopt(rj_context *context, const rj_key *key, rj_kernel *kernel) {
+    rj_kernel_queue evicted = TAILQ_HEAD_INITIALIZER(evicted);
+    pthread_mutex_lock(&context->lock.mutex);
+    rj_cache_count_miss(&context->cache, kernel);
+    if (!rj_cache_find(&context->cache, key)) {
+        rj_cache_reserve(&context->cache, kernel);
+        rj_cache_settle(&context->cache, kernel, &evicted);
+    }
+    pthread_mutex_unlock(&context->lock.mutex);
+    rj_kernel_queue_release(&evicted);
+}
+
+/* It reserves nothing, or a thread that may compile would wait here, and share the refusal. */
+static rj_status find_without_compiling(rj_context *context, const rj_key *key,
+                                        rj_kernel **result) {
+    if (!context->folder && !rj_stock_find(key))
+        return rj_kernel_not_compiled();
+    rj_kernel *kernel = rj_kernel_create(key, context->linker);
+    if (kernel && !rj_kernel_take_from_stock(kernel, key)) {
+        rj_gate_enter();
+        rj_kernel_link(kernel, key, context->folder, false);
+        rj_gate_leave();
+    }
+    if (kernel && kernel->status == RJ_OK)
+        adopt(context, key, kernel);
+    return hand_over(kernel, result);
+}
+
+rj_status rj_context_get(rj_context *context, const rj_key *key, bool may_compile,
+                         rj_kernel **kernel) {
     *kernel = take_if_ready(context, key);
-    return *kernel ? RJ_OK : compile_or_wait(context, key, kernel);
+    if (*kernel)
+        return RJ_OK;
+    RJ_TRY(rj_target_check_runs_on(key->target, &rj_host_get()->target));
+    return may_compile ? compile_or_wait(context, key, kernel)
+                       : find_without_compiling(context, key, kernel);
 }
 
 rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inputs,
@@ -153,5 +222,5 @@ rj_status rj_compile(rj_context *context, const rj_op *op, const rj_tensor *inpu
 
     rj_key key;
     RJ_TRY(rj_key_make(op, inputs, input_count, options, &key));
-    return rj_context_get(context, &key, kernel);
+    return rj_context_get(context, &key, !options || !options->no_compile, kernel);
 }

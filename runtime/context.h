@@ -6,7 +6,9 @@
 
 /* Adds a reference, which needs an rj_context_destroy of its own. Returns `context`. */
 rj_context *rj_context_retain(rj_context *context);
-/* Finds the key's kernel in the cache, or compiles it. The caller releases it. */
-rj_status rj_context_get(rj_context *context, const rj_key *key, rj_kernel **kernel);
+/* Finds the key's kernel in memory, in stock or in the folder, or compiles it if it may. The caller
+ * releases it. */
+rj_status rj_context_get(rj_context *context, const rj_key *key, bool may_compile,
+                         rj_kernel **kernel);
 
 #endif

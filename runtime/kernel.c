@@ -32,21 +32,47 @@ bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key) {
 
 typedef struct {
     rj_kernel *kernel;
-    const rj_plan *plan;
-} compile_request;
+    const rj_key *key;
+    const rj_folder *folder;
+    bool may_compile;
+} link_request;
 
-static rj_status compile(void *argument) {
-    const compile_request *request = argument;
-    rj_kernel *kernel = request->kernel;
-    return rj_jit_compile(kernel->linker->jit, request->plan, kernel->target, &kernel->code);
+/* Frees the image. */
+static rj_status link_image(rj_kernel *kernel, const rj_key *key, rj_image *image) {
+    rj_status status = rj_shared_linker_start(kernel->linker);
+    if (status == RJ_OK)
+        status = rj_jit_link(kernel->linker->jit, &key->plan, key->target, image, &kernel->code);
+    free(image->bytes);
+    return status;
 }
 
-static bool take_from_stock(rj_kernel *kernel, const rj_key *key) {
+static rj_status load_or_compile(void *argument) {
+    const link_request *request = argument;
+    const rj_key *key = request->key;
+    rj_image image;
+    if (request->folder && rj_folder_load(request->folder, key, &image)) {
+        request->kernel->source = RJ_FROM_FOLDER;
+        return link_image(request->kernel, key, &image);
+    }
+    if (!request->may_compile)
+        return rj_kernel_not_compiled();
+    RJ_TRY(rj_jit_compile(&key->plan, key->target, &image));
+    if (request->folder)
+        rj_folder_store(request->folder, key, &image);
+    return link_image(request->kernel, key, &image);
+}
+
+rj_status rj_kernel_not_compiled(void) {
+    return rj_fail(RJ_ERROR_NOT_COMPILED,
+                   "the kernel is not compiled yet, and options.no_compile is set");
+}
+
+bool rj_kernel_take_from_stock(rj_kernel *kernel, const rj_key *key) {
     const rj_stock_kernel *stock = rj_stock_find(key);
     if (!stock)
         return false;
     const rj_form form = rj_form_of(&key->plan, key->target->tuning);
-    kernel->is_stock = true;
+    kernel->source = RJ_FROM_STOCK;
     kernel->code = (rj_code){.flexible_function = stock->function,
                              .measure = stock->measure,
                              .form = rj_forms[form].name,
@@ -55,10 +81,9 @@ static bool take_from_stock(rj_kernel *kernel, const rj_key *key) {
     return true;
 }
 
-void rj_kernel_compile(rj_kernel *kernel, const rj_key *key) {
-    if (take_from_stock(kernel, key))
-        return;
-    kernel->status = rj_shelter(compile, &(compile_request){kernel, &key->plan});
+void rj_kernel_link(rj_kernel *kernel, const rj_key *key, const rj_folder *folder,
+                    bool may_compile) {
+    kernel->status = rj_shelter(load_or_compile, &(link_request){kernel, key, folder, may_compile});
     if (kernel->status != RJ_OK)
         kernel->error = strdup(rj_last_error());
 }
@@ -87,7 +112,7 @@ void rj_kernel_release(rj_kernel *kernel) {
         return;
     if (kernel->base) {
         rj_kernel_release(kernel->base);
-    } else if (kernel->status == RJ_OK && !kernel->is_stock) {
+    } else if (kernel->status == RJ_OK && kernel->source != RJ_FROM_STOCK) {
         rj_gate_enter();
         rj_shelter_cleanup(free_code, kernel);
         rj_gate_leave();

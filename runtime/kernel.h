@@ -2,12 +2,15 @@
 #ifndef RJ_RUNTIME_KERNEL_H
 #define RJ_RUNTIME_KERNEL_H
 
+#include "runtime/folder.h"
 #include "runtime/key.h"
 #include "runtime/linker.h"
 #include "shape/plan/call.h"
 #include "shape/plan/general.h"
 
 #include <sys/queue.h>
+
+typedef enum { RJ_FROM_COMPILER, RJ_FROM_FOLDER, RJ_FROM_STOCK } rj_source;
 
 struct rj_kernel {
     atomic_size_t references;
@@ -20,7 +23,7 @@ struct rj_kernel {
 
     /* Written by the one thread that compiles, and read only once `ready`. */
     rj_code code;
-    bool is_stock;
+    rj_source source;
     rj_status status;
     char *error; /* why the compile failed, if there was memory to say it */
 
@@ -39,8 +42,14 @@ struct rj_kernel {
  * fork gate of runtime/fork.h. */
 rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker);
 bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key);
-/* Fills in the code, or the reason why there is none. Call it inside the fork gate. */
-void rj_kernel_compile(rj_kernel *kernel, const rj_key *key);
+/* Fills in the code if the key has a stock kernel. That needs no fork gate. */
+bool rj_kernel_take_from_stock(rj_kernel *kernel, const rj_key *key);
+/* Fills in the code from the folder, which may be NULL, or else from the compiler; or the reason
+ * why there is none. Call it inside the fork gate. */
+void rj_kernel_link(rj_kernel *kernel, const rj_key *key, const rj_folder *folder,
+                    bool may_compile);
+/* Fails with RJ_ERROR_NOT_COMPILED. */
+rj_status rj_kernel_not_compiled(void);
 /* The compile's status, with its message set for the calling thread. */
 rj_status rj_kernel_outcome(const rj_kernel *kernel);
 

@@ -4,17 +4,22 @@
 
 #include "jit/jit.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
     atomic_size_t references;
-    rj_linker *jit;
+    bool writes_perf_map;
+    pthread_mutex_t starting; /* held only inside the fork gate, so never across a fork */
+    rj_linker *jit;           /* NULL until a kernel needs it */
 } rj_shared_linker;
 
-/* Creating and releasing enter the fork gate of runtime/fork.h. */
+/* Starts nothing of LLVM's. */
 rj_status rj_shared_linker_create(rj_shared_linker **linker);
+/* Sets `jit`, if it is not set. Call it inside the fork gate of runtime/fork.h, and sheltered. */
+rj_status rj_shared_linker_start(rj_shared_linker *linker);
 rj_shared_linker *rj_shared_linker_retain(rj_shared_linker *linker);
-/* Takes NULL. */
+/* Takes NULL. The last release of a started linker enters the fork gate. */
 void rj_shared_linker_release(rj_shared_linker *linker);
 
 #endif

@@ -8,17 +8,27 @@
 
 #include <stdlib.h>
 
-rj_status rj_run_plan(rj_context *context, rj_key *key, const void *const *inputs,
-                      void *const *outputs, size_t output_count, const rj_run_options *options) {
+static rj_status run(rj_context *context, rj_key *key, bool may_compile, const void *const *inputs,
+                     void *const *outputs, size_t output_count, const rj_run_options *options) {
     const rj_call_size size = {key->plan.outputs, key->plan.count};
     rj_binding binding;
     rj_kernel *kernel = NULL;
     rj_apply_policy(key, &binding);
-    RJ_TRY(rj_context_get(context, key, &kernel));
+    RJ_TRY(rj_context_get(context, key, may_compile, &kernel));
     const rj_status status =
         rj_run_bound(kernel, &binding, size, inputs, 1, outputs, output_count, options);
     rj_kernel_release(kernel);
     return status;
+}
+
+rj_status rj_run_plan(rj_context *context, rj_key *key, const void *const *inputs,
+                      void *const *outputs, size_t output_count, const rj_run_options *options) {
+    return run(context, key, true, inputs, outputs, output_count, options);
+}
+
+/* For options that plan_request has checked. Those of release 1.0 lack the field. */
+static bool allows_compile(const rj_options *options) {
+    return !options || options->size <= offsetof(rj_options, no_compile) || !options->no_compile;
 }
 
 static rj_status plan_request(const rj_context *context, const rj_op *op, const rj_tensor *inputs,
@@ -43,7 +53,7 @@ rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
     RJ_TRY(plan_request(context, op, inputs, input_count, options, &key));
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
-    return rj_run_plan(context, &key, data, outputs, output_count, run_options);
+    return run(context, &key, allows_compile(options), data, outputs, output_count, run_options);
 }
 
 /* A prepared kernel has no plan but its recipe, and its binding comes after that. */
@@ -79,7 +89,7 @@ rj_status rj_prepare(rj_context *context, const rj_op *op, const rj_tensor *inpu
     rj_binding binding = {0};
     rj_kernel *base = NULL;
     rj_apply_policy(&key, &binding);
-    RJ_TRY(rj_context_get(context, &key, &base));
+    RJ_TRY(rj_context_get(context, &key, allows_compile(options), &base));
     *kernel = bind(base, &binding, size);
     rj_kernel_release(base);
     return *kernel ? RJ_OK : rj_fail(RJ_ERROR_MEMORY, "no memory for a kernel");

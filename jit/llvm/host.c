@@ -59,6 +59,7 @@ static void ask_llvm(void) {
                               .cpu = name,
                               .tuning = rj_tuning_for_features(HOST_ARCH, host.features),
                               .is_host = true};
+    LLVMGetVersion(&host.llvm_version[0], &host.llvm_version[1], &host.llvm_version[2]);
 }
 
 const rj_host *rj_host_get(void) {

@@ -8,6 +8,7 @@ typedef struct {
     rj_target target;
     const char *features;         /* "+avx2,-avx512f,..." */
     const char *missing_features; /* the end of that list: all those with a minus */
+    unsigned llvm_version[3];     /* of the library in use */
 } rj_host;
 
 /* Asks LLVM once. */

@@ -34,7 +34,7 @@ static void keep_first_error(void *opaque, LLVMErrorRef error) {
         LLVMConsumeError(error);
 }
 
-rj_status rj_linker_create(rj_linker **linker) {
+rj_status rj_linker_create(bool writes_perf_map, rj_linker **linker) {
     rj_arch_start(rj_host_get()->target.tuning->arch);
     LLVMOrcLLJITRef jit;
     RJ_TRY(rj_llvm_check("start its linker", LLVMOrcCreateLLJIT(&jit, NULL)));
@@ -46,7 +46,7 @@ rj_status rj_linker_create(rj_linker **linker) {
     *made = (rj_linker){.jit = jit,
                         .session = LLVMOrcLLJITGetExecutionSession(jit),
                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .writes_perf_map = rj_perf_map_is_wanted()};
+                        .writes_perf_map = writes_perf_map};
     made->library = LLVMOrcExecutionSessionCreateBareJITDylib(made->session, "kernels");
     LLVMOrcExecutionSessionSetErrorReporter(made->session, keep_first_error, made);
     *linker = made;

@@ -7,7 +7,7 @@
 /* Holds linked code. Any number of threads may use one at once. */
 typedef struct rj_linker rj_linker;
 
-rj_status rj_linker_create(rj_linker **linker);
+rj_status rj_linker_create(bool writes_perf_map, rj_linker **linker);
 /* All of its objects must have been unlinked. */
 void rj_linker_destroy(rj_linker *linker);
 

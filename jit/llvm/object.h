@@ -1,4 +1,4 @@
-/* Reads the ELF objects that LLVM has just made for us, so it checks nothing. */
+/* Reads the ELF objects that LLVM has made for us, so it checks nothing. */
 #ifndef RJ_JIT_LLVM_OBJECT_H
 #define RJ_JIT_LLVM_OBJECT_H
 

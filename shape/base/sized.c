@@ -17,13 +17,16 @@ const rj_sizes rj_run_options_sizes = {
     .released = {{.size = UP_TO(rj_run_options, scratch_size)},
                  {.size = UP_TO(rj_run_options, strides), .added = "shape"}}};
 const rj_sizes rj_context_options_sizes = {
-    .released = {{.size = UP_TO(rj_context_options, max_bytes)}}};
+    .released = {{.size = UP_TO(rj_context_options, max_bytes)},
+                 {.size = UP_TO(rj_context_options, max_folder_bytes), .added = "kernel_folder"}}};
 const rj_sizes rj_inference_sizes = {
     .may_be_cut_short = true,
     .released = {{.size = UP_TO(rj_inference, format)},
                  {.size = UP_TO(rj_inference, reduced_axes), .added = "reduced_axes"}}};
-const rj_sizes rj_cache_info_sizes = {.may_be_cut_short = true,
-                                      .released = {{.size = UP_TO(rj_cache_info, max_bytes)}}};
+const rj_sizes rj_cache_info_sizes = {
+    .may_be_cut_short = true,
+    .released = {{.size = UP_TO(rj_cache_info, max_bytes)},
+                 {.size = UP_TO(rj_cache_info, stock_hits), .added = "compiles"}}};
 
 static int release_count(const rj_sizes *sizes) {
     int count = 1;

@@ -241,7 +241,7 @@ static void refuse(policy how) {
     expect_no_leak(&before);
     expect_a_sum(context, 2);
 
-    heap.countdown = 2; /* the kernel, and then its message */
+    heap.countdown = 3; /* the kernel, its image, and then its message */
     expect_no_code(context, "no memory to say why");
 
     refusal = (policy){0};
