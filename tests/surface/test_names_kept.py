@@ -59,7 +59,8 @@ def describe(name, value):
         return
     yield name
     if inspect.isclass(value):
-        for member in sorted(vars(value)):
+        own = [base for base in value.__mro__ if base.__module__.startswith("redjit")]
+        for member in sorted({member for base in own for member in vars(base)}):
             if not member.startswith("_") or member == "__init__":
                 yield from describe(f"{name}.{member}", getattr(value, member))
 

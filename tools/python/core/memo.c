@@ -19,7 +19,17 @@ static prepared *sets[1 << SET_BITS][WAYS]; /* each with its newest entry first 
 static uint64_t hits;
 
 bool memo_init(void) {
-    return context || succeeded(rj_context_create(NULL, &context));
+    if (context)
+        return true;
+    PyObject *find = import_from("redjit._folder", "kernel_folder");
+    PyObject *path = find ? PyObject_CallNoArgs(find) : NULL;
+    const char *folder = path ? PyBytes_AsString(path) : NULL;
+    const bool ok =
+        folder &&
+        succeeded(rj_context_create(&RJ_CONTEXT_OPTIONS(.kernel_folder = folder), &context));
+    Py_XDECREF(path);
+    Py_XDECREF(find);
+    return ok;
 }
 
 rj_context *memo_context(void) {

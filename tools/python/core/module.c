@@ -29,9 +29,10 @@ static PyObject *cache_counters(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
     rj_cache_info info = RJ_CACHE_INFO();
     if (!memo_cache_info(&info))
         return NULL;
-    return Py_BuildValue("KKKKKKK", (count)info.hits, (count)info.misses, (count)info.evictions,
-                         (count)info.kernels, (count)info.bytes, (count)info.max_kernels,
-                         (count)info.max_bytes);
+    return Py_BuildValue("(KKKKKKK)(KKK)", (count)info.hits, (count)info.misses,
+                         (count)info.evictions, (count)info.kernels, (count)info.bytes,
+                         (count)info.max_kernels, (count)info.max_bytes, (count)info.compiles,
+                         (count)info.folder_loads, (count)info.stock_hits);
 }
 
 static PyMethodDef methods[] = {
@@ -42,7 +43,7 @@ static PyMethodDef methods[] = {
     {"get_num_threads", get_num_threads, METH_NOARGS,
      "get_num_threads()\n--\n\nThe most threads that a call uses."},
     {"cache_counters", cache_counters, METH_NOARGS,
-     "cache_counters()\n--\n\nThe fields of redjit.CacheInfo."},
+     "cache_counters()\n--\n\nThe fields of redjit.CacheInfo, and its other attributes."},
     {0},
 };
 

@@ -5,9 +5,7 @@ from typing import NamedTuple
 from redjit._core import cache_counters
 
 
-class CacheInfo(NamedTuple):
-    """Each miss is one compile. `bytes` counts mapped code and data."""
-
+class _Fields(NamedTuple):
     hits: int
     misses: int
     evictions: int
@@ -17,6 +15,21 @@ class CacheInfo(NamedTuple):
     max_bytes: int
 
 
+class CacheInfo(_Fields):
+    """A tuple of seven fields. `bytes` counts mapped code and data.
+
+    `misses` is the sum of `compiles`, `folder_loads` and `stock_hits`. Those three are attributes
+    alone, since programs unpack the tuple.
+    """
+
+    compiles: int = 0
+    folder_loads: int = 0
+    stock_hits: int = 0
+
+
 def cache_info() -> CacheInfo:
     """The counters and the limits of this process's kernel cache."""
-    return CacheInfo(*cache_counters())
+    fields, sources = cache_counters()
+    info = CacheInfo(*fields)
+    info.compiles, info.folder_loads, info.stock_hits = sources
+    return info
