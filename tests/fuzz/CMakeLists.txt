@@ -12,12 +12,13 @@ set(arguments_uses redjit_tool_common)
 set(op_text_uses redjit_shape_layer m)
 set(plan_uses redjit_shape_layer m)
 set(state_uses redjit_internal)
+set(folder_uses redjit_internal)
 
 set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
 set(watched redjit_shape_layer redjit_runtime_layer
             redjit_tool_common redjit_tool_run redjit_tool_bench)
 
-foreach(name IN ITEMS npy op_text suite state arguments plan)
+foreach(name IN ITEMS npy op_text suite state arguments plan folder)
   file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}_*.c)
   add_executable(fuzz_${name} ${sources})
   if(REDJIT_FUZZ)

@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import folder_seeds
 from seeds import FAILURES, NUMBERS, dictionary, first_inputs
 
 Item = TypeVar("Item")
@@ -26,6 +27,7 @@ MUTATIONS = {
     "state": 1000,
     "arguments": 2000,
     "plan": 100,
+    "folder": 2000,
 }
 WORDS = dictionary()
 
@@ -71,7 +73,7 @@ def mutate(data: bytearray, dice: Dice) -> None:
 
 
 def fixed_inputs(target: str) -> list[bytes]:
-    seeds = first_inputs()[target]
+    seeds = folder_seeds.first_inputs() if target == "folder" else first_inputs()[target]
     inputs = list(seeds)
     for seed in seeds:
         dice = Dice(seed)
