@@ -1,6 +1,6 @@
 # These use the public headers and libraries alone, as a user's program does.
 add_executable(example_inference_runtime inference_runtime.c allocations.c)
-target_link_libraries(example_inference_runtime PRIVATE redjit::redjit m)
+target_link_libraries(example_inference_runtime PRIVATE redjit::redjit Threads::Threads m)
 add_test(NAME example_inference_runtime
          COMMAND example_inference_runtime ${CMAKE_CURRENT_SOURCE_DIR}/model.ops)
 
