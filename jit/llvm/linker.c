@@ -34,10 +34,20 @@ static void keep_first_error(void *opaque, LLVMErrorRef error) {
         LLVMConsumeError(error);
 }
 
+/* ORC only links, so any CPU will do. Left to itself, it would ask about the host, which in a
+ * virtual machine takes longer than all the rest. Each call here takes over its argument. */
+static rj_status start_orc(LLVMOrcLLJITRef *jit) {
+    LLVMTargetMachineRef generic;
+    RJ_TRY(rj_code_generator_create(rj_host_get()->target.tuning->arch, "", "", &generic));
+    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+    LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
+        builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(generic));
+    return rj_llvm_check("start its linker", LLVMOrcCreateLLJIT(jit, builder));
+}
+
 rj_status rj_linker_create(bool writes_perf_map, rj_linker **linker) {
-    rj_arch_start(rj_host_get()->target.tuning->arch);
     LLVMOrcLLJITRef jit;
-    RJ_TRY(rj_llvm_check("start its linker", LLVMOrcCreateLLJIT(&jit, NULL)));
+    RJ_TRY(start_orc(&jit));
     rj_linker *made = malloc(sizeof *made);
     if (!made) {
         LLVMConsumeError(LLVMOrcDisposeLLJIT(jit));

@@ -37,10 +37,23 @@ static struct {
     [RJ_ARCH_ARM] = {"aarch64-unknown-linux-gnu", start_arm, PTHREAD_ONCE_INIT},
 };
 
-void rj_arch_start(rj_arch arch) {
+static void start_arch(rj_arch arch) {
     static pthread_once_t listed = PTHREAD_ONCE_INIT;
     pthread_once(&listed, list_targets);
     pthread_once(&architectures[arch].started, architectures[arch].start);
+}
+
+rj_status rj_code_generator_create(rj_arch arch, const char *cpu, const char *features,
+                                   LLVMTargetMachineRef *llvm) {
+    start_arch(arch);
+    const char *triple = architectures[arch].triple;
+    LLVMTargetRef backend;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &backend, &message))
+        return rj_llvm_fail("find its back end", message);
+    *llvm = LLVMCreateTargetMachine(backend, triple, cpu, features, LLVMCodeGenLevelDefault,
+                                    LLVMRelocPIC, LLVMCodeModelSmall);
+    return *llvm ? RJ_OK : rj_fail(RJ_ERROR_TARGET, "LLVM has no code generator for %s", triple);
 }
 
 /* Machines */
@@ -59,20 +72,10 @@ static void choose_instructions(rj_machine *machine) {
 
 static rj_status create(const rj_target *target, rj_purpose purpose, rj_machine *machine) {
     const rj_arch arch = target->tuning->arch;
-    rj_arch_start(arch);
-    const char *triple = architectures[arch].triple;
-    LLVMTargetRef backend;
-    char *message;
-    if (LLVMGetTargetFromTriple(triple, &backend, &message))
-        return rj_llvm_fail("find its back end", message);
-
-    *machine = (rj_machine){.target = target, .purpose = purpose, .triple = triple};
+    *machine =
+        (rj_machine){.target = target, .purpose = purpose, .triple = architectures[arch].triple};
     choose_instructions(machine);
-    machine->llvm =
-        LLVMCreateTargetMachine(backend, triple, machine->cpu, machine->features,
-                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
-    if (!machine->llvm)
-        return rj_fail(RJ_ERROR_TARGET, "LLVM has no code generator for %s", triple);
+    RJ_TRY(rj_code_generator_create(arch, machine->cpu, machine->features, &machine->llvm));
     LLVMSetTargetMachineAsmVerbosity(machine->llvm, true);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
     return RJ_OK;
