@@ -65,7 +65,7 @@ typedef struct rj_options {
     /* The kernel takes a shape with each call. The input's extents and strides may then be
      * RJ_UNKNOWN, and so may the extents of a broadcast's shape. */
     bool flexible;
-    /* For rj_compile, rj_prepare and rj_run alone: neither compile nor wait for a compile. A kernel
+    /* For rj_compile, rj_prepare and rj_run: neither compile nor wait for a compile. A kernel
      * that is not in memory, in stock or in the kernel folder gives RJ_ERROR_NOT_COMPILED. */
     bool no_compile;
     uint8_t reserved[6]; /* must be 0 */

@@ -14,6 +14,10 @@
 
 static rj_status furnish(rj_accumulator *accumulator, rj_edition edition, const rj_op *op,
                          const rj_tensor *inputs, size_t input_count, const rj_options *options) {
+    if (options && (options->flexible || options->no_compile))
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "options.%s is set, but an accumulator picks and compiles its own kernels",
+                       options->flexible ? "flexible" : "no_compile");
     if (options) {
         RJ_TRY(rj_list_check("out_strides", &options->out_strides));
         if (options->out_strides.set)

@@ -26,6 +26,7 @@ NOT_RUN = (
     "cmake --install build",
     # Long benchmarks.
     "jit-bench --sweep",
+    "jit-bench --suite tools/bench/suite.tsv --versus policy",
     "PYTHONPATH=tools python -m compare",
     # Diagrams.
     "op + tensor ->",

@@ -74,6 +74,8 @@ static void requests_that_cannot_accumulate(void **state) {
     expect(rj_accumulator_create(context, &sum, &known, 1, &RJ_OPTIONS(.out_strides = RJ_DIMS(2)),
                                  &made),
            RJ_ERROR_ARGUMENT, "out_strides");
+    expect(rj_accumulator_create(context, &sum, &known, 1, &RJ_OPTIONS(.no_compile = true), &made),
+           RJ_ERROR_ARGUMENT, "no_compile");
     expect(rj_accumulator_create(context, &sum, &known, 1, &RJ_OPTIONS(.cpu = "abacus"), &made),
            RJ_ERROR_TARGET, "abacus");
     expect(rj_accumulator_create(NULL, &sum, &known, 1, NULL, &made), RJ_ERROR_ARGUMENT, "context");
