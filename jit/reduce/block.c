@@ -125,7 +125,7 @@ static void look(const rj_reduce_emitter *e, const rj_block_view *view, int coun
     ir_builder *b = e->b;
     ir_loop loop = ir_loop_begin(b, "look", ir_index(b, 0), ir_index(b, count));
     map_cells(e, read_variable, &l->next_adjustments, &l->adjustments);
-    ir_value resumes = view->swept ? ir_equal(b, loop.index, ir_index(b, 0)) : NULL;
+    ir_value resumes = view->parked ? ir_equal(b, loop.index, ir_index(b, 0)) : NULL;
     rj_emit_steps(e, view, e->schedule->numerics.tallies, &l->adjustments, resumes, &l->totals);
     if (count > 1)
         ir_retry_end(b, &loop, review(e, view, &l->adjustments, &l->totals, &l->next_adjustments));
@@ -138,7 +138,7 @@ static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, 
                          rj_cells *states) {
     rj_reduce_emitter first = *e;
     first.is_quick_look = true;
-    ir_value resumes = view->swept ? ir_constant_bits(ir_int_type(e->b, 1), true) : NULL;
+    ir_value resumes = view->parked ? ir_constant_bits(ir_int_type(e->b, 1), true) : NULL;
     rj_emit_steps(&first, view, e->schedule->numerics.tallies, &l->adjustments, resumes,
                   &l->totals);
     ir_value again = review(&first, view, &l->adjustments, &l->totals, &l->next_adjustments);
@@ -148,7 +148,7 @@ static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, 
 
     rj_block_view unfetched = *view;
     unfetched.prefetcher = (rj_prefetcher){0};
-    unfetched.swept = NULL;
+    unfetched.parked = NULL;
     ir_branch branch = ir_rare_if_begin(e->b, "again", again);
     look(e, &unfetched, e->schedule->looks - 1, l, states);
     map_cells(e, write_variable, states, &variables);

@@ -49,7 +49,7 @@ typedef struct {
     ir_value count;        /* of each output's elements */
     ir_value index;        /* of the first of them */
     rj_prefetcher prefetcher;
-    ir_value swept; /* points to the accumulators that the sweeps have left, or is NULL */
+    ir_value parked; /* points to the accumulators that the laps have left, or is NULL */
 } rj_block_view;
 
 /* A bundle for each of the panel's cells. */

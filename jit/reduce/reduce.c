@@ -6,19 +6,19 @@
 #include "jit/reduce/block.h"
 #include "jit/reduce/cell_memory.h"
 #include "jit/reduce/cuts.h"
+#include "jit/reduce/laps.h"
 #include "jit/reduce/locate.h"
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/results.h"
 #include "jit/reduce/steps.h"
-#include "jit/reduce/sweeps.h"
 
 typedef struct {
     rj_reduce_emitter emitter;
     const rj_schedule *schedule;
     const char *name;
     rj_entries entries;
-    rj_swept swept;  /* of the box that is being emitted */
-    rj_cells states; /* of the block that was emitted last */
+    rj_parked parked; /* of the box that is being emitted */
+    rj_cells states;  /* of the block that was emitted last */
 } reduction;
 
 /* A box is one block of a whole strip. */
@@ -29,8 +29,8 @@ static rj_block_view begin_box(reduction *r, ir_value input, const rj_strip *str
     const rj_group first = rj_locate_group(e, strip, ir_index(e->b, 0));
     box.prefetcher =
         rj_prefetch_begin(e, input, rj_view_in_group(e, box, first).input, unit, block);
-    if (e->schedule->sweeps)
-        r->swept = rj_emit_sweeps(e, &box, strip, &r->states);
+    if (e->schedule->takes_laps)
+        r->parked = rj_emit_laps(e, &box, strip, &r->states);
     return box;
 }
 
@@ -41,8 +41,8 @@ static rj_group read_group(reduction *r, const rj_block_view *box, const rj_stri
     const rj_group group = rj_locate_group(e, strip, number);
     rj_block_view view = rj_view_in_group(e, *box, group);
     view.prefetcher = rj_prefetch_group(e, &view);
-    if (e->schedule->sweeps)
-        view.swept = ir_offset(e->b, r->swept.memory, number, r->swept.group_bytes);
+    if (e->schedule->takes_laps)
+        view.parked = ir_offset(e->b, r->parked.memory, number, r->parked.group_bytes);
     rj_emit_block(e, &view, &r->states);
     return group;
 }

@@ -117,7 +117,7 @@ ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *v
     return ir_div(e->b, e->nest.loops[loop].extent, ir_index(e->b, e->schedule->panel.lanes[loop]));
 }
 
-/* One group's steps in the order that the sweeps take, and then the rows that are left over. */
+/* One group's steps in the order that the laps take, and then the rows that are left over. */
 static void emit_streams(look *l, int loop, offsets at) {
     const rj_reduce_emitter *e = l->emitter;
     ir_builder *b = e->b;
@@ -130,8 +130,8 @@ static void emit_streams(look *l, int loop, offsets at) {
         first = ir_select(b, l->resumes, in_streams, first);
     ir_branch some = ir_if_begin(b, "streams", ir_less(b, first, steps));
     ir_loop step = ir_loop_begin(b, "step", first, steps);
-    ir_value sweep = ir_div(b, step.index, streams);
-    ir_value row = ir_mul_add(b, ir_rem(b, step.index, streams), length, sweep);
+    ir_value lap = ir_div(b, step.index, streams);
+    ir_value row = ir_mul_add(b, ir_rem(b, step.index, streams), length, lap);
     row = ir_select(b, ir_less(b, step.index, in_streams), row, step.index);
     emit_step(l, advance(b, at, &e->nest.loops[loop], row), ir_index(b, 0));
     ir_loop_end(b, &step);
@@ -279,15 +279,15 @@ int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory) {
     return move_accumulators(&l, STORE, memory);
 }
 
-void rj_emit_sweep_steps(const rj_reduce_emitter *e, const rj_block_view *view,
-                         const rj_cells *adjustments, int loop, const ir_value *rows) {
+void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
+                       const rj_cells *adjustments, int loop, const ir_value *rows) {
     look l = {.emitter = e, .view = view, .tallies = e->schedule->numerics.tallies};
     ir_value zero = ir_index(e->b, 0);
     begin_look(&l, adjustments);
-    move_accumulators(&l, LOAD, view->swept);
+    move_accumulators(&l, LOAD, view->parked);
     for (int i = 0; i < e->schedule->streams; i++)
         emit_step(&l, advance(e->b, (offsets){zero, zero}, &e->nest.loops[loop], rows[i]), zero);
-    move_accumulators(&l, STORE, view->swept);
+    move_accumulators(&l, STORE, view->parked);
 }
 
 void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tally_set tallies,
@@ -296,7 +296,7 @@ void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tal
     ir_value zero = ir_index(e->b, 0);
     begin_look(&l, adjustments);
     if (resumes)
-        move_accumulators(&l, LOAD_IF_RESUMING, view->swept);
+        move_accumulators(&l, LOAD_IF_RESUMING, view->parked);
     if (e->schedule->stops_early)
         l.steps = ir_leavable_begin(e->b, "settled");
     if (tallies && e->schedule->block_steps > 0)

@@ -6,7 +6,7 @@
 
 /* Reads a block once, into the accumulators of `tallies`, and folds them into `totals`.
  * `adjustments` is NULL if they take none. `resumes` is NULL, or an i1: whether this look goes on
- * from where the sweeps have left off. */
+ * from where the laps have left off. */
 void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tally_set tallies,
                    const rj_cells *adjustments, ir_value resumes, rj_cells *totals);
 
@@ -16,9 +16,9 @@ ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *v
 /* Stores a group's accumulators as they are before any step. Gives the bytes that they take. */
 int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory);
 
-/* One group's part of a sweep: a step at each of `rows` along the loop, one for each stream. */
-void rj_emit_sweep_steps(const rj_reduce_emitter *e, const rj_block_view *view,
-                         const rj_cells *adjustments, int loop, const ir_value *rows);
+/* One group's part of a lap: a step at each of `rows` along the loop, one for each stream. */
+void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
+                       const rj_cells *adjustments, int loop, const ir_value *rows);
 
 /* One vector of the input, from the panel that starts at the address `panel`. */
 ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows, ir_value panel);

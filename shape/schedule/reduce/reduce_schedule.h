@@ -85,7 +85,8 @@ typedef struct {
 
     /* streams.c */
     int streams; /* that a slab is read as; mostly 1 */
-    bool sweeps; /* all groups of a strip take a step in each stream before any takes the next */
+    bool
+        takes_laps; /* all groups of a strip take a step in each stream before any takes the next */
 
     /* share.c. A variant has only `strip_groups`, as the most that a call may choose. */
     int64_t strip_groups;

@@ -48,7 +48,7 @@ static void cut_chunks(rj_reduce_schedule *s, int64_t pieces) {
 }
 
 /* A call cuts its own strips and chunks. A strip's states must fit the stack, if it keeps any, and
- * so must the accumulators of its sweeps. */
+ * so must the accumulators of its laps. */
 static void bound_strips(rj_reduce_schedule *s) {
     enum { ACCUMULATOR_BYTES = 16 }; /* of any one tally, for one output */
     rj_state_layout layout;
@@ -61,7 +61,7 @@ static void bound_strips(rj_reduce_schedule *s) {
     if (s->strip_loop == RJ_NO_LOOP || s->stops_early)
         return;
     s->strip_groups = rj_ceil_div(rj_most_extent(s, s->strip_loop), s->panel.lanes[s->strip_loop]);
-    if (s->blocks > 1 || s->sweeps)
+    if (s->blocks > 1 || s->takes_laps)
         s->strip_groups = rj_clamp(fitting, 1, s->strip_groups);
 }
 

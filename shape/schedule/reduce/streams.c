@@ -1,4 +1,4 @@
-/* Which kernels read in streams, and which of those sweep. */
+/* Which kernels read in streams, and which of those take laps. */
 #include "shape/schedule/reduce/streams.h"
 
 #include "shape/schedule/reduce/measure.h"
@@ -18,6 +18,6 @@ void rj_choose_streams(rj_reduce_schedule *s) {
     enum { FEWEST_GROUPS = 2 };
     const int rows = rj_stepping_loop(s, 0);
     s->streams = has_streams(s, rows) ? RJ_STREAMS : 1;
-    s->sweeps = s->streams > 1 && s->strip_loop < rows && !s->panel.rows.repeats &&
-                rj_panels_along(s->plan, &s->panel, s->strip_loop) >= FEWEST_GROUPS;
+    s->takes_laps = s->streams > 1 && s->strip_loop < rows && !s->panel.rows.repeats &&
+                    rj_panels_along(s->plan, &s->panel, s->strip_loop) >= FEWEST_GROUPS;
 }

@@ -1,7 +1,7 @@
 /* The order in which a tall, wide array is read. Going down it group by group would touch a line
  * or two of each row, which no hardware prefetcher follows. So a slab is cut into a few streams,
  * and a group takes one step in each. Then it leaves its accumulators in memory, and the next group
- * does the same. That is a sweep. With 2 streams, the rows of a slab of 7 are read in the order 0
+ * does the same. That is a lap. With 2 streams, the rows of a slab of 7 are read in the order 0
  * and 3, 1 and 4, 2 and 5, and then 6, each from left to right. If the rows adjoin, every stream is
  * one long run of memory. */
 #ifndef RJ_SCHEDULE_REDUCE_STREAMS_H

@@ -1,5 +1,5 @@
-/* The two loops of the sweeps: down the streams, and across the strip. */
-#include "jit/reduce/sweeps.h"
+/* The two loops of the laps: down the streams, and across the strip. */
+#include "jit/reduce/laps.h"
 
 #include "jit/ir/flow.h"
 #include "jit/reduce/block.h"
@@ -11,20 +11,20 @@
 #include <string.h>
 
 /* Accumulators take no more room than states, whose bound the strip's length keeps. */
-static rj_swept clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
+static rj_parked clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
     ir_builder *b = e->b;
-    rj_swept swept = {.memory = ir_stack_buffer(b, RJ_STRIP_BYTES, "swept")};
-    ir_value cursor = ir_variable(b, swept.memory, "accumulators");
+    rj_parked parked = {.memory = ir_stack_buffer(b, RJ_STRIP_BYTES, "parked")};
+    ir_value cursor = ir_variable(b, parked.memory, "accumulators");
     ir_loop group = ir_loop_begin(b, "clear", ir_index(b, 0), strip->groups);
-    swept.group_bytes = rj_clear_accumulators(e, ir_get(b, cursor));
-    ir_set(b, cursor, ir_offset_by(b, ir_get(b, cursor), swept.group_bytes));
+    parked.group_bytes = rj_clear_accumulators(e, ir_get(b, cursor));
+    ir_set(b, cursor, ir_offset_by(b, ir_get(b, cursor), parked.group_bytes));
     ir_loop_end(b, &group);
-    return swept;
+    return parked;
 }
 
 /* The hardware follows a stream only while it takes whole rows. */
-static void prefetch_next_sweep(const rj_reduce_emitter *e, const rj_block_view *view, int loop,
-                                const ir_value *rows) {
+static void prefetch_next_lap(const rj_reduce_emitter *e, const rj_block_view *view, int loop,
+                              const ir_value *rows) {
     ir_builder *b = e->b;
     ir_value stride = e->nest.loops[loop].in;
     const rj_prefetcher next = {.distance = ir_mul(b, stride, ir_index(b, e->element_bytes))};
@@ -34,30 +34,30 @@ static void prefetch_next_sweep(const rj_reduce_emitter *e, const rj_block_view 
     ir_if_end(b, branch);
 }
 
-rj_swept rj_emit_sweeps(const rj_reduce_emitter *emitter, const rj_block_view *box,
-                        const rj_strip *strip, rj_cells *room) {
+rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *box,
+                       const rj_strip *strip, rj_cells *room) {
     rj_reduce_emitter e = *emitter;
     ir_builder *b = e.b;
     e.is_quick_look = e.schedule->has_quick_look;
-    const rj_swept swept = clear_strip(&e, strip);
+    const rj_parked parked = clear_strip(&e, strip);
     const int loop = rj_stepping_loop(e.schedule, 0);
     ir_value length =
         ir_div(b, rj_block_steps_along(&e, box, loop), ir_index(b, e.schedule->streams));
 
-    ir_branch some = ir_if_begin(b, "sweeps", ir_greater(b, length, ir_index(b, 0)));
-    ir_loop sweep = ir_loop_begin(b, "sweep", ir_index(b, 0), length);
+    ir_branch some = ir_if_begin(b, "laps", ir_greater(b, length, ir_index(b, 0)));
+    ir_loop lap = ir_loop_begin(b, "lap", ir_index(b, 0), length);
     ir_value rows[RJ_STREAMS];
     for (int i = 0; i < e.schedule->streams; i++)
-        rows[i] = ir_mul_add(b, length, ir_index(b, i), sweep.index);
+        rows[i] = ir_mul_add(b, length, ir_index(b, i), lap.index);
     ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
-    view.swept = ir_offset(b, swept.memory, group.index, swept.group_bytes);
-    prefetch_next_sweep(&e, &view, loop, rows);
+    view.parked = ir_offset(b, parked.memory, group.index, parked.group_bytes);
+    prefetch_next_lap(&e, &view, loop, rows);
     memset(room, 0, sizeof *room);
     rj_choose_adjustments(&e, &view, NULL, room);
-    rj_emit_sweep_steps(&e, &view, room, loop, rows);
+    rj_emit_lap_steps(&e, &view, room, loop, rows);
     ir_loop_end(b, &group);
-    ir_loop_end(b, &sweep);
+    ir_loop_end(b, &lap);
     ir_if_end(b, some);
-    return swept;
+    return parked;
 }
