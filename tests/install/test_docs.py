@@ -60,7 +60,10 @@ def output_of(script):
 
 
 class Reader:
-    """Follows one page. A C block is a program, and a later `text` block is what it prints."""
+    """Follows one page. A C block is a program, and a later `text` block is what it prints.
+
+    The page's CMake blocks together make the project that builds its programs.
+    """
 
     def __init__(self, page):
         self.blocks = blocks_of(page)
@@ -104,7 +107,7 @@ class Reader:
         assert not self.printed, f"the page does not show this output:\n{self.printed}"
         Path("example.c").write_text(text)
         if lists := [block.text for block in self.blocks if block.language == "cmake"]:
-            Path("CMakeLists.txt").write_text(lists[0])
+            Path("CMakeLists.txt").write_text("".join(lists))
             output_of("cmake -B made -DCMAKE_PREFIX_PATH=$HOME/.local; cmake --build made")
             self.printed = output_of("made/example")
         else:
@@ -117,7 +120,6 @@ class Reader:
     def run_cmake(self, text):
         languages = [block.language for block in self.blocks]
         assert "c" in languages, f"no program is built with this:\n{text}"
-        assert languages.count("cmake") == 1, "no test runs a page's second CMake project"
 
     def run_text(self, text):
         if text.startswith("v1:"):

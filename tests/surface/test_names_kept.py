@@ -20,7 +20,7 @@ FLAGS = {
     "jit-dump": f"{INPUT} --emit= --symbol=",
     "jit-run": "--piece-bytes= --threads=",
     "jit-bench": f"{INPUT} --threads= --suite= --sweep= --seed= --filter= --list --versus= "
-    "--cache-hit --time= --json",
+    "--cache-hit --time= --json --sizes=",
 }
 
 
