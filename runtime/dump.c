@@ -1,8 +1,8 @@
 /* Gives one stage of a compile as text or bytes, without a context or a cache. */
 #include "jit/jit.h"
-#include "runtime/fork.h"
-#include "runtime/key.h"
-#include "runtime/shelter.h"
+#include "runtime/process/fork.h"
+#include "runtime/code/key.h"
+#include "runtime/process/shelter.h"
 #include "shape/base/sized.h"
 #include "shape/schedule/dot.h"
 #include "shape/schedule/variants.h"

@@ -1,7 +1,7 @@
 /* Input: eight bytes that say where and how to damage a file of the kernel folder, and then its
  * image. The reader must take the file as it was written, and nothing else: neither the damaged
  * file, nor the bare input. What it takes is not linked, as the linker trusts it. */
-#include "runtime/folder_file.h"
+#include "runtime/folder/file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* Input: a saved state, as in docs/streams.md. The target mends its checksum and its length, which
  * mutations would never get right. Updates and merges are planned but not run, as that compiles. */
-#include "runtime/accumulator.h"
-#include "runtime/saved_version_1.h"
+#include "runtime/accumulator/accumulator.h"
+#include "runtime/accumulator/saved_version_1.h"
 #include "tests/fuzz/fuzz.h"
 
 #define XXH_INLINE_ALL

@@ -1,5 +1,5 @@
 /* An accumulator never takes a batch or a merge after which it cannot be read or saved. */
-#include "runtime/accumulator.h"
+#include "runtime/accumulator/accumulator.h"
 #include "tests/shape/expect.h"
 #include "tests/support/random.h"
 

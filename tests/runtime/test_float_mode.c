@@ -1,5 +1,5 @@
 /* A run follows its caller's floating-point mode on every thread, and a compile ignores it. */
-#include "runtime/float_mode.h"
+#include "runtime/process/float_mode.h"
 #include "tests/runtime/sums.h"
 #include "tests/support/random.h"
 

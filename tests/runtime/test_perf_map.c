@@ -1,5 +1,5 @@
 /* The file that gives kernels their names in `perf report`. */
-#include "runtime/kernel.h"
+#include "runtime/cache/kernel.h"
 #include "tests/runtime/sums.h"
 
 #include <fcntl.h>

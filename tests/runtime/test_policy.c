@@ -1,6 +1,6 @@
 /* rj_run and rj_prepare: right for any request, and with few kernels for many shapes. */
-#include "runtime/policy.h"
-#include "runtime/stock.h"
+#include "runtime/run/policy.h"
+#include "runtime/code/stock.h"
 #include "tests/shape/expect.h"
 #include "tests/support/check.h"
 #include "tests/support/draw.h"

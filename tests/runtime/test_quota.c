@@ -1,7 +1,7 @@
 /* A container's CPU quota caps the default thread count. The control groups are folders that the
  * test makes, and the library reads the test's files in place of those in /proc/self. */
 #include "redjit.h"
-#include "runtime/quota.h"
+#include "runtime/process/quota.h"
 #include "tests/support/random.h"
 #include "tests/support/unit.h"
 

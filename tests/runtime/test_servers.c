@@ -1,5 +1,5 @@
 /* What a server relies on: no_compile, and a start that needs nothing of LLVM's. */
-#include "runtime/stock.h"
+#include "runtime/code/stock.h"
 #include "shape/plan/general.h"
 #include "tests/runtime/footprint.h"
 #include "tests/runtime/sums.h"

@@ -32,7 +32,7 @@ foreach(cpu IN LISTS cpus)
 endforeach()
 
 file(CONFIGURE OUTPUT shelves.c CONTENT [[
-#include "runtime/stock.h"
+#include "runtime/code/stock.h"
 @declarations@
 const rj_stock_shelf *const rj_stock_shelves[] = {@addresses@NULL};
 ]] @ONLY)

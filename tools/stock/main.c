@@ -108,7 +108,7 @@ static rj_status write_list(shelf *s, const char *symbol) {
     FILE *out = fopen("shelf.c", "w");
     if (!out)
         return rj_fail(RJ_ERROR_ARGUMENT, "shelf.c could not be opened");
-    fputs("#include \"runtime/stock.h\"\n#pragma GCC visibility push(hidden)\n", out);
+    fputs("#include \"runtime/code/stock.h\"\n#pragma GCC visibility push(hidden)\n", out);
     for (int i = 0; i < s->count; i++)
         fprintf(out,
                 "__typeof__(*(rj_flexible_function)0) f%d __asm__(\"%s\");\n"

@@ -1,0 +1,14 @@
+/* What accumulators need of a context, beyond the public functions. */
+#ifndef RJ_RUNTIME_CACHE_CONTEXT_H
+#define RJ_RUNTIME_CACHE_CONTEXT_H
+
+#include "runtime/code/key.h"
+
+/* Adds a reference, which needs an rj_context_destroy of its own. Returns `context`. */
+rj_context *rj_context_retain(rj_context *context);
+/* Finds the key's kernel in memory, in stock or in the folder, or compiles it if it may. The caller
+ * releases it. */
+rj_status rj_context_get(rj_context *context, const rj_key *key, bool may_compile,
+                         rj_kernel **kernel);
+
+#endif

@@ -1,0 +1,96 @@
+/* rj_run and rj_prepare. */
+#include "runtime/run/one_call.h"
+
+#include "runtime/cache/context.h"
+#include "runtime/run/policy.h"
+#include "runtime/run/run.h"
+#include "shape/base/sized.h"
+
+#include <stdlib.h>
+
+static rj_status run(rj_context *context, rj_key *key, bool may_compile, const void *const *inputs,
+                     void *const *outputs, size_t output_count, const rj_run_options *options) {
+    const rj_call_size size = {key->plan.outputs, key->plan.count};
+    rj_binding binding;
+    rj_kernel *kernel = NULL;
+    rj_apply_policy(key, &binding);
+    RJ_TRY(rj_context_get(context, key, may_compile, &kernel));
+    const rj_status status =
+        rj_run_bound(kernel, &binding, size, inputs, 1, outputs, output_count, options);
+    rj_kernel_release(kernel);
+    return status;
+}
+
+rj_status rj_run_plan(rj_context *context, rj_key *key, const void *const *inputs,
+                      void *const *outputs, size_t output_count, const rj_run_options *options) {
+    return run(context, key, true, inputs, outputs, output_count, options);
+}
+
+/* For options that plan_request has checked. Those of release 1.0 lack the field. */
+static bool allows_compile(const rj_options *options) {
+    return !options || options->size <= offsetof(rj_options, no_compile) || !options->no_compile;
+}
+
+static rj_status plan_request(const rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                              size_t input_count, const rj_options *options, rj_key *key) {
+    if (!context)
+        return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
+    RJ_TAKE_IN(op);
+    RJ_TAKE_INPUTS_IN(inputs, input_count);
+    if (options)
+        RJ_TAKE_IN(options);
+    if (options && options->flexible)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "options.flexible is set, but this call picks its kernel by itself");
+    return rj_key_plan(op, inputs, input_count, options, key);
+}
+
+rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                 const void *const *data, size_t input_count, void *const *outputs,
+                 size_t output_count, const rj_options *options,
+                 const rj_run_options *run_options) {
+    rj_key key;
+    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key));
+    if (!data)
+        return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
+    return run(context, &key, allows_compile(options), data, outputs, output_count, run_options);
+}
+
+/* A prepared kernel has no plan but its recipe, and its binding comes after that. */
+typedef struct {
+    rj_recipe recipe;
+    rj_binding binding;
+} prepared_tail;
+
+static rj_kernel *bind(rj_kernel *base, const rj_binding *binding, rj_call_size size) {
+    rj_kernel *kernel = calloc(1, sizeof *kernel + sizeof(prepared_tail));
+    if (!kernel)
+        return NULL;
+    prepared_tail *tail = (prepared_tail *)kernel->plan;
+    *tail = (prepared_tail){*rj_kernel_recipe(base), *binding};
+    atomic_init(&kernel->references, 1);
+    kernel->size = size;
+    kernel->base = rj_kernel_retain(base);
+    kernel->binding = &tail->binding;
+    kernel->code = base->code;
+    kernel->code.flexible_function = NULL;
+    kernel->hash = base->hash;
+    return kernel;
+}
+
+rj_status rj_prepare(rj_context *context, const rj_op *op, const rj_tensor *inputs,
+                     size_t input_count, const rj_options *options, rj_kernel **kernel) {
+    if (!kernel)
+        return rj_fail(RJ_ERROR_ARGUMENT, "kernel is NULL");
+    *kernel = NULL;
+    rj_key key;
+    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key));
+    const rj_call_size size = {key.plan.outputs, key.plan.count};
+    rj_binding binding = {0};
+    rj_kernel *base = NULL;
+    rj_apply_policy(&key, &binding);
+    RJ_TRY(rj_context_get(context, &key, allows_compile(options), &base));
+    *kernel = bind(base, &binding, size);
+    rj_kernel_release(base);
+    return *kernel ? RJ_OK : rj_fail(RJ_ERROR_MEMORY, "no memory for a kernel");
+}

@@ -1,0 +1,110 @@
+/* rj_kernel_run: checks a call, and hands it to the threads. */
+#include "runtime/run/run.h"
+
+#include "runtime/run/share.h"
+#include "shape/base/dtype.h"
+#include "shape/base/sized.h"
+
+#include <inttypes.h>
+
+static const rj_run_options defaults = {.size = sizeof defaults};
+
+size_t rj_kernel_scratch_size(const rj_kernel *kernel) {
+    const bool has_states = kernel && rj_kernel_recipe(kernel)->work == RJ_WORK_REDUCE;
+    return has_states ? rj_scratch_size(&kernel->code) : 0;
+}
+
+static rj_status check_list(const char *noun, const void *list, size_t count, size_t expected) {
+    if (count != expected)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s_count is %zu, but the kernel takes %zu", noun, count,
+                       expected);
+    return list ? RJ_OK : rj_fail(RJ_ERROR_ARGUMENT, "%ss is NULL", noun);
+}
+
+static rj_status check_pointer(const char *list, size_t index, const void *data, rj_dtype dtype) {
+    const int bytes = rj_dtypes[dtype].bytes;
+    if (!data)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s[%zu] is NULL, but its array is not empty", list,
+                       index);
+    if ((uintptr_t)data & (uintptr_t)(bytes - 1))
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s[%zu] is %p, which is not aligned to %d bytes", list,
+                       index, data, bytes);
+    return RJ_OK;
+}
+
+static rj_status check_operands(const rj_recipe *recipe, rj_call_size size,
+                                const void *const *inputs, size_t input_count, void *const *outputs,
+                                size_t output_count) {
+    RJ_TRY(check_list("input", inputs, input_count, 1));
+    RJ_TRY(check_list("output", outputs, output_count, (size_t)rj_output_count(recipe)));
+    if (size.outputs > 0 && size.count > 0)
+        RJ_TRY(check_pointer("inputs", 0, inputs[0], recipe->dtype));
+    for (size_t i = 0; size.outputs > 0 && i < output_count; i++)
+        RJ_TRY(check_pointer("outputs", i, outputs[i], recipe->out_dtypes[i]));
+    return RJ_OK;
+}
+
+static rj_status check_threads(const rj_run_options *options) {
+    if (options->threads < 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "options.threads is %" PRId32 ", which is negative",
+                       options->threads);
+    return RJ_OK;
+}
+
+static rj_status check_scratch(const rj_run_options *options, size_t scratch_size) {
+    if (options->scratch && options->scratch_size < scratch_size)
+        return rj_fail(RJ_ERROR_ARGUMENT, "options.scratch_size is %zu, but the kernel needs %zu",
+                       options->scratch_size, scratch_size);
+    return RJ_OK;
+}
+
+static rj_status check_has_no_shape(const rj_run_options *options) {
+    if (options->shape.set || options->strides.set)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "options.%s is set, but only a flexible kernel takes that with its call",
+                       options->shape.set ? "shape" : "strides");
+    return RJ_OK;
+}
+
+rj_status rj_run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
+                       const void *const *inputs, size_t input_count, void *const *outputs,
+                       size_t output_count, const rj_run_options *options) {
+    if (!options)
+        options = &defaults;
+    RJ_TAKE_IN(options);
+    const rj_recipe *recipe = rj_kernel_recipe(kernel);
+    RJ_TRY(check_has_no_shape(options));
+    RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
+    RJ_TRY(check_threads(options));
+    rj_operands operands = {.inputs = inputs, .outputs = outputs};
+    const void *moved;
+    if (kernel->code.measure) {
+        operands.shape = binding->shape;
+        operands.strides = binding->strides;
+    }
+    if (kernel->code.measure && binding->in_start) {
+        moved = (const char *)inputs[0] + binding->in_start * rj_dtypes[recipe->dtype].bytes;
+        operands.inputs = &moved;
+    }
+    return rj_run_shared(&kernel->code, &operands, options);
+}
+
+rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size_t input_count,
+                        void *const *outputs, size_t output_count, const rj_run_options *options) {
+    if (!kernel)
+        return rj_fail(RJ_ERROR_ARGUMENT, "kernel is NULL");
+    if (!options)
+        options = &defaults;
+    RJ_TAKE_IN(options);
+    RJ_TRY(check_scratch(options, rj_kernel_scratch_size(kernel)));
+    if (!kernel->code.flexible_function)
+        return rj_run_bound(kernel, kernel->binding, kernel->size, inputs, input_count, outputs,
+                            output_count, options);
+    rj_call_size size;
+    RJ_TRY(rj_check_call((const rj_plan *)kernel->plan, &options->shape, &options->strides, &size));
+    RJ_TRY(
+        check_operands(rj_kernel_recipe(kernel), size, inputs, input_count, outputs, output_count));
+    RJ_TRY(check_threads(options));
+    const rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at};
+    return rj_run_shared(&kernel->code, &operands, options);
+}

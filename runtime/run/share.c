@@ -1,0 +1,173 @@
+/* Deals a kernel's pieces out to threads, and merges the states of its chunks. */
+#include "runtime/run/share.h"
+
+#include "runtime/process/float_mode.h"
+#include "runtime/process/stack.h"
+#include "runtime/process/threads.h"
+#include "shape/base/arith.h"
+#include "shape/base/error.h"
+
+#include <stdlib.h>
+
+/* A piece is a unit, or a chunk of one; jit/entries/call.h defines those. A share is a range of
+ * pieces for one thread. 2 units of 5 chunks are 10 pieces, and 3 threads get pieces 0-3, 4-6 and
+ * 7-9. */
+typedef struct {
+    const rj_code *code;
+    const rj_operands *operands;
+    const rj_run_options *options;
+    const rj_pieces *pieces;
+    const rj_call *call; /* NULL for an exact kernel */
+    int64_t chunks;      /* of each unit that count as pieces; 1 if threads take whole units */
+    int64_t shares;
+    rj_float_mode mode;    /* the caller's */
+    unsigned char *states; /* one for each piece, if they are chunks */
+} job;
+
+/* The most that a call of a flexible kernel takes for the states of its chunks. */
+enum { FLEXIBLE_STATE_BYTES = 4 << 20 };
+
+static size_t scratch_for(const rj_pieces *pieces) {
+    return (size_t)(pieces->units * pieces->chunks * pieces->state_size) + RJ_STATE_ALIGNMENT - 1;
+}
+
+size_t rj_scratch_size(const rj_code *code) {
+    if (code->measure)
+        return FLEXIBLE_STATE_BYTES + RJ_STATE_ALIGNMENT - 1;
+    return code->max_threads > 1 && code->pieces.chunks > 1 ? scratch_for(&code->pieces) : 0;
+}
+
+static int64_t first_piece(const job *work, int64_t share) {
+    const int64_t pieces = work->pieces->units * work->chunks;
+    return share * (pieces / work->shares) + rj_min(share, pieces % work->shares);
+}
+
+static void *state_of(const job *work, int64_t piece) {
+    return work->states + piece * work->pieces->state_size;
+}
+
+static void run_share_of_units(const job *work, int64_t share) {
+    work->pieces->run_units(work->operands->inputs, work->operands->outputs,
+                            first_piece(work, share), first_piece(work, share + 1), work->call);
+}
+
+static void run_share_of_chunks(const job *work, int64_t share) {
+    const int64_t chunks = work->chunks;
+    const int64_t end = first_piece(work, share + 1);
+    for (int64_t piece = first_piece(work, share); piece < end; piece++)
+        work->pieces->run_chunk(work->operands->inputs, state_of(work, piece), piece / chunks,
+                                piece % chunks, work->call);
+}
+
+/* A worker has the floating-point mode that it started with, so each task borrows the caller's. */
+static void run_share(void *argument, int64_t share) {
+    const job *work = argument;
+    const rj_float_mode own = rj_float_mode_swap(work->mode);
+    if (work->chunks == 1)
+        run_share_of_units(work, share);
+    else
+        run_share_of_chunks(work, share);
+    rj_float_mode_swap(own);
+}
+
+static void merge_and_finish(const job *work) {
+    const rj_pieces *pieces = work->pieces;
+    for (int64_t unit = 0; unit < pieces->units; unit++) {
+        const int64_t first = unit * pieces->chunks;
+        for (int64_t chunk = 1; chunk < pieces->chunks; chunk++)
+            pieces->merge(state_of(work, first), state_of(work, first + chunk),
+                          pieces->state_cells);
+        pieces->finish(state_of(work, first), work->operands->outputs, unit, work->call);
+    }
+}
+
+static void run_shares(job *work) {
+    const rj_run_options *options = work->options;
+    const rj_parallel_for parallel_for =
+        options->parallel_for ? options->parallel_for : rj_default_parallel_for;
+    work->mode = rj_float_mode_get();
+    parallel_for(options->user, work->shares, run_share, work);
+}
+
+static rj_status run_in_chunks(job *work) {
+    const rj_run_options *options = work->options;
+    const size_t size = scratch_for(work->pieces);
+    const bool is_given = options->scratch && options->scratch_size >= size;
+    unsigned char *scratch = is_given ? options->scratch : malloc(size);
+    if (!scratch)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", size);
+    work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
+    run_shares(work);
+    merge_and_finish(work);
+    if (!is_given)
+        free(scratch);
+    return RJ_OK;
+}
+
+static rj_status run_on_threads(job *work, int64_t threads) {
+    work->shares = rj_min(threads, work->pieces->units * work->chunks);
+    if (work->chunks > 1)
+        return run_in_chunks(work);
+    run_shares(work);
+    return RJ_OK;
+}
+
+static int64_t thread_count(const job *work, int64_t worthwhile) {
+    const rj_run_options *options = work->options;
+    if (worthwhile <= 1 || (!options->parallel_for && rj_workers_are_late(work->pieces->cycles)))
+        return 1;
+    return rj_min(options->threads ? options->threads : rj_default_threads(), worthwhile);
+}
+
+static rj_status run_exact(void *argument) {
+    job *work = argument;
+    work->pieces = &work->code->pieces;
+    work->chunks = work->pieces->chunks;
+    const int64_t threads = thread_count(work, work->code->max_threads);
+    if (threads > 1)
+        return run_on_threads(work, threads);
+    work->code->function(work->operands->inputs, work->operands->outputs);
+    return RJ_OK;
+}
+
+/* A unit merges its own chunks in the same order, so threads need share those only if the units are
+ * too few to come out even. */
+static bool shares_chunks(const rj_pieces *pieces, int64_t threads) {
+    enum { UNITS_PER_THREAD = 8 };
+    return pieces->chunks > 1 && pieces->units < UNITS_PER_THREAD * threads &&
+           pieces->units * pieces->chunks * pieces->state_size <= FLEXIBLE_STATE_BYTES;
+}
+
+static rj_status run_flexible(void *argument) {
+    enum { PIECES_PER_THREAD = 2 };
+    job work = *(job *)argument;
+    const rj_operands *operands = work.operands;
+    rj_call call;
+    work.call = &call;
+    work.pieces = &call.pieces;
+    work.code->measure(operands->shape, operands->strides, 1, &call);
+    if (call.pieces.units == 0)
+        return RJ_OK;
+    int64_t threads = thread_count(&work, (int64_t)call.pieces.cycles / RJ_CYCLES_PER_THREAD);
+    if (threads > 1)
+        work.code->measure(operands->shape, operands->strides, PIECES_PER_THREAD * threads, &call);
+    work.chunks = shares_chunks(&call.pieces, threads) ? call.pieces.chunks : 1;
+    if (threads > 1 && call.pieces.units * work.chunks > 1)
+        return run_on_threads(&work, threads);
+    call.pieces.run_units(operands->inputs, operands->outputs, 0, call.pieces.units, &call);
+    return RJ_OK;
+}
+
+/* A kernel takes up to 64 KiB of stack, and OpenMP a little more. A caller that brings its own
+ * scratch or threads expects no allocation behind its back, and so provides the stack too. */
+static bool needs_spare_stack(const rj_run_options *options) {
+    enum { RUN_STACK = 80 << 10 };
+    return !options->scratch && !options->parallel_for && rj_stack_left(RUN_STACK) < RUN_STACK;
+}
+
+rj_status rj_run_shared(const rj_code *code, const rj_operands *operands,
+                        const rj_run_options *options) {
+    job work = {.code = code, .operands = operands, .options = options};
+    const rj_errand run = code->measure ? run_flexible : run_exact;
+    return needs_spare_stack(options) ? rj_on_spare_stack(run, &work) : run(&work);
+}

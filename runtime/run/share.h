@@ -1,0 +1,23 @@
+/* Runs a kernel on threads. The code fixes the order of the additions; the thread count decides
+ * only who computes which piece, so it cannot change a bit of the result. */
+#ifndef RJ_RUNTIME_RUN_SHARE_H
+#define RJ_RUNTIME_RUN_SHARE_H
+
+#include "jit/jit.h"
+
+/* The arguments of a kernel's function. The last two are for a flexible kernel. */
+typedef struct {
+    const void *const *inputs;
+    void *const *outputs;
+    const int64_t *shape;
+    const int64_t *strides;
+} rj_operands;
+
+/* With which rj_run_shared allocates nothing. */
+size_t rj_scratch_size(const rj_code *code);
+
+/* Checks nothing. It allocates if the scratch of `options` is missing, or too small. */
+rj_status rj_run_shared(const rj_code *code, const rj_operands *operands,
+                        const rj_run_options *options);
+
+#endif
