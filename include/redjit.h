@@ -68,7 +68,10 @@ typedef struct rj_options {
     /* For rj_compile, rj_prepare and rj_run: neither compile nor wait for a compile. A kernel
      * that is not in memory, in stock or in the kernel folder gives RJ_ERROR_NOT_COMPILED. */
     bool no_compile;
-    uint8_t reserved[6]; /* must be 0 */
+    uint8_t reserved[2]; /* must be 0 */
+    /* For rj_prepare and rj_run: how often this very request will come; 0: not known. If that pays
+     * for a compile, it gets a kernel of its own at once, which is faster and has the same bits. */
+    uint32_t expected_calls;
 } rj_options;
 
 #define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)
@@ -145,9 +148,10 @@ RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *input
 /* One call, for shapes that keep changing */
 
 /* Runs a request once, with a kernel that many shapes share. The commonest are built in, and a
- * stream of different shapes compiles only a few others. The choice follows from the request and
- * the CPU alone. `data` has a pointer for each input, of which only the first is read. Both options
- * may be NULL. If scratch is given and is too small, the call allocates its own. */
+ * stream of different shapes compiles only a few others. A request that keeps coming gets
+ * a kernel of its own in the end, with the same bits. `data` has a pointer for each input, of which
+ * only the first is read. Both options may be NULL. If scratch is given and is too small, the call
+ * allocates its own. */
 RJ_API rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
                         const void *const *data, size_t input_count, void *const *outputs,
                         size_t output_count, const rj_options *options,

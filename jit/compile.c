@@ -49,8 +49,10 @@ static rj_status make_image(const rj_pipeline *p, rj_image *image) {
     return RJ_OK;
 }
 
-rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target, rj_image *image) {
-    rj_pipeline p = {.plan = plan, .target = target, .purpose = RJ_TO_RUN};
+rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target,
+                         const rj_tuning *model_tuning, rj_image *image) {
+    rj_pipeline p = {
+        .plan = plan, .target = target, .model_tuning = model_tuning, .purpose = RJ_TO_RUN};
     rj_status status = rj_pipeline_run(&p, RJ_STAGE_OBJECT);
     if (status == RJ_OK)
         status = make_image(&p, image);
@@ -87,18 +89,22 @@ static rj_status link_object(rj_linker *linker, const image_head *head, char *ob
     return RJ_OK;
 }
 
+void rj_jit_name(const rj_plan *plan, const rj_target *target, rj_code *code) {
+    const rj_form form = rj_form_of(plan, target->tuning);
+    code->form = rj_forms[form].name;
+    rj_name_kernel(plan, form, target, code->name);
+}
+
 rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *target,
                       rj_image *image, rj_code *code) {
     image_head head;
     memcpy(&head, image->bytes, sizeof head);
     char *object = image->bytes + sizeof head;
-    const rj_form form = rj_form_of(plan, target->tuning);
     *code = (rj_code){.pieces = head.pieces,
                       .max_threads = head.max_threads,
-                      .form = rj_forms[form].name,
                       .object_size = image->size - sizeof head,
                       .mapped_size = rj_object_mapped_size(object)};
-    rj_name_kernel(plan, form, target, code->name);
+    rj_jit_name(plan, target, code);
     uintptr_t addresses[RJ_ENTRY_END];
     RJ_TRY(link_object(linker, &head, object, addresses, code));
 

@@ -34,8 +34,11 @@ typedef struct {
     size_t size;
 } rj_image;
 
-/* The target must be one that runs on the host. */
-rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target, rj_image *image);
+/* The target must be one that runs on the host. Only a twin has a use for `model_tuning`. */
+rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target,
+                         const rj_tuning *model_tuning, rj_image *image);
+/* Sets the code's name and form. */
+void rj_jit_name(const rj_plan *plan, const rj_target *target, rj_code *code);
 /* Trusts the image to be that of the plan and the target. It writes to it, so link each only once.
  */
 rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *target,

@@ -14,7 +14,9 @@ void rj_name_kernel(const rj_plan *plan, rj_form form, const rj_target *target,
                                         [RJ_ROLE_FINISH] = "finish"};
     char tail[RJ_NAME_SIZE * 2 / 3];
     (void)snprintf(tail, sizeof tail, "_%s_%s%s%s_%016" PRIx64, rj_dtype_name(recipe->dtype),
-                   plan->is_flexible ? "flexible_" : "",
+                   plan->is_flexible ? "flexible_"
+                   : plan->is_twin   ? "twin_"
+                                     : "",
                    rj_is_elementwise(recipe) ? "" : rj_forms[form].name, roles[recipe->role],
                    rj_plan_hash(plan, target->seed));
     for (char *space; (space = strchr(tail, ' '));)

@@ -3,6 +3,7 @@
 
 #include "jit/emit.h"
 #include "shape/base/error.h"
+#include "shape/schedule/twin.h"
 
 #include <stdio.h>
 
@@ -34,13 +35,16 @@ static void export_entries(rj_pipeline *p) {
 rj_status rj_pipeline_run(rj_pipeline *p, rj_stage stage) {
     p->form = rj_form_of(p->plan, p->target->tuning);
     rj_name_kernel(p->plan, p->form, p->target, p->name);
-    if (!p->plan->is_flexible)
+    if (p->plan->is_twin)
+        rj_schedule_twin(p->plan, p->target->tuning, p->model_tuning, &p->schedule);
+    else if (!p->plan->is_flexible)
         rj_schedule_make(p->plan, p->target->tuning, &p->schedule);
     if (stage == RJ_STAGE_PLAN || stage == RJ_STAGE_HEADER)
         return RJ_OK;
 
     RJ_TRY(rj_module_begin(&p->module, p->name, p->target, p->purpose));
-    p->module.ir.tuning = rj_tuning_for_plan(p->plan, p->target->tuning);
+    p->module.ir.tuning =
+        p->plan->is_flexible ? rj_tuning_for_plan(p->plan, p->target->tuning) : p->schedule.tuning;
     emit(p);
     export_entries(p);
     rj_module_set_attributes(&p->module);

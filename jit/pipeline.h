@@ -15,6 +15,7 @@
 typedef struct {
     const rj_plan *plan;
     const rj_target *target;
+    const rj_tuning *model_tuning; /* for a twin */
     rj_purpose purpose;
     const char *symbol; /* the user's name for the function, or NULL */
 

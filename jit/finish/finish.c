@@ -266,6 +266,9 @@ ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output
         ir_value x = ir_to_float(b, result.value, result.is_signed, 64);
         result = real(ir_mul(b, x, ir_like(x, recipe->coeff)));
     }
+    if (f.arithmetic->has_one_nan && ir_is_float(result.value))
+        result.value =
+            ir_select(b, ir_is_nan(b, result.value), ir_like(result.value, NAN), result.value);
     return ir_named(ir_encode(b, result.value, result.is_signed, f.result),
                     rj_stat_name(recipe->stats[output]));
 }

@@ -50,6 +50,8 @@ static ir_value cut_slices(ir_builder *b, const rj_reduce_schedule *s, const rj_
     if (s->blocks == 1)
         return ir_index(b, 1);
     ir_value steps = ir_div(b, nest->loops[loop].extent, ir_index(b, s->panel.lanes[loop]));
+    if (s->streams_span_loop) /* the steps that make no whole lap go with the last slab */
+        steps = ir_sub(b, steps, ir_rem(b, steps, ir_index(b, s->streams)));
     ir_value slabs = ir_ceil_div(b, steps, ir_index(b, s->slab_steps));
     ir_value blocks = ir_mul(b, slabs, extents_outside(b, s->plan, nest, loop));
     RJ_CALL_SET(b, call, slabs, slabs);

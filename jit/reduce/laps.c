@@ -6,14 +6,14 @@
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/steps.h"
 #include "shape/schedule/reduce/measure.h"
-#include "shape/schedule/reduce/streams.h"
 
 #include <string.h>
 
-/* Accumulators take no more room than states, whose bound the strip's length keeps. */
 static rj_parked clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
     ir_builder *b = e->b;
-    rj_parked parked = {.memory = ir_stack_buffer(b, RJ_STRIP_BYTES, "parked")};
+    const rj_reduce_schedule *s = e->schedule;
+    const int64_t bytes = rj_strip_cells(s) * s->cells.width * s->tally_cost.accumulator_bytes;
+    rj_parked parked = {.memory = ir_stack_buffer(b, bytes, "parked")};
     ir_value cursor = ir_variable(b, parked.memory, "accumulators");
     ir_loop group = ir_loop_begin(b, "clear", ir_index(b, 0), strip->groups);
     parked.group_bytes = rj_clear_accumulators(e, ir_get(b, cursor));
@@ -41,14 +41,13 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     e.is_quick_look = e.schedule->has_quick_look;
     const rj_parked parked = clear_strip(&e, strip);
     const int loop = rj_stepping_loop(e.schedule, 0);
-    ir_value length =
-        ir_div(b, rj_block_steps_along(&e, box, loop), ir_index(b, e.schedule->streams));
+    const rj_laps laps = rj_laps_of(&e, box, loop);
 
-    ir_branch some = ir_if_begin(b, "laps", ir_greater(b, length, ir_index(b, 0)));
-    ir_loop lap = ir_loop_begin(b, "lap", ir_index(b, 0), length);
-    ir_value rows[RJ_STREAMS];
+    ir_branch some = ir_if_begin(b, "laps", ir_greater(b, laps.count, ir_index(b, 0)));
+    ir_loop lap = ir_loop_begin(b, "lap", ir_index(b, 0), laps.count);
+    ir_value rows[RJ_MAX_STREAMS];
     for (int i = 0; i < e.schedule->streams; i++)
-        rows[i] = ir_mul_add(b, length, ir_index(b, i), lap.index);
+        rows[i] = ir_mul_add(b, laps.gap, ir_index(b, i), lap.index);
     ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
     view.parked = ir_offset(b, parked.memory, group.index, parked.group_bytes);

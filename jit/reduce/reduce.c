@@ -29,7 +29,7 @@ static rj_block_view begin_box(reduction *r, ir_value input, const rj_strip *str
     const rj_group first = rj_locate_group(e, strip, ir_index(e->b, 0));
     box.prefetcher =
         rj_prefetch_begin(e, input, rj_view_in_group(e, box, first).input, unit, block);
-    if (e->schedule->takes_laps)
+    if (e->schedule->parks)
         r->parked = rj_emit_laps(e, &box, strip, &r->states);
     return box;
 }
@@ -41,7 +41,7 @@ static rj_group read_group(reduction *r, const rj_block_view *box, const rj_stri
     const rj_group group = rj_locate_group(e, strip, number);
     rj_block_view view = rj_view_in_group(e, *box, group);
     view.prefetcher = rj_prefetch_group(e, &view);
-    if (e->schedule->takes_laps)
+    if (e->schedule->parks)
         view.parked = ir_offset(e->b, r->parked.memory, number, r->parked.group_bytes);
     rj_emit_block(e, &view, &r->states);
     return group;
@@ -206,13 +206,13 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
             ir_mark_cold(b, entries[RJ_ENTRY_FINISH]);
     }
 
-    const bool shares_units = schedule->max_threads > 1 && reduce->chunks == 1;
+    const bool shares_units = schedule->max_threads > 1 && schedule->chunks == 1;
     rj_emit_unit_entries(b, schedule, name, shares_units, emit_units, &r, &r.entries);
     if (schedule->variant)
         return r.entries;
     if (shares_units)
         ir_mark_cold(b, entries[RJ_ENTRY_FUNCTION]);
-    if (reduce->chunks == 1) /* only the units call these */
+    if (schedule->chunks == 1) /* only the units call these */
         entries[RJ_ENTRY_CHUNK] = entries[RJ_ENTRY_MERGE] = entries[RJ_ENTRY_FINISH] = NULL;
     return r.entries;
 }

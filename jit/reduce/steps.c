@@ -117,25 +117,39 @@ ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *v
     return ir_div(e->b, e->nest.loops[loop].extent, ir_index(e->b, e->schedule->panel.lanes[loop]));
 }
 
-/* One group's steps in the order that the laps take, and then the rows that are left over. */
-static void emit_streams(look *l, int loop, offsets at) {
-    const rj_reduce_emitter *e = l->emitter;
+rj_laps rj_laps_of(const rj_reduce_emitter *e, const rj_block_view *view, int loop) {
     ir_builder *b = e->b;
     ir_value streams = ir_index(b, e->schedule->streams);
-    ir_value steps = rj_block_steps_along(e, l->view, loop);
-    ir_value length = ir_div(b, steps, streams);
-    ir_value in_streams = ir_mul(b, length, streams);
-    ir_value first = ir_index(b, 0);
-    if (l->resumes)
-        first = ir_select(b, l->resumes, in_streams, first);
-    ir_branch some = ir_if_begin(b, "streams", ir_less(b, first, steps));
-    ir_loop step = ir_loop_begin(b, "step", first, steps);
-    ir_value lap = ir_div(b, step.index, streams);
-    ir_value row = ir_mul_add(b, ir_rem(b, step.index, streams), length, lap);
-    row = ir_select(b, ir_less(b, step.index, in_streams), row, step.index);
-    emit_step(l, advance(b, at, &e->nest.loops[loop], row), ir_index(b, 0));
-    ir_loop_end(b, &step);
+    ir_value count = ir_div(b, rj_block_steps_along(e, view, loop), streams);
+    ir_value lap = ir_index(b, e->schedule->streams * e->schedule->panel.lanes[loop]);
+    return (rj_laps){
+        count, e->schedule->streams_span_loop ? ir_div(b, e->nest.loops[loop].extent, lap) : count};
+}
+
+/* Each step that is left over after the laps counts as one more, in the last stream alone. Gives
+ * the end of the last step. */
+static ir_value emit_laps(look *l, int loop, offsets at) {
+    const rj_reduce_emitter *e = l->emitter;
+    ir_builder *b = e->b;
+    const rj_laps laps = rj_laps_of(e, l->view, loop);
+    ir_value streams = ir_index(b, e->schedule->streams);
+    ir_value last_stream = ir_index(b, e->schedule->streams - 1);
+    ir_value lanes = ir_index(b, e->schedule->panel.lanes[loop]);
+    ir_value zero = ir_index(b, 0);
+    ir_value end =
+        ir_add(b, laps.count, ir_rem(b, rj_block_steps_along(e, l->view, loop), streams));
+    ir_value begin = l->resumes ? ir_select(b, l->resumes, laps.count, zero) : zero;
+
+    ir_branch some = ir_if_begin(b, "laps", ir_less(b, begin, end));
+    ir_loop lap = ir_loop_begin(b, "lap", begin, end);
+    ir_value first = ir_select(b, ir_less(b, lap.index, laps.count), zero, last_stream);
+    ir_loop stream = ir_loop_begin(b, "step", first, streams);
+    ir_value step = ir_mul_add(b, stream.index, laps.gap, lap.index);
+    emit_step(l, advance(b, at, &e->nest.loops[loop], ir_mul(b, step, lanes)), zero);
+    ir_loop_end(b, &stream);
+    ir_loop_end(b, &lap);
     ir_if_end(b, some);
+    return ir_mul_add(b, last_stream, laps.gap, end);
 }
 
 /* After `steps` whole steps along the loop. */
@@ -174,7 +188,7 @@ static void emit_loops(look *l, int loop, offsets at) {
         return;
     }
     if (schedule->streams > 1) {
-        emit_streams(l, loop, at);
+        emit_tail(l, loop, at, emit_laps(l, loop, at));
         return;
     }
     const rj_loop_values *along = &e->nest.loops[loop];

@@ -13,6 +13,14 @@ void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tal
 /* The whole steps that a block takes along one of its loops. */
 ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *view, int loop);
 
+/* The whole laps of a block, and the steps from one of its streams to the next. */
+typedef struct {
+    ir_value count;
+    ir_value gap;
+} rj_laps;
+
+rj_laps rj_laps_of(const rj_reduce_emitter *e, const rj_block_view *view, int loop);
+
 /* Stores a group's accumulators as they are before any step. Gives the bytes that they take. */
 int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory);
 

@@ -3,9 +3,10 @@
 #include "runtime/cache/context.h"
 
 #include "runtime/cache/cache.h"
+#include "runtime/cache/regulars.h"
+#include "runtime/code/stock.h"
 #include "runtime/process/fork.h"
 #include "runtime/process/shelter.h"
-#include "runtime/code/stock.h"
 #include "runtime/process/threads.h"
 #include "shape/base/sized.h"
 
@@ -22,6 +23,7 @@ struct rj_context {
     rj_lock lock;
     pthread_cond_t settled; /* some compile has ended */
     rj_cache cache;
+    rj_regulars regulars;
     rj_shared_linker *linker;
     rj_folder *folder; /* or NULL */
 };
@@ -108,11 +110,19 @@ rj_status rj_context_cache_info(rj_context *context, rj_cache_info *info) {
     return RJ_OK;
 }
 
+/* Called with the lock held. */
 static rj_kernel *take_if_ready(rj_context *context, const rj_key *key) {
-    pthread_mutex_lock(&context->lock.mutex);
     rj_kernel *kernel = rj_cache_find(&context->cache, key);
     kernel = kernel && kernel->ready ? rj_kernel_retain(kernel) : NULL;
     context->cache.info.hits += kernel != NULL;
+    return kernel;
+}
+
+rj_kernel *rj_context_recall(rj_context *context, const rj_key *key, uint32_t enough_calls,
+                             bool *is_regular) {
+    pthread_mutex_lock(&context->lock.mutex);
+    rj_kernel *kernel = take_if_ready(context, key);
+    *is_regular = !kernel && rj_count_call(&context->regulars, key->hash, enough_calls);
     pthread_mutex_unlock(&context->lock.mutex);
     return kernel;
 }
@@ -200,7 +210,9 @@ static rj_status find_without_compiling(rj_context *context, const rj_key *key,
 
 rj_status rj_context_get(rj_context *context, const rj_key *key, bool may_compile,
                          rj_kernel **kernel) {
+    pthread_mutex_lock(&context->lock.mutex);
     *kernel = take_if_ready(context, key);
+    pthread_mutex_unlock(&context->lock.mutex);
     if (*kernel)
         return RJ_OK;
     RJ_TRY(rj_target_check_runs_on(key->target, &rj_host_get()->target));

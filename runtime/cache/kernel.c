@@ -1,9 +1,9 @@
 /* A kernel's life from compile to last release, and the public functions that describe it. */
 #include "runtime/cache/kernel.h"
 
+#include "runtime/code/stock.h"
 #include "runtime/process/fork.h"
 #include "runtime/process/shelter.h"
-#include "runtime/code/stock.h"
 #include "shape/base/error.h"
 
 #include <stdlib.h>
@@ -56,7 +56,7 @@ static rj_status load_or_compile(void *argument) {
     }
     if (!request->may_compile)
         return rj_kernel_not_compiled();
-    RJ_TRY(rj_jit_compile(&key->plan, key->target, &image));
+    RJ_TRY(rj_jit_compile(&key->plan, key->target, key->model_tuning, &image));
     if (request->folder)
         rj_folder_store(request->folder, key, &image);
     return link_image(request->kernel, key, &image);
@@ -71,13 +71,11 @@ bool rj_kernel_take_from_stock(rj_kernel *kernel, const rj_key *key) {
     const rj_stock_kernel *stock = rj_stock_find(key);
     if (!stock)
         return false;
-    const rj_form form = rj_form_of(&key->plan, key->target->tuning);
     kernel->source = RJ_FROM_STOCK;
     kernel->code = (rj_code){.flexible_function = stock->function,
                              .measure = stock->measure,
-                             .form = rj_forms[form].name,
                              .object_size = stock->object_size};
-    rj_name_kernel(&key->plan, form, key->target, kernel->code.name);
+    rj_jit_name(&key->plan, key->target, &kernel->code);
     return true;
 }
 

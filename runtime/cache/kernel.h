@@ -2,9 +2,9 @@
 #ifndef RJ_RUNTIME_CACHE_KERNEL_H
 #define RJ_RUNTIME_CACHE_KERNEL_H
 
-#include "runtime/folder/folder.h"
 #include "runtime/code/key.h"
 #include "runtime/code/linker.h"
+#include "runtime/folder/folder.h"
 #include "shape/plan/call.h"
 #include "shape/plan/general.h"
 
@@ -16,8 +16,7 @@ struct rj_kernel {
     atomic_size_t references;
     rj_shared_linker *linker;
     rj_call_size size; /* unless the kernel takes a shape with each call */
-    /* A prepared kernel is in no cache. It holds a flexible one, and the values to run that with.
-     */
+    /* A prepared kernel is in no cache. It holds the policy's, and the values to run that with. */
     rj_kernel *base;
     const rj_binding *binding;
 

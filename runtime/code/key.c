@@ -22,6 +22,7 @@ rj_status rj_key_plan(const rj_op *op, const rj_tensor *inputs, size_t input_cou
         op, inputs, input_count, out_strides, &key->plan);
     rj_float_mode_swap(callers);
     RJ_TRY(status);
+    key->model_tuning = NULL;
     return rj_jit_target(options ? options->cpu : NULL, &key->target);
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     const rj_target *target;
     uint64_t hash;
+    const rj_tuning *model_tuning; /* to compile a twin with; it follows from the rest */
     rj_plan plan;
 } rj_key;
 

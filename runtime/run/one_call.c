@@ -8,31 +8,27 @@
 
 #include <stdlib.h>
 
-static rj_status run(rj_context *context, rj_key *key, bool may_compile, const void *const *inputs,
+static rj_status run(rj_context *context, rj_key *key, rj_wishes wishes, const void *const *inputs,
                      void *const *outputs, size_t output_count, const rj_run_options *options) {
     const rj_call_size size = {key->plan.outputs, key->plan.count};
     rj_binding binding;
     rj_kernel *kernel = NULL;
-    rj_apply_policy(key, &binding);
-    RJ_TRY(rj_context_get(context, key, may_compile, &kernel));
+    RJ_TRY(rj_pick_kernel(context, key, wishes, &binding, &kernel));
     const rj_status status =
-        rj_run_bound(kernel, &binding, size, inputs, 1, outputs, output_count, options);
+        rj_run_bound(kernel, &binding, size, inputs, outputs, output_count, options);
     rj_kernel_release(kernel);
     return status;
 }
 
 rj_status rj_run_plan(rj_context *context, rj_key *key, const void *const *inputs,
                       void *const *outputs, size_t output_count, const rj_run_options *options) {
-    return run(context, key, true, inputs, outputs, output_count, options);
-}
-
-/* For options that plan_request has checked. Those of release 1.0 lack the field. */
-static bool allows_compile(const rj_options *options) {
-    return !options || options->size <= offsetof(rj_options, no_compile) || !options->no_compile;
+    return run(context, key, (rj_wishes){.may_compile = true}, inputs, outputs, output_count,
+               options);
 }
 
 static rj_status plan_request(const rj_context *context, const rj_op *op, const rj_tensor *inputs,
-                              size_t input_count, const rj_options *options, rj_key *key) {
+                              size_t input_count, const rj_options *options, rj_key *key,
+                              rj_wishes *wishes) {
     if (!context)
         return rj_fail(RJ_ERROR_ARGUMENT, "context is NULL");
     RJ_TAKE_IN(op);
@@ -42,6 +38,7 @@ static rj_status plan_request(const rj_context *context, const rj_op *op, const 
     if (options && options->flexible)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "options.flexible is set, but this call picks its kernel by itself");
+    *wishes = (rj_wishes){!options || !options->no_compile, options ? options->expected_calls : 0};
     return rj_key_plan(op, inputs, input_count, options, key);
 }
 
@@ -50,10 +47,11 @@ rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
                  size_t output_count, const rj_options *options,
                  const rj_run_options *run_options) {
     rj_key key;
-    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key));
+    rj_wishes wishes;
+    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key, &wishes));
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
-    return run(context, &key, allows_compile(options), data, outputs, output_count, run_options);
+    return run(context, &key, wishes, data, outputs, output_count, run_options);
 }
 
 /* A prepared kernel has no plan but its recipe, and its binding comes after that. */
@@ -84,12 +82,12 @@ rj_status rj_prepare(rj_context *context, const rj_op *op, const rj_tensor *inpu
         return rj_fail(RJ_ERROR_ARGUMENT, "kernel is NULL");
     *kernel = NULL;
     rj_key key;
-    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key));
+    rj_wishes wishes;
+    RJ_TRY(plan_request(context, op, inputs, input_count, options, &key, &wishes));
     const rj_call_size size = {key.plan.outputs, key.plan.count};
     rj_binding binding = {0};
     rj_kernel *base = NULL;
-    rj_apply_policy(&key, &binding);
-    RJ_TRY(rj_context_get(context, &key, allows_compile(options), &base));
+    RJ_TRY(rj_pick_kernel(context, &key, wishes, &binding, &base));
     *kernel = bind(base, &binding, size);
     rj_kernel_release(base);
     return *kernel ? RJ_OK : rj_fail(RJ_ERROR_MEMORY, "no memory for a kernel");

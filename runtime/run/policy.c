@@ -1,27 +1,80 @@
-/* A stock kernel if there is one. Otherwise the same flexible kernel, with only the variants that
- * the call needs, so that it compiles about as fast as an exact one. */
+/* A twin for a request that keeps coming, and otherwise a kernel that many shapes share. */
 #include "runtime/run/policy.h"
 
+#include "runtime/cache/context.h"
 #include "runtime/code/stock.h"
+#include "shape/base/dtype.h"
 #include "shape/schedule/variants.h"
 
-void rj_apply_policy(rj_key *key, rj_binding *binding) {
-    const rj_target *asked = key->target;
-    const bool has_elements =
-        key->plan.outputs > 0 && (key->plan.count > 0 || rj_is_elementwise(&key->plan.recipe));
-    rj_plan general;
-    if (!rj_generalise(&key->plan, &general, binding)) {
-        rj_key_set_target(key, asked);
-        return;
-    }
-    key->plan = general;
-    const rj_target *stocked = asked->is_host ? rj_stock_target_for(&general) : NULL;
+#include <math.h>
+
+/* A stock kernel if there is one. Otherwise the same flexible kernel, with only the variants that
+ * the call needs, so that it compiles about as fast as an exact one. Gives false if the nest is too
+ * deep for either. */
+static bool find_shared(const rj_key *exact, rj_key *shared, rj_binding *binding) {
+    const rj_plan *plan = &exact->plan;
+    if (!rj_generalise(plan, &shared->plan, binding))
+        return false;
+    shared->model_tuning = NULL;
+    const rj_target *stocked = exact->target->is_host ? rj_stock_target_for(&shared->plan) : NULL;
     if (stocked) {
-        rj_key_set_target(key, stocked);
-        if (rj_stock_find(key))
-            return;
+        rj_key_set_target(shared, stocked);
+        if (rj_stock_find(shared))
+            return true;
     }
-    if (has_elements)
-        rj_want_variants_for(binding->shape, asked->tuning, &key->plan);
-    rj_key_set_target(key, asked);
+    if (plan->outputs > 0 && (plan->count > 0 || rj_is_elementwise(&plan->recipe)))
+        rj_want_variants_for(binding->shape, exact->target->tuning, &shared->plan);
+    rj_key_set_target(shared, exact->target);
+    return true;
+}
+
+/* How many calls it takes for a twin to save the time of its compile, or 0 if none would. A twin
+ * spares each call the working out of its cuts. Beyond that, it gains the most where the runs of
+ * memory are short, and nothing where they are very long. */
+static uint32_t calls_worth_a_twin(const rj_plan *plan) {
+    enum {
+        COMPILE_CYCLES = 30000000,
+        CUTTING_CYCLES = 1000,
+        SHORT_RUN_BYTES = 256,
+        LONG_RUN_BYTES = 64 << 10,
+        FEW_ROWS = 48
+    };
+    const rj_recipe *recipe = &plan->recipe;
+    const bool copies = recipe->work == RJ_WORK_COPY;
+    if (plan->loop_count == 0 || rj_is_elementwise(recipe) || (!copies && plan->count < 2))
+        return 0;
+    const int bytes = rj_dtypes[recipe->dtype].bytes;
+    const int64_t run_bytes = plan->loops[0].in == 1 ? plan->loops[0].extent * bytes : bytes;
+    const bool has_few_rows = !copies && plan->count < FEW_ROWS;
+    const double cycles = (double)(plan->outputs * plan->count) * bytes / RJ_BYTES_PER_CYCLE;
+    if (run_bytes >= LONG_RUN_BYTES && !has_few_rows && cycles > 20 * CUTTING_CYCLES)
+        return 0;
+    const double saved = run_bytes < SHORT_RUN_BYTES ? cycles : cycles / (has_few_rows ? 4 : 8);
+    return (uint32_t)ceil(COMPILE_CYCLES / (CUTTING_CYCLES + saved));
+}
+
+rj_status rj_pick_kernel(rj_context *context, rj_key *exact, rj_wishes wishes, rj_binding *binding,
+                         rj_kernel **kernel) {
+    const uint32_t enough_calls = calls_worth_a_twin(&exact->plan);
+    bool wants_twin = false;
+    if (enough_calls) {
+        exact->plan.is_twin = true;
+        rj_key_set_target(exact, exact->target);
+        *kernel = rj_context_recall(context, exact, enough_calls, &wants_twin);
+        if (*kernel)
+            return RJ_OK;
+        wants_twin |= wishes.expected_calls > enough_calls;
+    }
+
+    rj_key shared;
+    if (!find_shared(exact, &shared, binding)) {
+        exact->plan.is_twin = false;
+        rj_key_set_target(exact, exact->target);
+        return rj_context_get(context, exact, wishes.may_compile, kernel);
+    }
+    /* If the twin cannot be had, as where no code may be mapped, the shared kernel goes on. */
+    exact->model_tuning = shared.target->tuning;
+    if (wants_twin && rj_context_get(context, exact, wishes.may_compile, kernel) == RJ_OK)
+        return RJ_OK;
+    return rj_context_get(context, &shared, wishes.may_compile, kernel);
 }

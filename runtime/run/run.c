@@ -66,27 +66,34 @@ static rj_status check_has_no_shape(const rj_run_options *options) {
     return RJ_OK;
 }
 
+/* Takes options of today's size. */
+static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
+                           const void *const *inputs, size_t input_count, void *const *outputs,
+                           size_t output_count, const rj_run_options *options) {
+    const rj_recipe *recipe = rj_kernel_recipe(kernel);
+    RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
+    RJ_TRY(check_threads(options));
+    rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at};
+    const void *moved;
+    if (binding && kernel->code.measure) {
+        operands.shape = binding->shape;
+        operands.strides = binding->strides;
+        if (binding->in_start) {
+            moved = (const char *)inputs[0] + binding->in_start * rj_dtypes[recipe->dtype].bytes;
+            operands.inputs = &moved;
+        }
+    }
+    return rj_run_shared(&kernel->code, &operands, options);
+}
+
 rj_status rj_run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
-                       const void *const *inputs, size_t input_count, void *const *outputs,
-                       size_t output_count, const rj_run_options *options) {
+                       const void *const *inputs, void *const *outputs, size_t output_count,
+                       const rj_run_options *options) {
     if (!options)
         options = &defaults;
     RJ_TAKE_IN(options);
-    const rj_recipe *recipe = rj_kernel_recipe(kernel);
     RJ_TRY(check_has_no_shape(options));
-    RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
-    RJ_TRY(check_threads(options));
-    rj_operands operands = {.inputs = inputs, .outputs = outputs};
-    const void *moved;
-    if (kernel->code.measure) {
-        operands.shape = binding->shape;
-        operands.strides = binding->strides;
-    }
-    if (kernel->code.measure && binding->in_start) {
-        moved = (const char *)inputs[0] + binding->in_start * rj_dtypes[recipe->dtype].bytes;
-        operands.inputs = &moved;
-    }
-    return rj_run_shared(&kernel->code, &operands, options);
+    return run_bound(kernel, binding, size, inputs, 1, outputs, output_count, options);
 }
 
 rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size_t input_count,
@@ -97,14 +104,10 @@ rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size
         options = &defaults;
     RJ_TAKE_IN(options);
     RJ_TRY(check_scratch(options, rj_kernel_scratch_size(kernel)));
-    if (!kernel->code.flexible_function)
-        return rj_run_bound(kernel, kernel->binding, kernel->size, inputs, input_count, outputs,
-                            output_count, options);
-    rj_call_size size;
-    RJ_TRY(rj_check_call((const rj_plan *)kernel->plan, &options->shape, &options->strides, &size));
-    RJ_TRY(
-        check_operands(rj_kernel_recipe(kernel), size, inputs, input_count, outputs, output_count));
-    RJ_TRY(check_threads(options));
-    const rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at};
-    return rj_run_shared(&kernel->code, &operands, options);
+    rj_call_size size = kernel->size;
+    RJ_TRY(kernel->code.flexible_function ? rj_check_call((const rj_plan *)kernel->plan,
+                                                          &options->shape, &options->strides, &size)
+                                          : check_has_no_shape(options));
+    return run_bound(kernel, kernel->binding, size, inputs, input_count, outputs, output_count,
+                     options);
 }

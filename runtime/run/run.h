@@ -7,7 +7,7 @@
 /* rj_kernel_run, for a kernel that the policy has picked for work of this size. `binding` is not
  * read if the kernel is exact. `options` may be NULL. */
 rj_status rj_run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
-                       const void *const *inputs, size_t input_count, void *const *outputs,
-                       size_t output_count, const rj_run_options *options);
+                       const void *const *inputs, void *const *outputs, size_t output_count,
+                       const rj_run_options *options);
 
 #endif

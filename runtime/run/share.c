@@ -24,16 +24,13 @@ typedef struct {
     unsigned char *states; /* one for each piece, if they are chunks */
 } job;
 
-/* The most that a call of a flexible kernel takes for the states of its chunks. */
-enum { FLEXIBLE_STATE_BYTES = 4 << 20 };
-
 static size_t scratch_for(const rj_pieces *pieces) {
     return (size_t)(pieces->units * pieces->chunks * pieces->state_size) + RJ_STATE_ALIGNMENT - 1;
 }
 
 size_t rj_scratch_size(const rj_code *code) {
     if (code->measure)
-        return FLEXIBLE_STATE_BYTES + RJ_STATE_ALIGNMENT - 1;
+        return RJ_MAX_SCRATCH_BYTES + RJ_STATE_ALIGNMENT - 1;
     return code->max_threads > 1 && code->pieces.chunks > 1 ? scratch_for(&code->pieces) : 0;
 }
 
@@ -135,7 +132,7 @@ static rj_status run_exact(void *argument) {
 static bool shares_chunks(const rj_pieces *pieces, int64_t threads) {
     enum { UNITS_PER_THREAD = 8 };
     return pieces->chunks > 1 && pieces->units < UNITS_PER_THREAD * threads &&
-           pieces->units * pieces->chunks * pieces->state_size <= FLEXIBLE_STATE_BYTES;
+           pieces->units * pieces->chunks * pieces->state_size <= RJ_MAX_SCRATCH_BYTES;
 }
 
 static rj_status run_flexible(void *argument) {

@@ -12,7 +12,7 @@ const rj_sizes rj_op_sizes = {
 const rj_sizes rj_tensor_sizes = {.released = {{.size = UP_TO(rj_tensor, values)}}};
 const rj_sizes rj_options_sizes = {
     .released = {{.size = UP_TO(rj_options, symbol)},
-                 {.size = UP_TO(rj_options, reserved), .added = "flexible"}}};
+                 {.size = UP_TO(rj_options, expected_calls), .added = "flexible"}}};
 const rj_sizes rj_run_options_sizes = {
     .released = {{.size = UP_TO(rj_run_options, scratch_size)},
                  {.size = UP_TO(rj_run_options, strides), .added = "shape"}}};

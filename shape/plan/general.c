@@ -38,17 +38,20 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
 
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
  * shapes the code so much that large work is worth a kernel for it. So do a copy's few repeats of
- * such a loop. */
+ * such a loop. A deep nest is compiled anyway, since none is in stock. */
 static int known_loops(const rj_plan *exact) {
     enum {
         CHANNELS = 4,
         ELEMENTS_FOR_CHANNELS = 1 << 18,
+        DEEP = 4,
+        UNDER_A_VECTOR = 7,
         SHORT = 64,
         ELEMENTS_FOR_SHORT = 1 << 21
     };
     const int64_t elements = exact->outputs * exact->count;
     const rj_loop *loops = exact->loops;
     const int64_t longest = elements >= ELEMENTS_FOR_SHORT      ? SHORT
+                            : exact->loop_count >= DEEP         ? UNDER_A_VECTOR
                             : elements >= ELEMENTS_FOR_CHANNELS ? CHANNELS
                                                                 : 0;
     if (exact->loop_count < 2 || loops[0].extent > longest)
@@ -101,7 +104,8 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
 
     memset(general, 0, sizeof *general);
     general->recipe = exact->recipe;
-    general->outputs = general->count = general->is_flexible = 1;
+    general->outputs = general->count = 1;
+    general->is_flexible = true;
     general->loop_count = nest.count;
     general->flexible.refuses_empty =
         needs_element(&exact->recipe) && (exact->count > 0 || exact->outputs == 0);

@@ -166,7 +166,8 @@ void rj_make_nest(const rj_request *request, const rj_list *out_strides,
     plan->count = request->outputs > 0 ? request->count : 0;
     plan->in_start = plan->out_start = plan->index_start = 0;
     plan->loop_count = 0;
-    plan->is_flexible = unknowns != NULL;
+    plan->is_flexible = (int16_t)(unknowns != NULL);
+    plan->is_twin = false;
     if (request->outputs == 0)
         return;
     if (unknowns)

@@ -13,6 +13,8 @@ enum {
         1 << RJ_TALLY_SUM | 1 << RJ_TALLY_ABS_SUM | 1 << RJ_TALLY_SQUARE_SUM | 1 << RJ_TALLY_MOMENTS
 };
 
+enum { RJ_ARG_TALLIES = 1 << RJ_TALLY_ARGMIN | 1 << RJ_TALLY_ARGMAX };
+
 /* The limits that keep float sums within one row of the error bounds. */
 typedef struct {
     int real_bits;            /* of a lane */

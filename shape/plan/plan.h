@@ -84,7 +84,8 @@ typedef struct {
     int64_t out_start;
     int64_t index_start;
     int32_t loop_count;
-    int32_t is_flexible;
+    int16_t is_flexible;
+    int16_t is_twin; /* an exact plan that must give the bits of its general one */
     /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */
     rj_loop loops[RJ_MAX_LOOPS];
     rj_flexible flexible; /* not even initialised in an exact plan */

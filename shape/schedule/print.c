@@ -94,7 +94,7 @@ static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
             schedule->compensates ? ", merged with compensation" : "");
     if (schedule->streams > 1)
         fprintf(out, "streams   %d%s\n", schedule->streams,
-                schedule->takes_laps ? ", in laps across the strip" : "");
+                schedule->parks ? ", with each lap across the strip" : "");
 }
 
 static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {

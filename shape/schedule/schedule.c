@@ -51,11 +51,27 @@ const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning
     return tuning->for_widening && reduces && mostly_widens(plan) ? tuning->for_widening : tuning;
 }
 
-static void schedule_work(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
-                          rj_schedule *schedule) {
+static void begin(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
+                  rj_schedule *schedule) {
     *schedule = (rj_schedule){plan,        variant,         tuning, rj_form_of(plan, tuning),
                               .chunks = 1, .max_threads = 1};
-    rj_reduce_schedule *reduce = &schedule->reduce;
+}
+
+/* A unit merges its own chunks in the same order as threads would, so threads need share those only
+ * if the units are few. */
+static void share_reduction(rj_schedule *schedule) {
+    const rj_reduce_schedule *reduce = &schedule->reduce;
+    const bool shares_chunks =
+        reduce->units < RJ_ENOUGH_UNITS &&
+        reduce->units * reduce->chunks * reduce->strip_state_bytes <= RJ_MAX_SCRATCH_BYTES;
+    take_pieces(schedule, reduce->units, shares_chunks ? reduce->chunks : 1, reduce->cycles);
+    if (threads_would_share_lines(schedule->plan))
+        schedule->max_threads = 1;
+}
+
+static void schedule_work(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
+                          rj_schedule *schedule) {
+    begin(plan, variant, tuning, schedule);
     if (plan->outputs == 0)
         return;
     if (plan->recipe.work == RJ_WORK_COPY) {
@@ -65,22 +81,27 @@ static void schedule_work(const rj_plan *plan, const rj_variant *variant, const 
             rj_schedule_copy(plan, tuning, &schedule->copy);
         take_pieces(schedule, schedule->copy.nest.units, 1, schedule->copy.cycles);
     } else if (rj_is_elementwise(&plan->recipe)) {
-        rj_schedule_elementwise(plan, variant, tuning, reduce);
+        rj_schedule_elementwise(plan, variant, tuning, &schedule->reduce);
         take_pieces(schedule, 1, 1, 0);
     } else {
-        rj_schedule_reduction(plan, variant, tuning, reduce);
-        take_pieces(schedule, reduce->units, reduce->chunks, reduce->cycles);
-        if (threads_would_share_lines(plan))
-            schedule->max_threads = 1;
+        rj_schedule_reduction(plan, variant, tuning, &schedule->reduce);
+        share_reduction(schedule);
     }
 }
 
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
     schedule_work(plan, NULL, rj_tuning_for_plan(plan, tuning), schedule);
-    schedule->form = rj_form_of(plan, tuning);
+    schedule->form = rj_form_of(plan, tuning); /* as in the kernel's name */
 }
 
 void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning,
                          rj_schedule *schedule) {
     schedule_work(&variant->typical, variant, tuning, schedule);
+}
+
+void rj_schedule_like(const rj_reduce_schedule *model, const rj_plan *plan, const rj_tuning *tuning,
+                      rj_schedule *schedule) {
+    begin(plan, NULL, tuning, schedule);
+    rj_schedule_reduction_like(model, plan, tuning, &schedule->reduce);
+    share_reduction(schedule);
 }

@@ -14,7 +14,7 @@ typedef struct {
     rj_form form;
     /* In a variant, each call has its own of these three. */
     int64_t units;       /* ranges of outputs, which threads share; 0 if there is no output */
-    int64_t chunks;      /* of each unit */
+    int64_t chunks;      /* of each unit, which threads share too; 1 if they take whole units */
     int64_t max_threads; /* that the work is worth */
     double cycles;       /* an estimate, for one thread */
     union {
@@ -31,5 +31,9 @@ const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning
 
 /* Takes the tuning as it is. The schedule points to the variant. */
 void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning, rj_schedule *schedule);
+
+/* An exact reduction with the bits of `model`, as twin.h explains. Takes the tuning as it is. */
+void rj_schedule_like(const rj_reduce_schedule *model, const rj_plan *plan, const rj_tuning *tuning,
+                      rj_schedule *schedule);
 
 #endif

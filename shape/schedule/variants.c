@@ -4,18 +4,15 @@
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/streams.h"
+
+#include <string.h>
 
 /* Rows that are long enough to be read one by one; rows that fill a small vector, and are read side
  * by side; and rows that are read an element at a time. If the loop lies further out, few steps
  * make one block, and many make streams or have lanes along them. */
-static rj_ranges reduced_ranges(const rj_plan *plan) {
-    enum {
-        LONG_ROW_BYTES = 4 << 10,
-        SMALL_VECTOR_BYTES = 32,
-        MOST_LANES = 16,
-        MANY_ROWS = 12,
-        MANY_NARROW_ROWS = 128
-    };
+static rj_ranges ranges_in_cache(const rj_plan *plan) {
+    enum { SMALL_VECTOR_BYTES = 32, MOST_LANES = 16, MANY_ROWS = 12, MANY_NARROW_ROWS = 128 };
     const int loop = rj_first_unknown_loop(plan, true);
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     if (loop < 0)
@@ -23,7 +20,20 @@ static rj_ranges reduced_ranges(const rj_plan *plan) {
     if (loop > 0)
         return (rj_ranges){loop, 2, {rj_narrow_row_bytes(plan) ? MANY_NARROW_ROWS : MANY_ROWS, 1}};
     return (rj_ranges){
-        loop, 3, {LONG_ROW_BYTES / bytes, rj_min(SMALL_VECTOR_BYTES / bytes, MOST_LANES), 1}};
+        loop, 3, {RJ_LONG_ROW_BYTES / bytes, rj_min(SMALL_VECTOR_BYTES / bytes, MOST_LANES), 1}};
+}
+
+/* Before those comes a range for runs that are long enough to be read in streams. */
+static rj_ranges reduced_ranges(const rj_plan *plan, const rj_tuning *tuning) {
+    rj_ranges ranges = ranges_in_cache(plan);
+    if (ranges.loop < 0 || (ranges.loop > 0 && !rj_narrow_row_bytes(plan)))
+        return ranges;
+    const int64_t least = rj_streamed_extent(plan, tuning, ranges.loop);
+    if (least > ranges.least[0]) {
+        memmove(ranges.least + 1, ranges.least, (size_t)ranges.count++ * sizeof least);
+        ranges.least[0] = least;
+    }
+    return ranges;
 }
 
 static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
@@ -49,7 +59,7 @@ static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
 void rj_variants_begin(const rj_plan *plan, const rj_tuning *tuning, rj_variants *variants) {
     variants->plan = plan;
     variants->tuning = rj_tuning_for_plan(plan, tuning);
-    variants->reduced = reduced_ranges(plan);
+    variants->reduced = reduced_ranges(plan, variants->tuning);
     variants->kept = kept_ranges(plan, variants->tuning);
     variants->next_reduced = variants->next_kept = 0;
 }
@@ -143,8 +153,9 @@ static int range_of(const rj_ranges *ranges, int64_t extent) {
 }
 
 void rj_want_variants_for(const int64_t *extents, const rj_tuning *tuning, rj_plan *plan) {
-    const rj_ranges reduced = reduced_ranges(plan);
-    const rj_ranges kept = kept_ranges(plan, rj_tuning_for_plan(plan, tuning));
+    tuning = rj_tuning_for_plan(plan, tuning);
+    const rj_ranges reduced = reduced_ranges(plan, tuning);
+    const rj_ranges kept = kept_ranges(plan, tuning);
     rj_flexible *wanted = &plan->flexible;
     if (reduced.loop >= 0)
         wanted->least_reduced = (int32_t)reduced.least[range_of(&reduced, extents[reduced.loop])];

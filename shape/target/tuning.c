@@ -8,6 +8,7 @@ const rj_tuning rj_tuning_sse2 = {
     .vector_bytes = 16,
     .registers = 16,
     .ops_per_cycle = 3,
+    .run_streams = 4,
     .shuffle_cost = {12, 6, 2, 1},
 };
 
@@ -21,13 +22,14 @@ const rj_tuning rj_tuning_avx2 = {
     .has_fma = true,
     .converts_half = true,
     .ops_per_cycle = 3,
+    .run_streams = 4,
     .shuffle_cost = {6, 6, 3, 2},
 };
 
 /* Two full-width operations a cycle, of which one may be a permute. */
 #define AVX512                                                                                    \
     .arch = RJ_ARCH_X86, .vector_bytes = 64, .registers = 32, .has_fma = true, .has_masks = true, \
-    .converts_half = true, .converts_long = true, .ops_per_cycle = 2
+    .converts_half = true, .converts_long = true, .ops_per_cycle = 2, .run_streams = 4
 
 const rj_tuning rj_tuning_avx512 = {.name = "avx512", AVX512, .shuffle_cost = {12, 4, 1.5, 1.5}};
 const rj_tuning rj_tuning_avx512_vbmi = {
@@ -45,6 +47,7 @@ static const rj_tuning avx512_halved = {
     .converts_half = true,
     .converts_long = true,
     .ops_per_cycle = 4,
+    .run_streams = 4,
     .shuffle_cost = {2, 2, 2, 2},
 };
 const rj_tuning rj_tuning_avx512_paired = {
@@ -60,5 +63,6 @@ const rj_tuning rj_tuning_neon = {
     .converts_half = true,
     .converts_long = true,
     .ops_per_cycle = 2,
+    .run_streams = 1,
     .shuffle_cost = {2, 2, 1.5, 1},
 };

@@ -23,6 +23,7 @@ typedef struct rj_tuning {
     bool converts_long;     /* between 64-bit integers and f64, in vectors */
     double ops_per_cycle;   /* at full width */
     double shuffle_cost[4]; /* of any pick from two vectors, by log2 of the lane's bytes */
+    int run_streams;        /* in which one long run of memory is read fastest */
     /* The row for work that widens floats, if narrower vectors do that faster. */
     const struct rj_tuning *for_widening;
 } rj_tuning;
@@ -46,6 +47,10 @@ enum {
     RJ_CYCLES_PER_THREAD = 20000,
     /* Enough pieces to balance a few dozen threads, and few enough that merging them is free. */
     RJ_MAX_CHUNKS = 64,
+    /* With this many units, threads need not share the chunks of one. */
+    RJ_ENOUGH_UNITS = 16,
+    /* For the states of the chunks that they do share. */
+    RJ_MAX_SCRATCH_BYTES = 4 << 20,
     /* What the caches beyond L1 deliver to one core. */
     RJ_BYTES_PER_CYCLE = 24
 };

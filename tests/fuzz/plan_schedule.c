@@ -42,9 +42,12 @@ static void check_panel(const rj_plan *plan, const rj_tuning *tuning,
 static void check_nest(const rj_plan *plan, const rj_tuning *tuning,
                        const rj_reduce_schedule *schedule) {
     check_panel(plan, tuning, schedule);
-    const int64_t group_bytes =
-        (int64_t)schedule->cells.vectors * schedule->cells.width * schedule->tally_cost.state_bytes;
-    REQUIRE(group_bytes * (schedule->blocks > 1 ? schedule->strip_groups : 1) <= RJ_STRIP_BYTES);
+    const int64_t parked_bytes = schedule->parks
+                                     ? rj_strip_cells(schedule) * schedule->cells.width *
+                                           schedule->tally_cost.accumulator_bytes
+                                     : 0;
+    REQUIRE(2 * schedule->strip_state_bytes + parked_bytes <=
+            RJ_STRIP_BYTES + 2 * RJ_STATE_ALIGNMENT);
     const int64_t groups = rj_group_count(schedule);
     REQUIRE(schedule->units <= groups && schedule->units * schedule->strip_groups >= groups);
     REQUIRE(plan->count == 0 ||

@@ -8,19 +8,25 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { VERSUS_NOTHING = -1, VERSUS_THREADS, VERSUS_CPU, VERSUS_FLEXIBLE, VERSUS_POLICY };
+enum {
+    VERSUS_NOTHING = -1,
+    VERSUS_THREADS,
+    VERSUS_CPU,
+    VERSUS_FLEXIBLE,
+    VERSUS_POLICY,
+    VERSUS_WARM
+};
 enum { SWEEP_MILLISECONDS = 30, OTHER_MILLISECONDS = 200 };
 
-static const char *const versus_names[] = {[VERSUS_THREADS] = "threads",
-                                           [VERSUS_CPU] = "cpu",
-                                           [VERSUS_FLEXIBLE] = "flexible",
-                                           [VERSUS_POLICY] = "policy",
-                                           NULL};
+static const char *const versus_names[] = {
+    [VERSUS_THREADS] = "threads", [VERSUS_CPU] = "cpu",   [VERSUS_FLEXIBLE] = "flexible",
+    [VERSUS_POLICY] = "policy",   [VERSUS_WARM] = "warm", NULL};
 
 /* The kind of kernel that a choice of --versus sets against the exact one, if it does. */
 static kernel_kind versus_kernel(int versus) {
     return versus == VERSUS_FLEXIBLE ? KERNEL_FLEXIBLE
            : versus == VERSUS_POLICY ? KERNEL_POLICY
+           : versus == VERSUS_WARM   ? KERNEL_WARM
                                      : KERNEL_AS_STATED;
 }
 
@@ -152,7 +158,8 @@ int main(int argc, char **argv) {
          .help = "only rows whose name or request holds TEXT"},
         {"list", FLAG_SWITCH, &chosen.list, .help = "print the requests, and run nothing"},
         {"versus", FLAG_CHOICE, &chosen.versus, "WHAT",
-         "time this too: threads (one), cpu (native), flexible or policy", .choices = versus_names},
+         "time this too: threads (one), cpu (native), flexible, policy or warm",
+         .choices = versus_names},
         {"cache-hit", FLAG_SWITCH, &chosen.cache_hit, .help = "time a cache hit in rj_compile too"},
         {"time", FLAG_INTEGER, &chosen.milliseconds, "MS",
          "timing for each row (default: 200; in a sweep 30)", .least = 1, .most = 3600000},

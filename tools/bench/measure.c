@@ -30,7 +30,7 @@ typedef struct {
     rj_options options;
     rj_run_options run_options;
     rj_kernel *kernel;
-    rj_function function; /* one of these is set */
+    rj_function function;
     rj_flexible_function flexible_function;
     bool is_prepared; /* and so has neither function */
 } kernel_job;
@@ -42,15 +42,17 @@ typedef struct {
 } roof_job;
 
 const char *kernel_kind_name(kernel_kind kind) {
-    static const char *const names[] = {
-        [KERNEL_EXACT] = "exact", [KERNEL_FLEXIBLE] = "flexible", [KERNEL_POLICY] = "policy"};
+    static const char *const names[] = {[KERNEL_EXACT] = "exact",
+                                        [KERNEL_FLEXIBLE] = "flexible",
+                                        [KERNEL_POLICY] = "policy",
+                                        [KERNEL_WARM] = "warm"};
     return names[kind];
 }
 
 static request compile_as(kernel_kind kind, const workload *work) {
     if (kind == KERNEL_FLEXIBLE && !work->stated.is_flexible)
         return loosen(&work->asked);
-    return kind == KERNEL_EXACT || kind == KERNEL_POLICY ? work->asked : work->stated;
+    return kind == KERNEL_FLEXIBLE || kind == KERNEL_AS_STATED ? work->stated : work->asked;
 }
 
 static rj_status compile(const kernel_job *job, rj_kernel **kernel) {
@@ -96,10 +98,12 @@ static void call_roof(const void *user) {
 
 static kernel_job make_job(const trial *on, const workload *work, const configuration *chosen) {
     kernel_job job = {.on = on,
-                      .is_prepared = chosen->kernel == KERNEL_POLICY,
+                      .is_prepared =
+                          chosen->kernel == KERNEL_POLICY || chosen->kernel == KERNEL_WARM,
                       .compiled = compile_as(chosen->kernel, work),
                       .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
-    job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible);
+    job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible,
+                             .expected_calls = chosen->kernel == KERNEL_WARM ? UINT32_MAX : 0);
     return job;
 }
 

@@ -10,7 +10,8 @@ typedef enum {
     KERNEL_AS_STATED, /* flexible if the request has a ?, and otherwise exact */
     KERNEL_EXACT,
     KERNEL_FLEXIBLE,
-    KERNEL_POLICY /* the one that rj_run picks */
+    KERNEL_POLICY, /* the one that rj_run picks at first, */
+    KERNEL_WARM    /* and once the request has come very often */
 } kernel_kind;
 
 /* For reports. NULL for KERNEL_AS_STATED. */

@@ -67,6 +67,12 @@ static bool roots_in_f32(const rj_reduce_schedule *s, rj_dtype result) {
            s->plan->recipe.coeff == 0;
 }
 
+/* Where two NaNs meet, LLVM's choice of registers decides whose bits survive. That must not show in
+ * kernels that stand in for each other. */
+static bool has_one_nan(const rj_reduce_schedule *s, rj_dtype result) {
+    return (s->variant || s->plan->is_twin) && rj_dtypes[result].is_float;
+}
+
 static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int output) {
     const rj_dtype result = s->plan->recipe.out_dtypes[output];
     const int state_bits =
@@ -74,6 +80,7 @@ static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int o
     const bool is_narrower = rj_dtypes[result].is_float && 8 * rj_dtypes[result].bytes < state_bits;
     return (rj_finish_arithmetic){.division = division_of(s, is_narrower),
                                   .roots_in_f32 = roots_in_f32(s, result),
+                                  .has_one_nan = has_one_nan(s, result),
                                   .log_digits = state_bits == 32 ? 13
                                                 : is_narrower    ? 24
                                                                  : 53};

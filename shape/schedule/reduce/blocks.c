@@ -31,12 +31,13 @@ static int64_t column_steps(const rj_reduce_schedule *s) {
     return 2 * all_steps > 3 * steps ? steps : INT64_MAX;
 }
 
-/* A variant's blocks must not depend on its kept lanes, so it assumes an ordinary panel. */
+/* A variant's blocks must not depend on its kept lanes, so it assumes an ordinary panel. So do
+ * groups that park, whose block need not fit the cache. */
 static int64_t step_bytes(const rj_reduce_schedule *s) {
     enum { ORDINARY_BYTES = 2 * RJ_LINE_BYTES };
     const int64_t of_one_output =
         (int64_t)s->panel.reduced * rj_dtypes[s->plan->recipe.dtype].bytes;
-    return s->variant ? rj_max(of_one_output, ORDINARY_BYTES) : rj_panel_bytes(s);
+    return s->variant || s->parks ? rj_max(of_one_output, ORDINARY_BYTES) : rj_panel_bytes(s);
 }
 
 static int64_t step_limit(const rj_reduce_schedule *s) {
@@ -44,28 +45,46 @@ static int64_t step_limit(const rj_reduce_schedule *s) {
     const int64_t bytes =
         rj_keeps(numerics, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : RJ_BOX_BYTES;
     int64_t limit = rj_min(numerics->max_steps, bytes / step_bytes(s));
-    if (rj_keeps(numerics, RJ_TALLY_ARGMIN) || rj_keeps(numerics, RJ_TALLY_ARGMAX))
+    if (numerics->tallies & RJ_ARG_TALLIES)
         limit = rj_min(limit, NARROW_INDEX_COUNT / s->panel.reduced);
     const int64_t row_bytes = s->variant ? rj_narrow_row_bytes(s->plan) : 0;
     if (row_bytes)
         limit = rj_min(limit, rj_max(NARROW_BLOCK_BYTES / (row_bytes * s->panel.reduced), 1));
-    if (!s->variant && rj_walks_columns(s) && rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
+    if (!s->variant && !s->parks && rj_walks_columns(s) &&
+        rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
         limit = rj_min(limit, column_steps(s));
     return limit;
 }
 
-/* Slabs leave room for the tail, which goes with the last. They are of equal length if the extent
- * is known. */
+/* The steps that come after the last slab's own: those that make no whole lap, and the tail. */
+static int64_t last_steps(const rj_reduce_schedule *s, int loop) {
+    const int64_t laps = s->streams_span_loop ? s->streams : 1;
+    if (rj_unknowns_of(s->plan, loop).extent)
+        return laps - 1 + (s->panel.lanes[loop] > 1);
+    return rj_whole_steps(s->plan, &s->panel, loop) % laps +
+           (rj_tail_lanes(s->plan, &s->panel, loop) > 0);
+}
+
+/* A slab is a whole number of laps. Slabs are of equal length if the extent is known. */
 static void cut_slabs(rj_reduce_schedule *s, int loop, int64_t max_steps) {
     const bool is_known = !rj_unknowns_of(s->plan, loop).extent;
-    const int64_t whole = rj_whole_steps(s->plan, &s->panel, loop);
-    const bool has_tail =
-        is_known ? rj_tail_lanes(s->plan, &s->panel, loop) > 0 : s->panel.lanes[loop] > 1;
-    const int64_t room = rj_max(max_steps / s->block_steps - has_tail, 1);
+    const int64_t lap = s->streams_span_loop ? s->streams : 1;
+    const int64_t laps = rj_whole_steps(s->plan, &s->panel, loop) / lap;
+    const int64_t room = rj_max((max_steps / s->block_steps - last_steps(s, loop)) / lap, 1);
     s->block_loop = loop;
-    s->slab_steps = is_known ? rj_ceil_div(whole, rj_ceil_div(whole, room)) : room;
-    s->blocks = s->slabs = rj_max(rj_ceil_div(whole, s->slab_steps), is_known ? 1 : 2);
-    s->block_steps *= s->slab_steps + has_tail;
+    s->slab_steps = s->model   ? s->model->slab_steps
+                    : is_known ? lap * rj_ceil_div(laps, rj_ceil_div(laps, room))
+                               : lap * room;
+    s->blocks = s->slabs = rj_max(rj_ceil_div(laps * lap, s->slab_steps), is_known ? 1 : 2);
+    s->block_steps *=
+        (is_known ? rj_min(s->slab_steps, laps * lap) : s->slab_steps) + last_steps(s, loop);
+}
+
+/* Streams are the outermost loop of their block. */
+static bool runs_whole(const rj_reduce_schedule *s, int loop, int64_t steps, int64_t max_steps) {
+    if (s->model)
+        return loop < s->model->block_loop;
+    return steps <= max_steps && (s->streams == 1 || rj_stepping_loop(s, loop + 1) == RJ_NO_LOOP);
 }
 
 void rj_cut_blocks_to(rj_reduce_schedule *s, int64_t max_steps) {
@@ -73,17 +92,21 @@ void rj_cut_blocks_to(rj_reduce_schedule *s, int64_t max_steps) {
     s->block_loop = RJ_NO_LOOP;
     s->block_steps = s->plan->count > 0;
     s->blocks = s->slabs = s->slab_steps = 1;
-    for (int i = 0; (i = rj_stepping_loop(s, i)) != RJ_NO_LOOP; i++) {
+    for (int i = 0; i < s->plan->loop_count; i++) {
+        if (rj_stepping_loop(s, i) != i && !(s->model && i == s->model->block_loop))
+            continue;
         const int64_t most_steps = rj_ceil_div(rj_most_extent(s, i), s->panel.lanes[i]);
         are_known &= !rj_unknowns_of(s->plan, i).extent;
         if (s->block_loop != RJ_NO_LOOP)
             s->blocks *= rj_panels_along(s->plan, &s->panel, i);
-        else if (s->block_steps * most_steps <= max_steps)
+        else if (runs_whole(s, i, s->block_steps * most_steps, max_steps))
             s->block_steps *= most_steps;
         else
             cut_slabs(s, i, max_steps);
     }
-    s->unrolls = are_known && s->block_loop == RJ_NO_LOOP &&
+    if (s->blocks == 1)
+        s->block_loop = RJ_NO_LOOP;
+    s->unrolls = are_known && s->blocks == 1 && s->streams == 1 &&
                  s->block_steps * s->chains.vectors <= UNROLLED_VECTORS;
 }
 

@@ -60,6 +60,8 @@ static double run_cost(const model *m, double step_time) {
         runs +=
             m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
             llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
+    if (m->s->parks) /* a load and a store of each accumulator, in each lap */
+        return 2 * work(m, &m->s->tally_cost.accumulators, m->s->chains) / m->s->streams;
     if (rj_walks_columns(m->s))
         return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s);
     const double memory = (double)m->lanes.count * m->element_bytes / RJ_BYTES_PER_CYCLE *

@@ -26,8 +26,8 @@ static double max_cancellation(const rj_reduce_schedule *s) {
     enum { OTHER_ROUNDINGS = 12, BF16_ULPS = 8 };
     const rj_precision *precision = s->numerics.precision;
     const rj_recipe *recipe = s->numerics.recipe;
-    /* Streams make a lane's block several times as long as an exact kernel's. */
-    if (precision->real_bits == 64 && !precision->spares_digits && s->streams > 1)
+    /* Down the rows of a wide array, streams make a lane's block several times as long. */
+    if (precision->real_bits == 64 && !precision->spares_digits && s->streams_rows)
         return precision->max_cancellation / s->streams;
     if (precision->real_bits == 64)
         return precision->max_cancellation;
@@ -42,9 +42,16 @@ static double max_cancellation(const rj_reduce_schedule *s) {
 void rj_choose_looks(rj_reduce_schedule *s) {
     enum { CYCLES_WORTH_MORE_CODE = 5000 };
     const rj_numerics *numerics = &s->numerics;
-    /* A block that is read in streams has left the cache by the time that a quick look fails. */
-    const bool pays = s->variant ? s->streams == 1 || !rj_keeps(numerics, RJ_TALLY_MOMENTS)
-                                 : s->cycles > CYCLES_WORTH_MORE_CODE;
+    if (s->model) {
+        s->looks = s->model->looks;
+        s->has_quick_look = s->model->has_quick_look;
+        s->recentres = s->model->recentres;
+        s->max_cancellation = s->model->max_cancellation;
+        return;
+    }
+    /* Such rows have left the cache by the time that a quick look fails. */
+    const bool pays = (s->variant || s->cycles > CYCLES_WORTH_MORE_CODE) &&
+                      !(s->streams_rows && rj_keeps(numerics, RJ_TALLY_MOMENTS));
     s->has_quick_look = pays && may_look_quickly(numerics, s->plan->count);
     s->max_cancellation = max_cancellation(s);
 

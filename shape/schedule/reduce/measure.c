@@ -34,10 +34,9 @@ int64_t rj_run_steps(const rj_reduce_schedule *s) {
 }
 
 int64_t rj_narrow_row_bytes(const rj_plan *plan) {
-    enum { NARROW_BYTES = 512 };
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     int64_t elements = 1;
-    for (int i = 0; i < plan->loop_count && elements * bytes <= NARROW_BYTES; i++) {
+    for (int i = 0; i < plan->loop_count && elements * bytes <= RJ_NARROW_ROW_BYTES; i++) {
         const rj_loop_unknowns unknowns = rj_unknowns_of(plan, i);
         if (unknowns.in || plan->loops[i].in != elements)
             break;

@@ -18,8 +18,10 @@ int64_t rj_run_steps(const rj_reduce_schedule *s);
 /* Whether a group reads short runs that lie far apart, as a wide array's column sums do. */
 bool rj_walks_columns(const rj_reduce_schedule *s);
 
-/* In a variant: the bytes of the kept loops inside the first reduced one, if those are known and
- * adjoin, and come to so little that a block of such rows is read from the cache. Otherwise 0. */
+enum { RJ_NARROW_ROW_BYTES = 512, RJ_LONG_ROW_BYTES = 4 << 10 };
+
+/* The bytes of the kept loops inside the first reduced one, if those are known and adjoin, and come
+ * to so little that a block of such rows is read from the cache. Otherwise 0. */
 int64_t rj_narrow_row_bytes(const rj_plan *plan);
 
 /* The elements of all slices. */

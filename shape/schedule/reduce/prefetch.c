@@ -94,7 +94,7 @@ static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
     if (s->plan->count > 0 && s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) &&
         loops[0].in == 1 && rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
         return (rj_prefetch){.boxes = 1, .next_row = true};
-    if (s->plan->count == 0 || s->streams > 1 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
+    if (s->plan->count == 0 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
         (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
         return (rj_prefetch){0};
     return (rj_prefetch){
@@ -102,6 +102,8 @@ static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
 }
 
 void rj_choose_prefetch(rj_reduce_schedule *s) {
+    if (s->streams > 1)
+        return;
     if (s->variant && s->numerics.tallies) {
         s->prefetch = run_ahead(s);
         return;

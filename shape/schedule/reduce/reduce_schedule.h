@@ -18,8 +18,9 @@
 #include "shape/schedule/reduce/tally_cost.h"
 
 enum {
-    /* A strip's states take at most this, and a kernel's stack holds no more than three such. */
-    RJ_STRIP_BYTES = 16 << 10
+    /* The stack that a strip may take: for two sets of states, and for parked accumulators. */
+    RJ_STRIP_BYTES = 48 << 10,
+    RJ_MAX_STREAMS = 4
 };
 
 /* prefetch.h explains it. */
@@ -51,12 +52,15 @@ typedef enum {
 typedef struct {
     rj_division division; /* by the count */
     bool roots_in_f32;
-    int log_digits; /* binary digits that a log must get right: 13, 24 or 53 */
+    bool has_one_nan; /* the result's NaNs all get the same bits */
+    int log_digits;   /* binary digits that a log must get right: 13, 24 or 53 */
 } rj_finish_arithmetic;
 
-typedef struct {
+typedef struct rj_reduce_schedule {
     const rj_plan *plan;       /* in a variant, its typical one */
     const rj_variant *variant; /* NULL for an exact plan */
+    /* While a twin is scheduled: the variant whose order of additions it must keep. Or NULL. */
+    const struct rj_reduce_schedule *model;
     const rj_tuning *tuning;
     rj_numerics numerics;
     rj_tally_cost tally_cost;
@@ -75,6 +79,12 @@ typedef struct {
     double cycles;     /* an estimate, for one thread */
     bool is_memory_bound;
 
+    /* streams.c */
+    int streams;            /* that the innermost stepping loop is cut into; 1 for small work */
+    bool streams_rows;      /* of a wide array, and not parts of one run */
+    bool streams_span_loop; /* and not just each slab, which would keep indices narrow */
+    bool parks;             /* all groups of a strip take a lap before any takes the next */
+
     /* blocks.c */
     int block_loop; /* cut into slabs; reduced loops inside it run whole. Or RJ_NO_LOOP. */
     int64_t slab_steps;
@@ -82,11 +92,6 @@ typedef struct {
     int64_t blocks;      /* but `blocks` is 1 only if every call has one */
     int64_t block_steps; /* at most; 0 if slices are empty */
     bool unrolls;        /* a block is straight-line code */
-
-    /* streams.c */
-    int streams; /* that a slab is read as; mostly 1 */
-    bool
-        takes_laps; /* all groups of a strip take a step in each stream before any takes the next */
 
     /* share.c. A variant has only `strip_groups`, as the most that a call may choose. */
     int64_t strip_groups;

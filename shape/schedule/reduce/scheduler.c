@@ -3,6 +3,7 @@
 #include "shape/schedule/reduce/scheduler.h"
 
 #include "shape/base/arith.h"
+#include "shape/base/dtype.h"
 #include "shape/schedule/reduce/arithmetic.h"
 #include "shape/schedule/reduce/compile_time.h"
 #include "shape/schedule/reduce/early_stop.h"
@@ -13,17 +14,12 @@
 #include "shape/schedule/reduce/search.h"
 #include "shape/schedule/reduce/share.h"
 #include "shape/schedule/reduce/states.h"
-#include "shape/schedule/reduce/streams.h"
 
-void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
-                           rj_reduce_schedule *s) {
-    *s = (rj_reduce_schedule){.plan = plan, .variant = variant, .tuning = tuning};
-    rj_numerics_make(plan, &s->numerics);
+/* Takes a schedule with its numerics. */
+static void decide(rj_reduce_schedule *s) {
     s->tally_cost = rj_tally_cost_of(&s->numerics);
-
     rj_choose_early_stop(s);
     rj_search_panel(s);
-    rj_choose_streams(s);
     rj_share_among_threads(s);
     rj_choose_chunk_stop(s);
     rj_choose_prefetch(s);
@@ -33,6 +29,28 @@ void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const
     rj_choose_loads(s);
     rj_choose_arithmetic(s);
     rj_save_compile_time(s);
+}
+
+void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
+                           rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){.plan = plan, .variant = variant, .tuning = tuning};
+    rj_numerics_make(plan, &s->numerics);
+    decide(s);
+}
+
+/* Integers add up exactly in any order, so then the model's numerics are enough. */
+void rj_schedule_reduction_like(const rj_reduce_schedule *model, const rj_plan *plan,
+                                const rj_tuning *tuning, rj_reduce_schedule *s) {
+    enum { ROUNDING_TALLIES = RJ_REAL_TALLIES | 1 << RJ_TALLY_PRODUCT | 1 << RJ_TALLY_EXP_SUM };
+    const bool rounds =
+        rj_dtypes[plan->recipe.dtype].is_float || model->numerics.tallies & ROUNDING_TALLIES;
+    *s = (rj_reduce_schedule){.plan = plan,
+                              .model = rounds ? model : NULL,
+                              .tuning = tuning,
+                              .numerics = model->numerics};
+    s->numerics.recipe = &plan->recipe;
+    decide(s);
+    s->model = NULL;
 }
 
 void rj_schedule_elementwise(const rj_plan *plan, const rj_variant *variant,

@@ -8,6 +8,11 @@
 void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
                            rj_reduce_schedule *s);
 
+/* An exact plan with the bits of `model`, which is a variant of its general plan. The result does
+ * not point to that. */
+void rj_schedule_reduction_like(const rj_reduce_schedule *model, const rj_plan *plan,
+                                const rj_tuning *tuning, rj_reduce_schedule *s);
+
 /* An accumulator's merge or finish, which has one loop: over its outputs, a cell at a time. */
 void rj_schedule_elementwise(const rj_plan *plan, const rj_variant *variant,
                              const rj_tuning *tuning, rj_reduce_schedule *s);

@@ -6,6 +6,7 @@
 #include "shape/schedule/reduce/blocks.h"
 #include "shape/schedule/reduce/cost.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/streams.h"
 
 #include <math.h>
 
@@ -29,6 +30,7 @@ static void take_panel(rj_reduce_schedule *s, const rj_panel *panel) {
     for (int i = (int)s->plan->loop_count - 1; i >= 0; i--)
         if (!rj_is_reduced(&s->plan->loops[i]) && panel->lanes[i] < s->plan->loops[i].extent)
             s->strip_loop = i;
+    rj_choose_streams(s);
     rj_cut_blocks(s);
 }
 
@@ -52,7 +54,8 @@ static bool take_rows(const rj_reduce_schedule *s, int loop, int lanes, rj_panel
     const rj_rows rows = {loop, repeats, repeats || !is_plain(along->in, unknowns.in),
                           unknowns.out != 0, unknowns.index != 0};
     /* A lone long row would be read once for each row of the panel. */
-    const bool are_long = rj_is_reduced(s->plan->loops) && rj_most_extent(s, 0) == RJ_MAX_ELEMENTS;
+    const bool are_long = rj_is_reduced(s->plan->loops) &&
+                          rj_most_extent(s, 0) * element_bytes(s) > RJ_LONG_ROW_BYTES;
     if ((unknowns.extent && lanes >= along->extent) || (repeats && are_long))
         return false;
     if (!rows.in && !rows.out && !rows.index)
@@ -83,15 +86,20 @@ static bool grow(const rj_reduce_schedule *s, bool reduced, rj_panel *panel) {
 }
 
 static bool has_given_lanes(const rj_reduce_schedule *s, const rj_panel *panel) {
-    for (int i = 0; s->variant && i < s->plan->loop_count; i++)
-        if (s->variant->reduced_lanes[i] && s->variant->reduced_lanes[i] != panel->lanes[i])
+    for (int i = 0; i < s->plan->loop_count; i++) {
+        const int given = s->variant ? s->variant->reduced_lanes[i]
+                          : s->model ? s->model->panel.lanes[i]
+                                     : 0;
+        if (given && rj_is_reduced(&s->plan->loops[i]) && given != panel->lanes[i])
             return false;
+    }
     return true;
 }
 
+/* One group must fit a strip: three sets of states, in vectors that may be half empty. */
 static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
     return !s->stops_early && grow(s, false, panel) &&
-           2 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES;
+           6 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES;
 }
 
 /* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than

@@ -9,6 +9,10 @@ void rj_choose_states(rj_reduce_schedule *s) {
     const int64_t most_blocks = s->variant && s->blocks > 1 ? s->plan->count : s->blocks;
     s->compensates = is_accumulated || most_blocks > precision->max_plain_merges;
     s->state_bits = is_accumulated || s->blocks > 1 ? 64 : precision->real_bits;
+    if (s->model) {
+        s->compensates = s->model->compensates;
+        s->state_bits = s->model->state_bits;
+    }
     if (s->blocks <= 1)
         return;
 

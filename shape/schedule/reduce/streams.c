@@ -1,23 +1,59 @@
-/* Which kernels read in streams, and which of those take laps. */
+/* Which kernels read in streams, and which of those park their accumulators. */
 #include "shape/schedule/reduce/streams.h"
 
+#include "shape/base/arith.h"
+#include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
 
-/* Streams change the order of the additions, so they must not depend on the kept extents. A tally
- * that previews its block needs all of it in L1. */
-static bool has_streams(const rj_reduce_schedule *s, int rows) {
-    enum { FEWEST_ROWS = 12 };
-    return s->variant && rows != RJ_NO_LOOP && !rj_is_reduced(&s->plan->loops[0]) &&
-           !rj_narrow_row_bytes(s->plan) && s->panel.reduced == 1 &&
-           s->block_steps >= FEWEST_ROWS && rj_least_extent(s, rows) >= FEWEST_ROWS &&
-           s->numerics.tallies && !rj_keeps(&s->numerics, RJ_TALLY_EXP_SUM) &&
-           (rows == s->block_loop || rj_stepping_loop(s, rows + 1) == RJ_NO_LOOP);
+/* logsumexp reads each block twice, from L1, and arithmetic bounds it. */
+static bool may_stream(rj_tally_set tallies) {
+    return tallies && !(tallies >> RJ_TALLY_EXP_SUM & 1);
+}
+
+/* A search should meet its elements in order, to stop early or to keep its indices narrow. */
+int64_t rj_streamed_extent(const rj_plan *plan, const rj_tuning *tuning, int loop) {
+    enum {
+        STREAM_BYTES = 512 << 10,
+        REGISTER_BYTES = 512, /* for one group to hold all of a row's accumulators */
+        SEARCHES = RJ_ARG_TALLIES | 1 << RJ_TALLY_ANY | 1 << RJ_TALLY_ALL
+    };
+    rj_numerics numerics;
+    rj_numerics_make(plan, &numerics);
+    const int64_t stride = plan->loops[loop].in * rj_dtypes[plan->recipe.dtype].bytes;
+    const int64_t row = rj_narrow_row_bytes(plan) ? plan->loops[loop].in : 1;
+    if (tuning->run_streams == 1 || !may_stream(numerics.tallies) || numerics.tallies & SEARCHES ||
+        rj_unknowns_of(plan, loop).in || stride <= 0 || stride > RJ_NARROW_ROW_BYTES ||
+        row * rj_tally_cost_of(&numerics).accumulator_bytes > REGISTER_BYTES)
+        return 0;
+    return rj_ceil_div((int64_t)tuning->run_streams * STREAM_BYTES, stride);
+}
+
+/* Streams change the order of the additions, so a variant's must not depend on its kept extents. */
+static bool streams_rows(const rj_reduce_schedule *s, int rows) {
+    enum { FEWEST_ROWS = 12, FEWEST_EXACT_ROWS = 48 };
+    const rj_plan *plan = s->plan;
+    if (rj_is_reduced(&plan->loops[0]) || rj_narrow_row_bytes(plan) || s->panel.reduced > 1 ||
+        !may_stream(s->numerics.tallies))
+        return false;
+    if (s->variant)
+        return rj_least_extent(s, rows) >= FEWEST_ROWS;
+    return s->strip_loop < rows && plan->loops[rows].extent >= FEWEST_EXACT_ROWS &&
+           rj_input_bytes(plan) > RJ_CACHED_BYTES;
+}
+
+static bool streams_run(const rj_reduce_schedule *s, int loop) {
+    const int64_t least = rj_streamed_extent(s->plan, s->tuning, loop);
+    return least && rj_least_extent(s, loop) >= least && (s->variant || s->strip_loop > loop);
 }
 
 void rj_choose_streams(rj_reduce_schedule *s) {
-    enum { FEWEST_GROUPS = 2 };
-    const int rows = rj_stepping_loop(s, 0);
-    s->streams = has_streams(s, rows) ? RJ_STREAMS : 1;
-    s->takes_laps = s->streams > 1 && s->strip_loop < rows && !s->panel.rows.repeats &&
-                    rj_panels_along(s->plan, &s->panel, s->strip_loop) >= FEWEST_GROUPS;
+    const int loop = rj_stepping_loop(s, 0);
+    const bool steps = s->plan->count > 0 && loop != RJ_NO_LOOP;
+    s->streams_rows = s->model ? s->model->streams_rows : steps && streams_rows(s, loop);
+    s->streams = s->model                        ? s->model->streams
+                 : s->streams_rows               ? RJ_MAX_STREAMS
+                 : steps && streams_run(s, loop) ? s->tuning->run_streams
+                                                 : 1;
+    s->streams_span_loop = s->streams > 1 && !(s->numerics.tallies & RJ_ARG_TALLIES);
+    s->parks = s->streams_rows && s->strip_loop < loop && !s->panel.rows.repeats;
 }

@@ -114,6 +114,10 @@ rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics) {
         widened[size] = true;
         cost.widest_bytes = (int)rj_max(cost.widest_bytes, bytes);
     }
+    for (int size = 0; size <= WIDEST; size++)
+        cost.accumulator_bytes += (int)cost.accumulators.by_bytes[size] << size;
+    /* A position may be wider than its element. */
+    cost.accumulator_bytes += 8 * __builtin_popcount(numerics->tallies & RJ_ARG_TALLIES);
     for (int i = 0; i < numerics->recipe->output_count; i++)
         if (numerics->recipe->stats[i] == RJ_LOG_SUM)
             cost.finish.by_bytes[WIDEST] += LOG;

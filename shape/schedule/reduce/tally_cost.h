@@ -1,6 +1,6 @@
 /* Roughly what a request's tallies cost, in simple vector operations. A wrong count of operations
- * costs only speed. But `state_bytes` bounds a kernel's stack, and `widest_bytes` the arrays of a
- * fold, so neither may be too small. */
+ * costs only speed. But the counts of bytes bound a kernel's stack and the arrays of a fold, so
+ * none may be too small. */
 #ifndef RJ_SCHEDULE_REDUCE_TALLY_COST_H
 #define RJ_SCHEDULE_REDUCE_TALLY_COST_H
 
@@ -19,9 +19,10 @@ typedef struct {
     rj_work_sum review; /* and flush, after each block */
     rj_work_sum merge;
     rj_work_sum finish;
-    int latency;      /* of a step, in cycles */
-    int state_bytes;  /* for each output, at most */
-    int widest_bytes; /* of the accumulators' lanes */
+    int latency;           /* of a step, in cycles */
+    int state_bytes;       /* for each output, at most */
+    int accumulator_bytes; /* for each lane, at most */
+    int widest_bytes;      /* of the accumulators' lanes */
 } rj_tally_cost;
 
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics);

@@ -55,7 +55,8 @@ static void make_key(const rj_op *op, const rj_tensor *input, kernel_choice choi
 
 static bool compile(const rj_op *op, const rj_tensor *input, kernel_choice choice,
                     prepared *request) {
-    const rj_options options = layout_options(&request->layout);
+    rj_options options = layout_options(&request->layout);
+    options.expected_calls = request->calls;
     PyThreadState *thread = PyEval_SaveThread();
     const rj_status status = (choice == EXACT_KERNEL ? rj_compile : rj_prepare)(
         context, op, input, 1, &options, &request->kernel);
@@ -64,12 +65,13 @@ static bool compile(const rj_op *op, const rj_tensor *input, kernel_choice choic
 }
 
 static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, kernel_choice choice,
-                              const memo_key *key) {
+                              const memo_key *key, uint32_t calls) {
     const size_t key_bytes = (size_t)key->size * sizeof key->words[0];
     prepared *request = PyMem_Calloc(1, sizeof *request + key_bytes);
     if (!request)
         return (prepared *)PyErr_NoMemory();
     request->references = 1;
+    request->calls = calls;
     request->key_size = key->size;
     memcpy(request->key, key->words, key_bytes);
     if (layout_infer(op, input, &request->layout) && compile(op, input, choice, request))
@@ -83,22 +85,38 @@ static prepared *retain(prepared *request) {
     return request;
 }
 
+/* The key's place in its set, or the oldest place if it has none. */
+static int way_of(prepared *const *set, const memo_key *key, bool *is_there) {
+    for (int way = 0; way < WAYS && set[way]; way++)
+        if (set[way]->key_size == key->size &&
+            memcmp(set[way]->key, key->words, (size_t)key->size * sizeof key->words[0]) == 0) {
+            *is_there = true;
+            return way;
+        }
+    *is_there = false;
+    return WAYS - 1;
+}
+
+/* The policy does not see the calls that the memo answers. So whenever their number has doubled, it
+ * is asked again, and told to expect as many more. */
 prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice choice) {
     memo_key key;
     make_key(op, input, choice, &key);
     prepared **set = sets[key.hash >> (64 - SET_BITS)];
-    for (int way = 0; way < WAYS && set[way]; way++)
-        if (set[way]->key_size == key.size &&
-            memcmp(set[way]->key, key.words, (size_t)key.size * sizeof key.words[0]) == 0) {
-            hits++;
-            return retain(set[way]);
-        }
+    bool is_there;
+    prepared *known = set[way_of(set, &key, &is_there)];
+    const uint32_t calls = is_there ? ++known->calls : 1;
+    if (is_there && (choice == EXACT_KERNEL || calls & (calls - 1))) {
+        hits++;
+        return retain(known);
+    }
 
-    prepared *request = prepare_anew(op, input, choice, &key);
+    prepared *request = prepare_anew(op, input, choice, &key, calls);
     if (!request)
         return NULL;
-    prepared_release(set[WAYS - 1]);
-    for (int way = WAYS - 1; way > 0; way--)
+    int way = way_of(set, &key, &is_there); /* other threads have run meanwhile */
+    prepared_release(set[way]);
+    for (; way > 0; way--)
         set[way] = set[way - 1];
     return set[0] = retain(request);
 }

@@ -4,9 +4,10 @@
 
 #include "layout.h"
 
-/* A request that is ready to run. The GIL guards `references`, and nothing else in it changes. */
+/* A request that is ready to run. The GIL guards the two counts, and nothing else in it changes. */
 typedef struct {
     int references;
+    uint32_t calls;
     rj_kernel *kernel;
     result_layout layout;
     int key_size;
