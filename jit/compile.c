@@ -1,22 +1,20 @@
-/* Compiles a plan to run here: the pipeline makes an object, and the linker maps it. */
+/* Compiles a plan to run here: the pipeline makes an image, which any process can then load. */
 #include "jit/jit.h"
-#include "jit/llvm/object.h"
+#include "jit/load/object.h"
+#include "jit/load/perf_map.h"
 #include "jit/pipeline.h"
 #include "shape/base/error.h"
 
-#include <inttypes.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUFFIX_SIZE = 16, SYMBOL_SIZE = RJ_NAME_SIZE + sizeof RJ_BLANK_NUMBER + SUFFIX_SIZE };
+enum { NO_ENTRY = -1 };
 
 /* An image is this, and then the object. */
 typedef struct {
     rj_pieces pieces; /* with no entries */
     int64_t max_threads;
-    char suffixes[RJ_ENTRY_END][SUFFIX_SIZE]; /* empty for the function, and for an absent entry */
+    int64_t offsets[RJ_ENTRY_END]; /* in the linked code, or NO_ENTRY */
 } image_head;
 
 /* What the runtime must know of the schedule, to share the work among threads. */
@@ -31,15 +29,20 @@ static void describe_work(const rj_schedule *schedule, image_head *head) {
     }
 }
 
+/* `entry` may be NULL. */
+static int64_t offset_of(const char *object, ir_value entry) {
+    for (rj_object_function function = {0}; entry && rj_object_next_function(object, &function);)
+        if (strcmp(function.name, LLVMGetValueName2(entry, &(size_t){0})) == 0)
+            return (int64_t)function.offset;
+    return NO_ENTRY;
+}
+
 static rj_status make_image(const rj_pipeline *p, rj_image *image) {
     image_head head = {0};
     if (!p->plan->is_flexible)
         describe_work(&p->schedule, &head);
-    const size_t stem = strlen(p->name) + strlen(RJ_BLANK_NUMBER);
     for (int i = 0; i < RJ_ENTRY_END; i++)
-        if (p->entries.at[i])
-            (void)snprintf(head.suffixes[i], SUFFIX_SIZE, "%s",
-                           LLVMGetValueName2(p->entries.at[i], &(size_t){0}) + stem);
+        head.offsets[i] = offset_of(LLVMGetBufferStart(p->output), p->entries.at[i]);
     image->size = sizeof head + LLVMGetBufferSize(p->output);
     image->bytes = malloc(image->size);
     if (!image->bytes)
@@ -60,55 +63,29 @@ rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target,
     return status;
 }
 
-/* A kernel may be linked again while its evicted self is held, so each link numbers the symbols. */
-static void number_symbols(char *object, size_t size, const char *name, uint64_t number) {
-    char blank[SYMBOL_SIZE];
-    char numbered[SYMBOL_SIZE];
-    const size_t length = (size_t)snprintf(blank, sizeof blank, "%s" RJ_BLANK_NUMBER, name);
-    (void)snprintf(numbered, sizeof numbered, "%s.%016" PRIx64, name, number);
-    for (char *at = object; (at = memmem(at, size - (size_t)(at - object), blank, length));)
-        at = mempcpy(at, numbered, length);
-}
-
-static rj_status link_object(rj_linker *linker, const image_head *head, char *object,
-                             uintptr_t addresses[RJ_ENTRY_END], rj_code *code) {
-    static atomic_uint_least64_t next_number;
-    const uint64_t number = atomic_fetch_add(&next_number, 1);
-    number_symbols(object, code->object_size, code->name, number);
-    char names[RJ_ENTRY_END][SYMBOL_SIZE];
-    rj_symbol wanted[RJ_MAX_SYMBOLS] = {0};
-    for (int i = 0; i < RJ_ENTRY_END; i++) {
-        (void)snprintf(names[i], SYMBOL_SIZE, "%s.%016" PRIx64 "%.*s", code->name, number,
-                       SUFFIX_SIZE - 1, head->suffixes[i]);
-        if (i == RJ_ENTRY_FUNCTION || head->suffixes[i][0])
-            wanted[i].name = names[i];
-    }
-    RJ_TRY(rj_link(linker, object, code->object_size, wanted, &code->tracker));
-    for (int i = 0; i < RJ_ENTRY_END; i++)
-        addresses[i] = wanted[i].address;
-    return RJ_OK;
-}
-
 void rj_jit_name(const rj_plan *plan, const rj_target *target, rj_code *code) {
     const rj_form form = rj_form_of(plan, target->tuning);
     code->form = rj_forms[form].name;
     rj_name_kernel(plan, form, target, code->name);
 }
 
-rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *target,
-                      rj_image *image, rj_code *code) {
+rj_status rj_jit_load(const rj_plan *plan, const rj_target *target, const rj_image *image,
+                      bool writes_perf_map, rj_code *code) {
     image_head head;
     memcpy(&head, image->bytes, sizeof head);
-    char *object = image->bytes + sizeof head;
+    const char *object = image->bytes + sizeof head;
     *code = (rj_code){.pieces = head.pieces,
                       .max_threads = head.max_threads,
-                      .object_size = image->size - sizeof head,
-                      .mapped_size = rj_object_mapped_size(object)};
+                      .object_size = image->size - sizeof head};
     rj_jit_name(plan, target, code);
-    uintptr_t addresses[RJ_ENTRY_END];
-    RJ_TRY(link_object(linker, &head, object, addresses, code));
+    RJ_TRY(rj_pages_load(object, &code->pages));
+    if (writes_perf_map)
+        rj_perf_map_add(object, code->pages.start);
 
-#define TAKE(pointer, entry) (pointer) = (__typeof__(pointer))addresses[entry]
+#define TAKE(pointer, entry)                                          \
+    (pointer) = (__typeof__(pointer))(head.offsets[entry] == NO_ENTRY \
+                                          ? 0                         \
+                                          : (uintptr_t)(code->pages.start + head.offsets[entry]))
     if (plan->is_flexible)
         TAKE(code->flexible_function, RJ_ENTRY_FUNCTION);
     else
@@ -119,9 +96,4 @@ rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *t
     TAKE(code->pieces.merge, RJ_ENTRY_MERGE);
     TAKE(code->pieces.finish, RJ_ENTRY_FINISH);
     return RJ_OK;
-}
-
-void rj_jit_free(rj_linker *linker, rj_code *code) {
-    rj_unlink(linker, code->tracker);
-    *code = (rj_code){0};
 }

@@ -6,7 +6,7 @@
 #include "jit/entries/call.h"
 #include "jit/export/header.h"
 #include "jit/llvm/host.h"
-#include "jit/llvm/linker.h"
+#include "jit/load/pages.h"
 #include "jit/name.h"
 #include "shape/plan/plan.h"
 
@@ -23,8 +23,7 @@ typedef struct {
     char name[RJ_NAME_SIZE];
     const char *form;
     size_t object_size;
-    size_t mapped_size;
-    void *tracker; /* the linker's */
+    rj_pages pages; /* none for a stock kernel */
 } rj_code;
 
 /* A kernel that is compiled and not linked: its object, and what its schedule says of threads. It
@@ -39,11 +38,9 @@ rj_status rj_jit_compile(const rj_plan *plan, const rj_target *target,
                          const rj_tuning *model_tuning, rj_image *image);
 /* Sets the code's name and form. */
 void rj_jit_name(const rj_plan *plan, const rj_target *target, rj_code *code);
-/* Trusts the image to be that of the plan and the target. It writes to it, so link each only once.
- */
-rj_status rj_jit_link(rj_linker *linker, const rj_plan *plan, const rj_target *target,
-                      rj_image *image, rj_code *code);
-void rj_jit_free(rj_linker *linker, rj_code *code);
+/* Trusts the image to be that of the plan and the target. The caller frees the code's pages. */
+rj_status rj_jit_load(const rj_plan *plan, const rj_target *target, const rj_image *image,
+                      bool writes_perf_map, rj_code *code);
 
 /* `*data` comes from malloc, and ends with a 0 byte that `*size` leaves out. */
 rj_status rj_jit_dump(const rj_origin *origin, const rj_plan *plan, const rj_target *target,

@@ -5,18 +5,13 @@
 #include "shape/base/error.h"
 #include "shape/schedule/twin.h"
 
-#include <stdio.h>
-
 static void emit(rj_pipeline *p) {
-    char symbol[RJ_NAME_SIZE + sizeof RJ_BLANK_NUMBER];
-    (void)snprintf(symbol, sizeof symbol, "%s" RJ_BLANK_NUMBER, p->name);
-    const char *name = p->purpose == RJ_TO_RUN ? symbol : p->name;
     p->entries = p->plan->is_flexible ? rj_emit_flexible(&p->module.ir, p->plan, p->target->tuning,
-                                                         name, &p->schedule)
-                                      : rj_emit_exact(&p->module.ir, &p->schedule, name);
+                                                         p->name, &p->schedule)
+                                      : rj_emit_exact(&p->module.ir, &p->schedule, p->name);
 }
 
-/* A dump offers the kernel alone. The linker needs every entry, hidden so that calls stay direct.
+/* A dump offers the kernel alone. The runtime needs every entry, hidden so that calls stay direct.
  */
 static void export_entries(rj_pipeline *p) {
     LLVMSetLinkage(p->entries.at[RJ_ENTRY_FUNCTION], LLVMExternalLinkage);

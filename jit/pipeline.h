@@ -7,11 +7,7 @@
 #include "jit/name.h"
 #include "redjit.h"
 
-/* In an object that is to run here, this follows the kernel's name in each symbol. Every link
- * writes a number of its own over it. */
-#define RJ_BLANK_NUMBER ".0000000000000000"
-
-/* The caller sets the first four, and zeroes the rest. */
+/* The caller sets the first five, and zeroes the rest. */
 typedef struct {
     const rj_plan *plan;
     const rj_target *target;

@@ -1,25 +1,11 @@
-/* Tells refused memory apart from a fault of ours, and words the message. */
+/* Words the message, and frees that of LLVM. */
 #include "jit/llvm/failure.h"
 
 #include "shape/base/error.h"
 
-#include <errno.h>
 #include <llvm-c/Core.h>
-#include <string.h>
-
-/* The errno of a refused mmap or mprotect reaches us only as text. */
-static bool is_refused_memory(const char *message) {
-    return strstr(message, strerror(ENOMEM)) || strstr(message, strerror(EACCES)) ||
-           strstr(message, strerror(EPERM));
-}
-
-rj_status rj_memory_refused(const char *reason) {
-    return rj_fail(RJ_ERROR_MEMORY, "the system refused executable memory: %s", reason);
-}
 
 static rj_status report(const char *task, const char *message) {
-    if (is_refused_memory(message))
-        return rj_memory_refused(message);
     return rj_fail(RJ_ERROR_COMPILER, "LLVM could not %s: %s", task, message);
 }
 

@@ -11,7 +11,4 @@ rj_status rj_llvm_fail(const char *task, char *message);
 /* RJ_OK if `error` is NULL. */
 rj_status rj_llvm_check(const char *task, LLVMErrorRef error);
 
-/* The failure of a compile whose mmap or mprotect failed. */
-rj_status rj_memory_refused(const char *reason);
-
 #endif

@@ -43,8 +43,8 @@ static void start_arch(rj_arch arch) {
     pthread_once(&architectures[arch].started, architectures[arch].start);
 }
 
-rj_status rj_code_generator_create(rj_arch arch, const char *cpu, const char *features,
-                                   LLVMTargetMachineRef *llvm) {
+static rj_status create_generator(rj_arch arch, const char *cpu, const char *features,
+                                  LLVMTargetMachineRef *llvm) {
     start_arch(arch);
     const char *triple = architectures[arch].triple;
     LLVMTargetRef backend;
@@ -75,7 +75,7 @@ static rj_status create(const rj_target *target, rj_purpose purpose, rj_machine 
     *machine =
         (rj_machine){.target = target, .purpose = purpose, .triple = architectures[arch].triple};
     choose_instructions(machine);
-    RJ_TRY(rj_code_generator_create(arch, machine->cpu, machine->features, &machine->llvm));
+    RJ_TRY(create_generator(arch, machine->cpu, machine->features, &machine->llvm));
     LLVMSetTargetMachineAsmVerbosity(machine->llvm, true);
     machine->layout = LLVMCreateTargetDataLayout(machine->llvm);
     return RJ_OK;

@@ -23,10 +23,7 @@ typedef struct {
     LLVMTargetDataRef layout;
 } rj_machine;
 
-/* One that is in no pool. The first of an architecture starts LLVM's back end for it. */
-rj_status rj_code_generator_create(rj_arch arch, const char *cpu, const char *features,
-                                   LLVMTargetMachineRef *llvm);
-
+/* The first of an architecture starts LLVM's back end for it. */
 rj_status rj_machine_borrow(const rj_target *target, rj_purpose purpose, rj_machine *machine);
 void rj_machine_return(const rj_machine *machine);
 

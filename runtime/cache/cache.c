@@ -54,7 +54,7 @@ static void evict(rj_cache *cache, rj_kernel *kernel, rj_kernel_queue *evicted) 
     TAILQ_REMOVE(&cache->by_age, kernel, by_age);
     TAILQ_INSERT_TAIL(evicted, kernel, by_age);
     cache->info.kernels--;
-    cache->info.bytes -= kernel->code.mapped_size;
+    cache->info.bytes -= kernel->code.pages.size;
     cache->info.evictions++;
 }
 
@@ -68,9 +68,9 @@ void rj_cache_settle(rj_cache *cache, rj_kernel *kernel, rj_kernel_queue *evicte
     rj_kernel_retain(kernel);
     TAILQ_INSERT_TAIL(&cache->by_age, kernel, by_age);
     info->kernels++;
-    info->bytes += kernel->code.mapped_size;
+    info->bytes += kernel->code.pages.size;
 
-    if (kernel->code.mapped_size > info->max_bytes) /* emptying the cache would not make room */
+    if (kernel->code.pages.size > info->max_bytes) /* emptying the cache would not make room */
         evict(cache, kernel, evicted);
     while (info->kernels > info->max_kernels || info->bytes > info->max_bytes)
         evict(cache, TAILQ_FIRST(&cache->by_age), evicted);

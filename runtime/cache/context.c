@@ -2,6 +2,7 @@
  * one compiles and the others wait for it. */
 #include "runtime/cache/context.h"
 
+#include "jit/load/perf_map.h"
 #include "runtime/cache/cache.h"
 #include "runtime/cache/regulars.h"
 #include "runtime/code/stock.h"
@@ -24,8 +25,7 @@ struct rj_context {
     pthread_cond_t settled; /* some compile has ended */
     rj_cache cache;
     rj_regulars regulars;
-    rj_shared_linker *linker;
-    rj_folder *folder; /* or NULL */
+    rj_loading loading;
 };
 
 /* These work once for the process, which a fork must not cut short. Calling them here, inside the
@@ -42,14 +42,14 @@ static rj_status look_around(rj_context *context, const rj_context_options *opti
     return rj_folder_create(options->kernel_folder,
                             options->max_folder_bytes ? options->max_folder_bytes
                                                       : DEFAULT_MAX_FOLDER_BYTES,
-                            &context->folder);
+                            &context->loading.folder);
 }
 
 static rj_status furnish(rj_context *context, const rj_context_options *options) {
     RJ_TRY(rj_cache_init(&context->cache,
                          options->max_kernels ? options->max_kernels : DEFAULT_MAX_KERNELS,
                          options->max_bytes ? options->max_bytes : DEFAULT_MAX_BYTES));
-    RJ_TRY(rj_shared_linker_create(&context->linker));
+    context->loading.writes_perf_map = rj_perf_map_is_wanted();
     rj_gate_enter();
     const rj_status status = look_around(context, options);
     rj_gate_leave();
@@ -61,8 +61,7 @@ static rj_status furnish(rj_context *context, const rj_context_options *options)
 
 static void discard(rj_context *context) {
     rj_cache_destroy(&context->cache);
-    rj_shared_linker_release(context->linker);
-    free(context->folder);
+    free(context->loading.folder);
     free(context);
 }
 
@@ -137,14 +136,14 @@ static rj_kernel *wait_for(rj_context *context, rj_kernel *kernel) {
 }
 
 static rj_kernel *compile_anew(rj_context *context, const rj_key *key, rj_kernel_queue *evicted) {
-    rj_kernel *kernel = rj_kernel_create(key, context->linker);
+    rj_kernel *kernel = rj_kernel_create(key);
     if (!kernel)
         return NULL;
     rj_cache_reserve(&context->cache, kernel);
 
     pthread_mutex_unlock(&context->lock.mutex);
     if (!rj_kernel_take_from_stock(kernel, key))
-        rj_kernel_link(kernel, key, context->folder, true);
+        rj_kernel_load(kernel, key, &context->loading, true);
     pthread_mutex_lock(&context->lock.mutex);
 
     rj_cache_count_miss(&context->cache, kernel);
@@ -195,12 +194,12 @@ static void adopt(rj_context *context, const rj_key *key, rj_kernel *kernel) {
 /* It reserves nothing, or a thread that may compile would wait here, and share the refusal. */
 static rj_status find_without_compiling(rj_context *context, const rj_key *key,
                                         rj_kernel **result) {
-    if (!context->folder && !rj_stock_find(key))
+    if (!context->loading.folder && !rj_stock_find(key))
         return rj_kernel_not_compiled();
-    rj_kernel *kernel = rj_kernel_create(key, context->linker);
+    rj_kernel *kernel = rj_kernel_create(key);
     if (kernel && !rj_kernel_take_from_stock(kernel, key)) {
         rj_gate_enter();
-        rj_kernel_link(kernel, key, context->folder, false);
+        rj_kernel_load(kernel, key, &context->loading, false);
         rj_gate_leave();
     }
     if (kernel && kernel->status == RJ_OK)

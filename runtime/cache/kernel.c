@@ -2,20 +2,18 @@
 #include "runtime/cache/kernel.h"
 
 #include "runtime/code/stock.h"
-#include "runtime/process/fork.h"
 #include "runtime/process/shelter.h"
 #include "shape/base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker) {
+rj_kernel *rj_kernel_create(const rj_key *key) {
     const rj_plan *plan = &key->plan;
     rj_kernel *kernel = calloc(1, sizeof *kernel + rj_plan_size(plan));
     if (!kernel)
         return NULL;
     atomic_init(&kernel->references, 1);
-    kernel->linker = rj_shared_linker_retain(linker);
     kernel->size = (rj_call_size){plan->outputs, plan->count};
     kernel->target = key->target;
     kernel->hash = key->hash;
@@ -33,33 +31,33 @@ bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key) {
 typedef struct {
     rj_kernel *kernel;
     const rj_key *key;
-    const rj_folder *folder;
+    const rj_loading *how;
     bool may_compile;
-} link_request;
+} load_request;
 
-/* Frees the image. */
-static rj_status link_image(rj_kernel *kernel, const rj_key *key, rj_image *image) {
-    rj_status status = rj_shared_linker_start(kernel->linker);
-    if (status == RJ_OK)
-        status = rj_jit_link(kernel->linker->jit, &key->plan, key->target, image, &kernel->code);
-    free(image->bytes);
-    return status;
-}
-
-static rj_status load_or_compile(void *argument) {
-    const link_request *request = argument;
+static rj_status find_image(const load_request *request, rj_image *image) {
     const rj_key *key = request->key;
-    rj_image image;
-    if (request->folder && rj_folder_load(request->folder, key, &image)) {
+    const rj_folder *folder = request->how->folder;
+    if (folder && rj_folder_load(folder, key, image)) {
         request->kernel->source = RJ_FROM_FOLDER;
-        return link_image(request->kernel, key, &image);
+        return RJ_OK;
     }
     if (!request->may_compile)
         return rj_kernel_not_compiled();
-    RJ_TRY(rj_jit_compile(&key->plan, key->target, key->model_tuning, &image));
-    if (request->folder)
-        rj_folder_store(request->folder, key, &image);
-    return link_image(request->kernel, key, &image);
+    RJ_TRY(rj_jit_compile(&key->plan, key->target, key->model_tuning, image));
+    if (folder)
+        rj_folder_store(folder, key, image);
+    return RJ_OK;
+}
+
+static rj_status load(void *argument) {
+    const load_request *request = argument;
+    rj_image image;
+    RJ_TRY(find_image(request, &image));
+    const rj_status status = rj_jit_load(&request->key->plan, request->key->target, &image,
+                                         request->how->writes_perf_map, &request->kernel->code);
+    free(image.bytes);
+    return status;
 }
 
 rj_status rj_kernel_not_compiled(void) {
@@ -79,9 +77,8 @@ bool rj_kernel_take_from_stock(rj_kernel *kernel, const rj_key *key) {
     return true;
 }
 
-void rj_kernel_link(rj_kernel *kernel, const rj_key *key, const rj_folder *folder,
-                    bool may_compile) {
-    kernel->status = rj_shelter(load_or_compile, &(link_request){kernel, key, folder, may_compile});
+void rj_kernel_load(rj_kernel *kernel, const rj_key *key, const rj_loading *how, bool may_compile) {
+    kernel->status = rj_shelter(load, &(load_request){kernel, key, how, may_compile});
     if (kernel->status != RJ_OK)
         kernel->error = strdup(rj_last_error());
 }
@@ -99,23 +96,13 @@ rj_kernel *rj_kernel_retain(rj_kernel *kernel) {
     return kernel;
 }
 
-static rj_status free_code(void *argument) {
-    rj_kernel *kernel = argument;
-    rj_jit_free(kernel->linker->jit, &kernel->code);
-    return RJ_OK;
-}
-
 void rj_kernel_release(rj_kernel *kernel) {
     if (!kernel || atomic_fetch_sub(&kernel->references, 1) > 1)
         return;
-    if (kernel->base) {
+    if (kernel->base)
         rj_kernel_release(kernel->base);
-    } else if (kernel->status == RJ_OK && kernel->source != RJ_FROM_STOCK) {
-        rj_gate_enter();
-        rj_shelter_cleanup(free_code, kernel);
-        rj_gate_leave();
-    }
-    rj_shared_linker_release(kernel->linker);
+    else
+        rj_pages_free(kernel->code.pages);
     free(kernel->error);
     free(kernel);
 }

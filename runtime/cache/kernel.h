@@ -3,18 +3,17 @@
 #define RJ_RUNTIME_CACHE_KERNEL_H
 
 #include "runtime/code/key.h"
-#include "runtime/code/linker.h"
 #include "runtime/folder/folder.h"
 #include "shape/plan/call.h"
 #include "shape/plan/general.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 typedef enum { RJ_FROM_COMPILER, RJ_FROM_FOLDER, RJ_FROM_STOCK } rj_source;
 
 struct rj_kernel {
     atomic_size_t references;
-    rj_shared_linker *linker;
     rj_call_size size; /* unless the kernel takes a shape with each call */
     /* A prepared kernel is in no cache. It holds the policy's, and the values to run that with. */
     rj_kernel *base;
@@ -37,16 +36,20 @@ struct rj_kernel {
     _Alignas(rj_plan) unsigned char plan[]; /* without its unused loops */
 };
 
-/* A kernel without code yet, held once; NULL if there is no memory. The last release enters the
- * fork gate of runtime/process/fork.h. */
-rj_kernel *rj_kernel_create(const rj_key *key, rj_shared_linker *linker);
+/* How a context gets its code. */
+typedef struct {
+    rj_folder *folder; /* or NULL */
+    bool writes_perf_map;
+} rj_loading;
+
+/* A kernel without code yet, held once; NULL if there is no memory. */
+rj_kernel *rj_kernel_create(const rj_key *key);
 bool rj_kernel_has_key(const rj_kernel *kernel, const rj_key *key);
 /* Fills in the code if the key has a stock kernel. That needs no fork gate. */
 bool rj_kernel_take_from_stock(rj_kernel *kernel, const rj_key *key);
-/* Fills in the code from the folder, which may be NULL, or else from the compiler; or the reason
+/* Fills in the code from the folder, or else from the compiler; or the reason
  * why there is none. Call it inside the fork gate. */
-void rj_kernel_link(rj_kernel *kernel, const rj_key *key, const rj_folder *folder,
-                    bool may_compile);
+void rj_kernel_load(rj_kernel *kernel, const rj_key *key, const rj_loading *how, bool may_compile);
 /* Fails with RJ_ERROR_NOT_COMPILED. */
 rj_status rj_kernel_not_compiled(void);
 /* The compile's status, with its message set for the calling thread. */

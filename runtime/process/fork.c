@@ -1,7 +1,7 @@
 /* The fork gate, and the handlers that take every lock before a fork and release them after it. */
 #include "runtime/process/fork.h"
 
-#include "jit/llvm/perf_map.h"
+#include "jit/load/perf_map.h"
 #include "runtime/process/workers.h"
 #include "shape/base/error.h"
 

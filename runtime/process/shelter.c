@@ -16,8 +16,3 @@ rj_status rj_shelter(rj_errand errand, void *argument) {
     fesetenv(&callers);
     return status;
 }
-
-void rj_shelter_cleanup(rj_errand errand, void *argument) {
-    if (rj_shelter(errand, argument) != RJ_OK)
-        errand(argument);
-}

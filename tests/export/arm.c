@@ -14,6 +14,7 @@
 
 #define CPU "neoverse-n1"
 #define LINKER "aarch64-linux-gnu-ld"
+#define COMPILER "aarch64-linux-gnu-gcc"
 
 static bool agrees_with_reference(sweep_case *c, const library_path *library) {
     trial *t = &c->trial;
@@ -91,6 +92,22 @@ static void flexible_kernels(void **state) {
     sweep("arm-flexible", 30, 600, flexible_case);
 }
 
+static bool loaded_case(sweep_case *c) {
+    test_request request =
+        c->index % 3 ? draw_any_request(&c->rng) : draw_flexible_request(&c->rng);
+    request.options.cpu = CPU;
+    library_path library = {""};
+    const bool ok = sweep_open(c, &request) && library_make_linked(&c->trial, COMPILER, &library) &&
+                    agrees_with_reference(c, &library);
+    remove(library.text);
+    return ok;
+}
+
+static void linked_as_the_jit_links_them(void **state) {
+    (void)state;
+    sweep("arm-loaded", 60, 1500, loaded_case);
+}
+
 /* Arm's fmaxnm and fminnm ignore a quiet NaN, but not a signalling one. */
 static bool signalling_case(sweep_case *c) {
     static const uint64_t signalling[] = {[RJ_F16] = 0x7c01,
@@ -148,6 +165,7 @@ int main(void) {
         cmocka_unit_test(every_statistic_of_every_type_in_every_form),
         cmocka_unit_test(views_results_and_copies),
         cmocka_unit_test(flexible_kernels),
+        cmocka_unit_test(linked_as_the_jit_links_them),
         cmocka_unit_test(signalling_nan_in_every_statistic),
         cmocka_unit_test(every_cpu_compiles_and_links),
     };

@@ -12,5 +12,7 @@ typedef struct {
 /* Each library has a path of its own, and the caller removes it. The link fails on an undefined
  * symbol, a relocation in the code, or an executable stack. */
 bool library_make(trial *t, const char *linker, library_path *path);
+/* The same, but redjit's own linker does the work, and the compiler only wraps its bytes. */
+bool library_make_linked(trial *t, const char *compiler, library_path *path);
 
 #endif

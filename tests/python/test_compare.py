@@ -42,6 +42,16 @@ def test_report_agrees_with_its_figures(tmp_path):
     assert compare("--load", saved).stdout == done.stdout
 
 
+def test_exact_kernels_are_no_peer(tmp_path):
+    saved = tmp_path / "run.json"
+    done = compare("--filter", "tile-small", "--exact", "--json", saved)
+    (row,) = json.loads(saved.read_text())["rows"]
+    numpy, exact, redjit, _ = (figures["time_us"] for figures in row["contenders"].values())
+    assert row["contenders"]["exact"]["error_ulps"] == 0
+    assert f"fastest peer: geometric mean {numpy / redjit:.2f}" in done.stdout
+    assert f"exact kernels: geometric mean {redjit / exact:.2f}" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("flag", "value"),
     [

@@ -56,12 +56,11 @@ FILE *fopencookie(void *cookie, const char *mode, cookie_io_functions_t function
     return runs_out(0) ? NULL : NEXT(fopencookie)(cookie, mode, functions);
 }
 
-/* These two are exported, so that LLVM calls them. So does ThreadSanitizer, before it is ready. */
+/* ThreadSanitizer calls these two before it is ready. */
 #define INTERPOSED RJ_API __attribute__((no_sanitize("thread")))
 
 typedef struct {
     int mapping_error;
-    int mappings_allowed; /* before that error begins */
     int execution_error;
 } policy;
 
@@ -69,7 +68,7 @@ static policy refusal;
 
 INTERPOSED void *mmap(void *address, size_t size, int protection, int flags, int file,
                       off_t offset) {
-    if (refusal.mapping_error && refusal.mappings_allowed-- <= 0) {
+    if (refusal.mapping_error) {
         errno = refusal.mapping_error;
         return MAP_FAILED;
     }
@@ -155,7 +154,7 @@ static void compile_and_run(void) {
 
 static void compiling_and_running(void **state) {
     (void)state;
-    fail_each_allocation(compile_and_run, 6);
+    fail_each_allocation(compile_and_run, 4);
 }
 
 static rj_stage stage;
@@ -208,7 +207,7 @@ static void accumulate(void) {
 
 static void accumulating(void **state) {
     (void)state;
-    fail_each_allocation(accumulate, 16);
+    fail_each_allocation(accumulate, 14);
 }
 
 static void expect_no_code(rj_context *context, const char *words) {
@@ -256,11 +255,9 @@ static void refused_execution(void **state) {
     refuse((policy){.execution_error = EPERM});  /* as systemd does */
 }
 
-/* A link maps twice: the linker's trial page, and then LLVM's pages. */
 static void refused_mappings(void **state) {
     (void)state;
-    for (int allowed = 0; allowed <= 1; allowed++)
-        refuse((policy){.mapping_error = ENOMEM, .mappings_allowed = allowed});
+    refuse((policy){.mapping_error = ENOMEM});
 }
 
 static void *compile_without_a_spare_stack(void *context) {

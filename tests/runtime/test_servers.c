@@ -94,7 +94,8 @@ static void each_call_refuses_until_the_kernel_is_there(void **state) {
     rj_context_destroy(context);
 }
 
-/* A link first tries mprotect on a page of its own. Being hidden, this serves that call alone. */
+/* A kernel is ready once mprotect has made it executable. Being hidden, this serves that call
+ * alone. */
 __asm__(".hidden mprotect");
 static atomic_bool stalls_next_link;
 static sem_t stalled, resumed;

@@ -18,6 +18,8 @@ typedef enum {
     MERGED_BLOCKS,
     COMPENSATED_MERGE,
     CHUNKS,
+    STREAMS_OF_A_RUN,
+    PARKED_ACCUMULATORS,
     NO_PREFETCH,
     PREFETCH_BY_PANELS,
     PREFETCH_IN_ORDER,
@@ -42,6 +44,8 @@ static const char *const names[PATH_COUNT] = {
     [MERGED_BLOCKS] = "merged blocks",
     [COMPENSATED_MERGE] = "compensated merge",
     [CHUNKS] = "chunks",
+    [STREAMS_OF_A_RUN] = "streams of one run",
+    [PARKED_ACCUMULATORS] = "parked accumulators",
     [NO_PREFETCH] = "no prefetch",
     [PREFETCH_BY_PANELS] = "prefetch by panels",
     [PREFETCH_IN_ORDER] = "prefetch of one run",
@@ -120,6 +124,8 @@ static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *
     taken[COMPENSATED_MERGE] =
         schedule->compensates && (schedule->numerics.tallies & RJ_REAL_TALLIES);
     taken[CHUNKS] = schedule->chunks > 1;
+    taken[STREAMS_OF_A_RUN] = schedule->streams > 1 && !schedule->streams_rows;
+    taken[PARKED_ACCUMULATORS] = schedule->parks;
     taken[prefetch_path(&schedule->prefetch)] = true;
     taken[MIXED_INDEX_ORDER] = schedule->order == RJ_ORDER_MIXED;
 }

@@ -63,6 +63,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--threads", type=thread_count, default=1, metavar="N", help="for each (default: 1)")
     add("--filter", default="", metavar="TEXT", help="only rows whose name, op or type holds it")
     add("--peers", type=peer_list, default=[*PEERS], metavar="LIST", help=f"of {','.join(PEERS)}")
+    add("--exact", action="store_true", help="time redjit.compile's exact kernels too")
     add("--json", type=output_path, metavar="FILE", help="save the figures")
     add("--chart", type=chart_path, metavar="FILE", help="draw the speedups, as .svg or .png")
     add("--load", metavar="FILE", help="report the figures that --json saved, and run nothing")
@@ -76,8 +77,8 @@ def make_parser() -> argparse.ArgumentParser:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     asked = parser.parse_args()
-    foreign = ["threads", "peers", "chart", "load"] if asked.jobs else ["rounds", "seed", "scale"]
-    for name in foreign:
+    for_suite = ["threads", "peers", "exact", "chart", "load"]
+    for name in for_suite if asked.jobs else ["rounds", "seed", "scale"]:
         if getattr(asked, name) != parser.get_default(name):
             parser.error(f"--{name} is {'not' if asked.jobs else 'only'} for --jobs")
     return asked
@@ -101,13 +102,13 @@ def load_run(path: str) -> Run:
     return run
 
 
-def run_suite(text_filter: str, peers: list[str], threads: int) -> Run:
+def run_suite(text_filter: str, rivals: list[str], threads: int) -> Run:
     suite = read_suite(text_filter)
     if not suite:
         sys.exit(f"compare: --filter {text_filter!r} matches no workload")
     confine_to(threads)
     contenders = {}
-    for name in [*peers, "redjit", "roof"]:
+    for name in [*rivals, "redjit", "roof"]:
         try:
             contenders[name] = load(name, threads)
         except ImportError as error:
@@ -131,7 +132,7 @@ def compare_suite(asked: argparse.Namespace) -> None:
     if asked.load:
         run = load_run(asked.load)
     else:
-        run = run_suite(asked.filter, asked.peers, asked.threads)
+        run = run_suite(asked.filter, asked.peers + ["exact"] * asked.exact, asked.threads)
     if asked.json:
         write_whole(asked.json, json.dumps(run, indent=1).encode() + b"\n")
     print(markdown(run))

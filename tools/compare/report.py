@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from compare.contenders import TITLES
-from compare.figures import Row, Run, describe_machine, speedup
+from compare.figures import Row, Run, describe_machine, speedup, time_of
 
 Key = Literal["time_us", "first_call_ms", "error_ulps"]
 
@@ -60,6 +60,15 @@ def verdict(run: Run) -> str:
     )
 
 
+def cost_of_policy(run: Run) -> str:
+    ratios = {row["name"]: time_of(row, "redjit") / time_of(row, "exact") for row in run["rows"]}
+    worst = max(ratios, key=ratios.__getitem__)
+    return (
+        "The functions' time over that of exact kernels: geometric mean "
+        f"{statistics.geometric_mean(ratios.values()):.2f}, worst {ratios[worst]:.2f} ({worst})."
+    )
+
+
 def markdown(run: Run) -> str:
     versions = ", ".join(f"{TITLES[name]} {v}" for name, v in run["versions"].items() if v)
     parts = [
@@ -80,4 +89,6 @@ def markdown(run: Run) -> str:
         time_table(run),
         verdict(run),
     ]
+    if "exact" in run["versions"]:
+        parts.append(cost_of_policy(run))
     return "\n\n".join(parts)

@@ -221,6 +221,9 @@ static const struct {
     {RJ_MAX, RJ_F64, RJ_DIMS(31, 3200), {0}, RJ_AXES(0)},
     {RJ_MAX, RJ_F64, RJ_DIMS(40, 7, 256), {0}, RJ_AXES(1)},
     {RJ_SUM, RJ_F64, RJ_DIMS(50, 50, 30), RJ_DIMS(4000, 70, 1), RJ_AXES(0, 2)},
+    {RJ_VAR, RJ_F32, RJ_DIMS(200, 701), {0}, RJ_AXES(1)},
+    {RJ_MEAN, RJ_F64, RJ_DIMS(263, 517), {0}, RJ_AXES(0)},
+    {RJ_ARGMIN, RJ_F32, RJ_DIMS(263, 517), {0}, RJ_AXES(0)},
     {RJ_ANY, RJ_BOOL, RJ_DIMS(9, 3000), {0}, RJ_AXES(1)},
     {RJ_ARGMAX, RJ_F32, RJ_DIMS(9, 300), RJ_DIMS(-301, 1), RJ_AXES(0, 1)},
 };

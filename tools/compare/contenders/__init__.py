@@ -19,7 +19,7 @@ PEERS = {
     "jax": "JAX",
     "onnxruntime": "ONNX Runtime",
 }
-TITLES = {**PEERS, "redjit": "redjit", "roof": "roof"}
+TITLES = {**PEERS, "redjit": "redjit", "exact": "redjit.compile", "roof": "roof"}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 /* Opens the map safely, appends to it, and copies it for a forked child. */
-#include "jit/llvm/perf_map.h"
+#include "jit/load/perf_map.h"
 
-#include "jit/llvm/object.h"
+#include "jit/load/object.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -41,32 +41,14 @@ static int open_map(void) {
     return -1;
 }
 
-static size_t offset_of(const char *object, const char *symbol) {
-    rj_object_function function = {0};
-    while (rj_object_next_function(object, &function))
-        if (strcmp(function.name, symbol) == 0)
-            break;
-    return function.offset;
-}
-
-/* A symbol is <kernel>.<number><entry>. The number serves only the linker. */
-static void add_function(int map, const rj_object_function *function, uintptr_t code) {
-    const size_t kernel_length = strcspn(function->name, ".");
-    const char *entry = function->name + kernel_length;
-    if (*entry)
-        entry += 1 + strspn(entry + 1, "0123456789abcdef");
-    (void)dprintf(map, "%" PRIxPTR " %zx %.*s%s\n", code + function->offset, function->size,
-                  (int)kernel_length, function->name, entry);
-}
-
-void rj_perf_map_add(const char *object, const char *symbol, uintptr_t address) {
+void rj_perf_map_add(const char *object, const unsigned char *code) {
     const int map = open_map();
     if (map < 0)
         return;
     is_begun = true;
-    const uintptr_t code = address - offset_of(object, symbol);
     for (rj_object_function function = {0}; rj_object_next_function(object, &function);)
-        add_function(map, &function, code);
+        (void)dprintf(map, "%" PRIxPTR " %zx %s\n", (uintptr_t)(code + function.offset),
+                      function.size, function.name);
     close(map);
 }
 
