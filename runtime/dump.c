@@ -1,7 +1,7 @@
 /* Gives one stage of a compile as text or bytes, without a context or a cache. */
 #include "jit/jit.h"
-#include "runtime/process/fork.h"
 #include "runtime/code/key.h"
+#include "runtime/process/fork.h"
 #include "runtime/process/shelter.h"
 #include "shape/base/sized.h"
 #include "shape/schedule/dot.h"

@@ -4,8 +4,8 @@
 #define RJ_RUNTIME_FOLDER_FILE_H
 
 #include "jit/jit.h"
-#include "runtime/folder/maker.h"
 #include "runtime/code/key.h"
+#include "runtime/folder/maker.h"
 
 /* Long enough that equal digests mean equal things. */
 typedef struct {

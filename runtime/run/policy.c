@@ -3,10 +3,9 @@
 
 #include "runtime/cache/context.h"
 #include "runtime/code/stock.h"
+#include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/variants.h"
-
-#include <math.h>
 
 /* A stock kernel if there is one. Otherwise the same flexible kernel, with only the variants that
  * the call needs, so that it compiles about as fast as an exact one. Gives false if the nest is too
@@ -28,29 +27,31 @@ static bool find_shared(const rj_key *exact, rj_key *shared, rj_binding *binding
     return true;
 }
 
-/* How many calls it takes for a twin to save the time of its compile, or 0 if none would. A twin
- * spares each call the working out of its cuts. Beyond that, it gains the most where the runs of
- * memory are short, and nothing where they are very long. */
+/* A twin may save one part in so many of a call's time. It saves the most where the runs of memory,
+ * or the slices, are short. Elsewhere NumPy is nearly as fast as we are, so an early compile would
+ * show. */
+static int twin_gains_one_in(const rj_plan *plan) {
+    enum { SHORT_RUN_BYTES = 256, LONG_RUN_BYTES = 64 << 10, FEW_ROWS = 48 };
+    const rj_loop *inner = &plan->loops[0];
+    const int64_t run_bytes = inner->extent * rj_dtypes[plan->recipe.dtype].bytes;
+    if (inner->in != 1 || run_bytes < SHORT_RUN_BYTES)
+        return 1;
+    if (plan->recipe.work == RJ_WORK_REDUCE && plan->count < FEW_ROWS)
+        return 4;
+    return run_bytes < LONG_RUN_BYTES ? 8 : 32;
+}
+
+/* How many calls it takes for a twin to save the time of its compile, or 0 if there is no twin. It
+ * also spares each call the working out of its cuts. */
 static uint32_t calls_worth_a_twin(const rj_plan *plan) {
-    enum {
-        COMPILE_CYCLES = 30000000,
-        CUTTING_CYCLES = 1000,
-        SHORT_RUN_BYTES = 256,
-        LONG_RUN_BYTES = 64 << 10,
-        FEW_ROWS = 48
-    };
+    enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000 };
     const rj_recipe *recipe = &plan->recipe;
-    const bool copies = recipe->work == RJ_WORK_COPY;
-    if (plan->loop_count == 0 || rj_is_elementwise(recipe) || (!copies && plan->count < 2))
+    if (plan->loop_count == 0 || rj_is_elementwise(recipe) ||
+        (recipe->work == RJ_WORK_REDUCE && plan->count < 2))
         return 0;
-    const int bytes = rj_dtypes[recipe->dtype].bytes;
-    const int64_t run_bytes = plan->loops[0].in == 1 ? plan->loops[0].extent * bytes : bytes;
-    const bool has_few_rows = !copies && plan->count < FEW_ROWS;
-    const double cycles = (double)(plan->outputs * plan->count) * bytes / RJ_BYTES_PER_CYCLE;
-    if (run_bytes >= LONG_RUN_BYTES && !has_few_rows && cycles > 20 * CUTTING_CYCLES)
-        return 0;
-    const double saved = run_bytes < SHORT_RUN_BYTES ? cycles : cycles / (has_few_rows ? 4 : 8);
-    return (uint32_t)ceil(COMPILE_CYCLES / (CUTTING_CYCLES + saved));
+    const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
+    const int64_t saved = bytes / RJ_BYTES_PER_CYCLE / twin_gains_one_in(plan);
+    return (uint32_t)rj_ceil_div(COMPILE_CYCLES, CUTTING_CYCLES + saved);
 }
 
 rj_status rj_pick_kernel(rj_context *context, rj_key *exact, rj_wishes wishes, rj_binding *binding,

@@ -1,6 +1,6 @@
 /* The kernel folder. A new context stands for a new process, since contexts share no kernel. */
-#include "runtime/folder/folder.h"
 #include "runtime/folder/bound.h"
+#include "runtime/folder/folder.h"
 #include "tests/runtime/sums.h"
 #include "tests/support/sweep.h"
 

@@ -7,8 +7,9 @@ from timeit import Timer
 
 from compare.contenders import Call
 
-ROUNDS = 3
-TURN_SECONDS = 0.08  # a call that takes longer is made once a turn
+ROUNDS = 10
+TURN_SECONDS = 0.025  # a call that takes longer is made once a turn,
+SLOW_ROUNDS = 3  # and in only so many rounds
 SAMPLE_SECONDS = 1e-4  # shorter calls are timed in batches
 
 
@@ -30,8 +31,9 @@ def race(calls: list[Call], threads: int) -> list[float]:
     """Each call's best median."""
     pause = 0.05 if threads > 1 else 0.005  # until the last contender's idle workers stop spinning
     best = [math.inf] * len(calls)
-    for _ in range(ROUNDS):
+    for done in range(ROUNDS):
         for i, call in enumerate(calls):
-            time.sleep(pause)
-            best[i] = min(best[i], take_turn(call))
+            if done < SLOW_ROUNDS or best[i] < TURN_SECONDS:
+                time.sleep(pause)
+                best[i] = min(best[i], take_turn(call))
     return best

@@ -82,7 +82,7 @@ def markdown(run: Run) -> str:
         " contender's result type at the exact result. Sums that nearly cancel magnify it.",
         figure_table(run, "error_ulps"),
         "### Time",
-        "Microseconds a call from Python; the best of three interleaved medians. The roof only"
+        "Microseconds a call from Python; the best of ten interleaved medians. The roof only"
         " reads the input and writes the output, and alone allocates nothing; on the tiniest rows"
         " it shows only the cost of a ctypes call. The speedup is the fastest peer's time over"
         " redjit's.",
