@@ -89,6 +89,8 @@ def test_large_work_drops_the_gil():
 
 
 def test_small_work_keeps_the_gil():
-    small = LARGE[:100]
-    redjit.sum(small)
+    # It lets go only to ask for a faster kernel, whenever the number of calls has doubled.
+    small = LARGE[:101]
+    for _ in range(2**17):
+        redjit.sum(small)
     assert not lets_another_thread_run(lambda _: redjit.sum(small), 100_000)
