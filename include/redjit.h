@@ -68,7 +68,9 @@ typedef struct rj_options {
     /* For rj_compile, rj_prepare and rj_run: neither compile nor wait for a compile. A kernel
      * that is not in memory, in stock or in the kernel folder gives RJ_ERROR_NOT_COMPILED. */
     bool no_compile;
-    uint8_t reserved[2]; /* must be 0 */
+    /* For tuning an exact reduction: the schedule that the cost model ranks this many places behind
+     * its own choice. Beyond the last, the call gives RJ_ERROR_LIMIT. */
+    uint16_t candidate;
     /* For rj_prepare and rj_run: how often this very request will come; 0: not known. If that pays
      * for a compile, it gets a kernel of its own at once, which is faster and has the same bits. */
     uint32_t expected_calls;

@@ -60,6 +60,9 @@ static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_e
         RJ_CALL_SET(b, call, pieces.run_chunk, entries->at[RJ_ENTRY_CHUNK]);
         RJ_CALL_SET(b, call, pieces.merge, entries->at[RJ_ENTRY_MERGE]);
         RJ_CALL_SET(b, call, pieces.finish, entries->at[RJ_ENTRY_FINISH]);
+        ir_value is_settled = entries->at[RJ_ENTRY_SETTLED];
+        RJ_CALL_SET(b, call, pieces.is_settled,
+                    is_settled ? is_settled : LLVMConstNull(ir_pointer_type(b)));
     }
 }
 

@@ -34,6 +34,8 @@ rj_status rj_pipeline_run(rj_pipeline *p, rj_stage stage) {
         rj_schedule_twin(p->plan, p->target->tuning, p->model_tuning, &p->schedule);
     else if (!p->plan->is_flexible)
         rj_schedule_make(p->plan, p->target->tuning, &p->schedule);
+    if (!p->plan->is_flexible)
+        RJ_TRY(rj_check_candidate(&p->schedule));
     if (stage == RJ_STAGE_PLAN || stage == RJ_STAGE_HEADER)
         return RJ_OK;
 

@@ -31,6 +31,7 @@ static rj_status dump(void *argument) {
         rj_variants_next(&variants, &schedule);
     } else {
         rj_schedule_make(&key.plan, key.target->tuning, &schedule);
+        RJ_TRY(rj_check_candidate(&schedule));
     }
     return rj_dot_draw(origin->op, origin->inputs, origin->input_count, &key.plan, &schedule,
                        request->data, request->size);

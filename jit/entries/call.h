@@ -26,6 +26,8 @@ typedef struct {
                       const rj_call *call);
     void (*merge)(void *state, const void *later, int64_t state_cells);
     void (*finish)(const void *state, void *const *outputs, int64_t unit, const rj_call *call);
+    /* NULL but for a search. Sets `answer` to 1 if no later chunk can change the state, or to 0. */
+    void (*is_settled)(const void *state, int64_t *answer, int64_t unit, const rj_call *call);
 } rj_pieces;
 
 /* One call of a flexible kernel: all that an exact kernel has as constants. */

@@ -13,7 +13,8 @@ typedef enum {
     RJ_ENTRY_CHUNK,    /* one chunk of a unit, into states */
     RJ_ENTRY_MERGE,    /* the states of two chunks */
     RJ_ENTRY_FINISH,   /* from states to a unit's results */
-    RJ_ENTRY_MEASURE,  /* of a flexible kernel: picks a variant, which has its own of those four */
+    RJ_ENTRY_SETTLED,  /* of a search: whether a unit's states have settled its results */
+    RJ_ENTRY_MEASURE,  /* of a flexible kernel: picks a variant, which has its own of those five */
     RJ_ENTRY_END
 } rj_entry;
 

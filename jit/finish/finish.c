@@ -141,14 +141,27 @@ static ir_value m2_of_integers(const finisher *f, ir_value count) {
     return ir_mul_add(b, ir_neg(b, rest), ir_mul(b, rest, inverse), squares);
 }
 
+/* The count times M2, which is exact for a few small integers. */
+static ir_value counted_m2(const finisher *f, ir_value count) {
+    ir_builder *b = f->b;
+    ir_value sum =
+        rj_integer_sum_real(&f->context, RJ_TALLY_INT_SUM, f->states->of[RJ_TALLY_INT_SUM], 64);
+    ir_value squares = rj_integer_sum_real(&f->context, RJ_TALLY_INT_SQUARE_SUM, f->state, 64);
+    return ir_mul_add(b, squares, count, ir_neg(b, ir_mul(b, sum, sum)));
+}
+
 static rj_scaled scaled_variance(const finisher *f) {
     ir_builder *b = f->b;
-    rj_scaled m2 = keeps_integers(f) ? (rj_scaled){m2_of_integers(f, real_count(f, 64)), NULL}
-                                     : rj_moments_m2(&f->context, f->state);
     ir_value count = real_count(f, 64);
+    const bool is_counted = keeps_integers(f) && f->arithmetic->counts_m2;
+    rj_scaled m2 = keeps_integers(f)
+                       ? (rj_scaled){(is_counted ? counted_m2 : m2_of_integers)(f, count), NULL}
+                       : rj_moments_m2(&f->context, f->state);
     ir_value zero = ir_like(count, 0);
     ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, f->recipe->correction)), zero);
     ir_value has_freedom = ir_greater(b, divisor, zero);
+    if (is_counted)
+        divisor = ir_mul(b, divisor, count);
     m2.value = divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true));
     if (f->recipe->zero_without_freedom || f->recipe->skip_nan)
         m2.value = ir_select(b, has_freedom, m2.value,

@@ -6,13 +6,21 @@
 
 typedef struct {
     int count;
-    double coefficients[10]; /* the constant first */
+    double coefficients[11]; /* the constant first */
 } polynomial;
 
-/* (exp(r) - 1 - r) / r^2 for |r| <= 0.3467: 2^-28.2 of exp(r), and 2^-55.6 of exp(r) - 1. */
-static const polynomial exp_tail_f32 = {
-    5, {0x1.fffffcp-2, 0x1.555492p-3, 0x1.5558f2p-5, 0x1.123a0ap-7, 0x1.6a23e4p-10}};
-static const polynomial exp_tail_f64 = {
+/* (2^f - 1) / f for |f| <= 0.5003: 2^-13.2, 2^-23.0 and 2^-55.0 of 2^f. */
+static const polynomial exp2_slope_coarse = {3, {0x1.62f604p-1, 0x1.f00d50p-3, 0x1.c2a118p-5}};
+static const polynomial exp2_slope_f32 = {
+    5, {0x1.62e42ap-1, 0x1.ebf9bap-3, 0x1.c6b756p-5, 0x1.3ceaf6p-7, 0x1.5bb9a2p-10}};
+static const polynomial exp2_slope_f64 = {
+    11,
+    {0x1.62e42fefa39efp-1, 0x1.ebfbdff82c5a4p-3, 0x1.c6b08d7049fe7p-5, 0x1.3b2ab6fba00cdp-7,
+     0x1.5d87fe78cd93bp-10, 0x1.4309130ee98fbp-13, 0x1.ffcbfba8feaccp-17, 0x1.62bfc7701feb1p-20,
+     0x1.b5267d7e01f12p-24, 0x1.e61ba263eddc7p-28, 0x1.e79b6d42dc512p-32}};
+
+/* (exp(r) - 1 - r) / r^2 for |r| <= 0.3467: 2^-55.6 of exp(r) - 1. */
+static const polynomial exp_tail = {
     10,
     {0x1.0000000000005p-1, 0x1.5555555555539p-3, 0x1.555555555229dp-5, 0x1.1111111118fedp-7,
      0x1.6c16c17ee3011p-10, 0x1.a01a01750476ep-13, 0x1.a019a7579a379p-16, 0x1.71de8818a6d4dp-19,
@@ -34,14 +42,14 @@ static const polynomial log_tail_coarse = {
 typedef struct {
     int fraction_bits;
     int exponent_bias;
-    double ln2_high; /* so short that its product with any exponent is exact */
-    double ln2_low;
-    const polynomial *exp_tail;
 } float_format;
 
-static const float_format f32 = {23, 127, 0x1.62e4p-1, 0x1.7f7d1cp-20, &exp_tail_f32};
-static const float_format f64 = {52, 1023, 0x1.62e42fefa4p-1, -0x1.8432a1b0e2634p-43,
-                                 &exp_tail_f64};
+static const float_format f32 = {23, 127};
+static const float_format f64 = {52, 1023};
+
+/* The first is so short that its product with any exponent is exact. */
+static const double ln2_high = 0x1.62e42fefa4p-1;
+static const double ln2_low = -0x1.8432a1b0e2634p-43;
 
 static ir_value evaluate(ir_builder *b, const polynomial *p, ir_value x) {
     ir_value sum = ir_like(x, p->coefficients[p->count - 1]);
@@ -86,12 +94,10 @@ ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y) {
 
 /* exp */
 
-/* x = n ln 2 + rest, with n whole and |rest| about ln 2 / 2 at most. */
+/* The whole number n nearest to x / ln 2. */
 typedef struct {
-    ir_value exponent; /* an integer whose low bits are n + offset */
     ir_value n;
-    ir_value coarse; /* x - n ln2_high, which is exact */
-    ir_value rest;
+    ir_value exponent; /* an integer whose low bits are n + offset */
 } exp_argument;
 
 static exp_argument reduce_for_exp(ir_builder *b, const float_format *format, ir_value x,
@@ -99,37 +105,38 @@ static exp_argument reduce_for_exp(ir_builder *b, const float_format *format, ir
     /* A sum with this has an ulp of 1. */
     ir_value rounder = ir_like(x, ldexp(1.5, format->fraction_bits) + offset);
     ir_value sum = ir_mul_add(b, x, ir_like(x, M_LOG2E), rounder);
-    ir_value n = ir_sub(b, sum, rounder);
-    ir_value coarse = ir_mul_add(b, n, ir_like(x, -format->ln2_high), x);
-    ir_value rest = ir_mul_add(b, n, ir_like(x, -format->ln2_low), coarse);
-    return (exp_argument){ir_as_bits(b, sum), n, coarse, rest};
+    return (exp_argument){ir_sub(b, sum, rounder), ir_as_bits(b, sum)};
 }
 
 static ir_value power_of_two(ir_builder *b, const float_format *format, ir_value biased_exponent) {
     return ir_as_float(b, ir_shift_left(b, biased_exponent, format->fraction_bits));
 }
 
-ir_value ir_exp_scaled(ir_builder *b, ir_value x, int bias) {
+ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits) {
     const float_format *format = ir_bits(x) == 32 ? &f32 : &f64;
+    const polynomial *slope = digits <= 13   ? &exp2_slope_coarse
+                              : digits <= 24 ? &exp2_slope_f32
+                                             : &exp2_slope_f64;
     const exp_argument argument = reduce_for_exp(b, format, x, format->exponent_bias + bias);
-    ir_value r = argument.rest;
-    ir_value one = ir_like(x, 1);
-    ir_value slope = ir_mul_add(b, evaluate(b, format->exp_tail, r), r, one);
-    /* A product keeps a NaN, which a sum of exponents would not. */
-    return ir_mul(b, ir_mul_add(b, slope, r, one), power_of_two(b, format, argument.exponent));
+    ir_value f = ir_mul_add(b, x, ir_like(x, M_LOG2E), ir_neg(b, argument.n));
+    return (ir_exp_factors){ir_mul_add(b, evaluate(b, slope, f), f, ir_like(x, 1)),
+                            power_of_two(b, format, argument.exponent)};
 }
 
 ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x) {
     const exp_argument argument = reduce_for_exp(b, &f64, x, 2 * f64.exponent_bias);
-    ir_value r = argument.rest;
     ir_value half = ir_shift_right(b, argument.exponent, 1, false);
     ir_exp_parts parts;
     parts.powers[0] = power_of_two(b, &f64, half);
     parts.powers[1] = power_of_two(b, &f64, ir_sub(b, argument.exponent, half));
-    /* The leading term is taken before it was rounded. */
-    ir_value fine = ir_mul(b, argument.n, ir_like(x, -f64.ln2_low));
-    ir_value tail = ir_mul_add(b, evaluate(b, f64.exp_tail, r), ir_mul(b, r, r), fine);
-    parts.excess = ir_add(b, argument.coarse, tail);
+
+    /* r = x - n ln 2, whose coarse part is exact. The leading term is taken before it is rounded.
+     */
+    ir_value coarse = ir_mul_add(b, argument.n, ir_like(x, -ln2_high), x);
+    ir_value fine = ir_mul(b, argument.n, ir_like(x, -ln2_low));
+    ir_value r = ir_add(b, coarse, fine);
+    parts.excess =
+        ir_add(b, coarse, ir_mul_add(b, evaluate(b, &exp_tail, r), ir_mul(b, r, r), fine));
     return parts;
 }
 
@@ -171,9 +178,9 @@ static ir_value log_of_reduced(ir_builder *b, ir_value k, ir_value f, int digits
     /* q = f - h + q h / 2 for h = f^2 / 2, which leaves the error of q in a small term. */
     ir_value h = ir_mul(b, ir_mul(b, f, half), f);
     ir_value tail = ir_mul_add(b, evaluate(b, &log_tail_long, square), square, ir_mul(b, h, half));
-    ir_value small = ir_mul_add(b, q, tail, ir_mul(b, k, ir_like(k, f64.ln2_low)));
+    ir_value small = ir_mul_add(b, q, tail, ir_mul(b, k, ir_like(k, ln2_low)));
     ir_value rest = ir_add(b, f, ir_sub(b, small, h));
-    return ir_mul_add(b, k, ir_like(k, f64.ln2_high), rest);
+    return ir_mul_add(b, k, ir_like(k, ln2_high), rest);
 }
 
 static ir_value with_log_edges(ir_builder *b, ir_value x, ir_value finite) {

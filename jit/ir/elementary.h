@@ -17,9 +17,15 @@ ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y);
 /* Compares two results of those, exactly. */
 ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y);
 
-/* exp(x) 2^bias to about 1 ulp, in the type of x (f32 or f64). The caller keeps x at most 0, and
- * the result in the normal range. */
-ir_value ir_exp_scaled(ir_builder *b, ir_value x, int bias);
+/* exp(x) 2^bias, in the type of x (f32 or f64), as the exact product of a fraction near 1 and a
+ * power of two. The caller keeps x at most 0, and the power in the normal range. The fraction is 1
+ * for an x of 0. It has `digits` of 13 or 24 in f32, and 53 in f64. In units of 2^-digits of the
+ * result, it errs by at most 3.5 + |x| / 4, or without an FMA by 4 + 1.25 |x|. */
+typedef struct {
+    ir_value fraction;
+    ir_value power;
+} ir_exp_factors;
+ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits);
 
 /* exp(x) = (1 + excess) powers[0] powers[1], for an f64 in [-1400, 0]. The powers of two are kept
  * apart so that each is normal. `excess` is good to 1.5 of its own ulp plus 2^-92 |x|, and is 0

@@ -46,10 +46,9 @@ ir_value ir_from_f16(ir_builder *b, ir_value element) {
 }
 
 ir_value ir_from_bf16(ir_builder *b, ir_value element) {
-    /* With word permutes, one puts zeros under 16 elements, where widening and shifting take two.
-     */
+    /* A fast word permute puts zeros under 16 elements, where widening and shifting take two. */
     const int width = ir_width(element);
-    if (b->tuning->has_masks && width == 32) {
+    if (b->tuning->has_masks && b->tuning->shuffle_cost[1] <= 2 && width == 32) {
         ir_value sources[] = {element, ir_opaque(b, ir_like(element, 0))};
         int picks[RJ_MAX_WIDTH];
         for (int i = 0; i < 2 * width; i++)

@@ -101,6 +101,27 @@ ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int w
     }
 }
 
+ir_value ir_multiply_pairs(ir_builder *b, ir_value x, bool is_signed) {
+    const int bits = ir_bits(x);
+    ir_type wide = LLVMVectorType(ir_int_type(b, 2 * bits), (unsigned)ir_width(x) / 2);
+    ir_value pairs = LLVMBuildBitCast(b->builder, x, wide, "pairs");
+    ir_value low = ir_shift_right(b, ir_shift_left(b, pairs, bits), bits, is_signed);
+    return ir_mul(b, low, ir_shift_right(b, pairs, bits, is_signed));
+}
+
+/* LLVM knows this very pattern as x86's pmaddwd. */
+ir_value ir_dot_pairs(ir_builder *b, ir_value x, ir_value y) {
+    ir_value products = ir_mul(b, ir_resize(b, x, 32, true), ir_resize(b, y, 32, true));
+    ir_value sides[2];
+    for (int side = 0; side < 2; side++) {
+        int picks[RJ_MAX_WIDTH];
+        for (int i = 0; i < ir_width(x) / 2; i++)
+            picks[i] = 2 * i + side;
+        sides[side] = plain_shuffle(b, products, NULL, picks, ir_width(x) / 2);
+    }
+    return ir_add(b, sides[0], sides[1]);
+}
+
 /* Lays `count` vectors end to end, in a vector of a power of two of them. */
 static ir_value join(ir_builder *b, const ir_value *parts, int count) {
     if (count == 1)

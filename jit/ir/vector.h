@@ -15,6 +15,11 @@ ir_value ir_any(ir_builder *b, ir_value mask);
 /* Lane i is lane `picks[i]` of `sources`, which have one type and are laid end to end. */
 ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int width);
 
+/* Each of these makes one lane, of twice the bits, from two neighbours. The first multiplies them.
+ * The second takes i16s, and adds their products with those of `y`. */
+ir_value ir_multiply_pairs(ir_builder *b, ir_value x, bool is_signed);
+ir_value ir_dot_pairs(ir_builder *b, ir_value x, ir_value y);
+
 /* Fills a vector of type `lane` from its windows, each at an offset from one of `rows`. `is_input`
  * promises that nothing writes there, so that equal loads may merge across stores and prefetches.
  */

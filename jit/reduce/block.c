@@ -12,13 +12,25 @@ static rj_tally_context cell_context(const rj_reduce_emitter *e, rj_tally tally)
     return rj_context_at(e, tally, e->schedule->cells.width);
 }
 
-/* A quick look starts from zeros, and so has no shift. */
-static ir_value first_elements(const rj_reduce_emitter *e, const rj_block_view *view, int cell) {
+/* Each output's first element in the block. If that is a NaN to be skipped, one of the next few. */
+static ir_value sample_elements(const rj_reduce_emitter *e, const rj_block_view *view, int cell) {
     const rj_reduce_schedule *schedule = e->schedule;
-    if (schedule->block_steps > 0 && !schedule->has_quick_look)
-        return rj_load_elements(e, &schedule->cell_loads[cell], view->input);
-    ir_type lane = ir_element_type(e->b, e->plan->recipe.dtype);
-    return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
+    ir_builder *b = e->b;
+    if (schedule->block_steps == 0) {
+        ir_type lane = ir_element_type(b, e->plan->recipe.dtype);
+        return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
+    }
+    const rj_tally_context context = cell_context(e, RJ_TALLY_MOMENTS);
+    ir_value sample = rj_load_elements(e, &schedule->cell_loads[cell], view->input);
+    for (int i = 1; i < schedule->samples; i++) {
+        const rj_loop_values *loop = &e->nest.loops[schedule->sampled_loop];
+        ir_value last = ir_sub(b, ir_min(b, loop->extent, view->count), ir_index(b, 1));
+        ir_value at =
+            ir_stride(b, view->input, ir_min(b, ir_index(b, i), last), loop->in, e->element_bytes);
+        sample = ir_select(b, rj_is_nan(&context, sample),
+                           rj_load_elements(e, &schedule->cell_loads[cell], at), sample);
+    }
+    return sample;
 }
 
 void rj_choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view,
@@ -39,7 +51,7 @@ void rj_choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view
         for (int cell = 0; builder->adjustment && cell < schedule->cells.vectors; cell++)
             adjustments->at[cell].of[tally] = builder->adjustment(
                 &context, builder->previews ? previews->at[cell].of[builder->previews].at[0]
-                                            : first_elements(e, view, cell));
+                                            : sample_elements(e, view, cell));
     }
 }
 
@@ -132,7 +144,7 @@ static void look(const rj_reduce_emitter *e, const rj_block_view *view, int coun
     flush(e, view, &l->adjustments, &l->totals, states);
 }
 
-/* A first look with constant adjustments, and the usual looks only if it fails. An output that
+/* A first look with cheaper code, and the usual looks only if it fails. An output that
  * needs no second look gets the same bits from either. */
 static void look_quickly(const rj_reduce_emitter *e, const rj_block_view *view, looks *l,
                          rj_cells *states) {

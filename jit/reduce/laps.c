@@ -9,14 +9,18 @@
 
 #include <string.h>
 
-static rj_parked clear_strip(const rj_reduce_emitter *e, const rj_strip *strip) {
+static rj_parked park_strip(const rj_reduce_emitter *e, const rj_block_view *box,
+                            const rj_strip *strip, rj_cells *adjustments) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
-    const int64_t bytes = rj_strip_cells(s) * s->cells.width * s->tally_cost.accumulator_bytes;
+    const int64_t bytes = rj_strip_cells(s) * s->cells.width * s->tally_cost.parked_bytes;
     rj_parked parked = {.memory = ir_stack_buffer(b, bytes, "parked")};
     ir_value cursor = ir_variable(b, parked.memory, "accumulators");
-    ir_loop group = ir_loop_begin(b, "clear", ir_index(b, 0), strip->groups);
-    parked.group_bytes = rj_clear_accumulators(e, ir_get(b, cursor));
+    ir_loop group = ir_loop_begin(b, "park", ir_index(b, 0), strip->groups);
+    const rj_block_view view = rj_view_in_group(e, *box, rj_locate_group(e, strip, group.index));
+    memset(adjustments, 0, sizeof *adjustments);
+    rj_choose_adjustments(e, &view, NULL, adjustments);
+    parked.group_bytes = rj_park_group(e, adjustments, ir_get(b, cursor));
     ir_set(b, cursor, ir_offset_by(b, ir_get(b, cursor), parked.group_bytes));
     ir_loop_end(b, &group);
     return parked;
@@ -39,7 +43,7 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     rj_reduce_emitter e = *emitter;
     ir_builder *b = e.b;
     e.is_quick_look = e.schedule->has_quick_look;
-    const rj_parked parked = clear_strip(&e, strip);
+    const rj_parked parked = park_strip(&e, box, strip, room);
     const int loop = rj_stepping_loop(e.schedule, 0);
     const rj_laps laps = rj_laps_of(&e, box, loop);
 
@@ -52,8 +56,6 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
     view.parked = ir_offset(b, parked.memory, group.index, parked.group_bytes);
     prefetch_next_lap(&e, &view, loop, rows);
-    memset(room, 0, sizeof *room);
-    rj_choose_adjustments(&e, &view, NULL, room);
     rj_emit_lap_steps(&e, &view, room, loop, rows);
     ir_loop_end(b, &group);
     ir_loop_end(b, &lap);

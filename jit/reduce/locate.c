@@ -2,45 +2,65 @@
 #include "jit/reduce/locate.h"
 
 #include "jit/ir/flow.h"
+#include "jit/reduce/stop.h"
+#include "shape/schedule/reduce/transpose.h"
+
+/* As in shape/schedule/reduce/panel.h. Only an exact kernel's panel has streams. */
+static ir_value reach_along(const rj_reduce_emitter *e, int loop) {
+    if (e->schedule->variant)
+        return e->nest.loops[loop].extent;
+    return ir_index(e->b, rj_panel_reach(e->plan, &e->schedule->panel, loop));
+}
+
+static ir_value panels_along(const rj_reduce_emitter *e, int loop) {
+    const int advance = rj_panel_advance(&e->schedule->panel, loop);
+    return advance == 1 ? reach_along(e, loop)
+                        : ir_ceil_div(e->b, reach_along(e, loop), ir_index(e->b, advance));
+}
+
+/* Moves on by `number` panels along a kept loop. The last one overlaps the one before it. */
+static rj_group move_along(const rj_reduce_emitter *e, rj_group from, int loop, ir_value number) {
+    ir_builder *b = e->b;
+    const rj_panel *panel = &e->schedule->panel;
+    ir_value advance = ir_index(b, rj_panel_advance(panel, loop));
+    ir_value at = ir_mul(b, number, advance);
+    if (advance != ir_index(b, 1) && !LLVMIsNull(ir_rem(b, reach_along(e, loop), advance))) {
+        ir_value last = ir_sub(b, reach_along(e, loop), advance);
+        at = ir_min(b, at, panel->rows.repeats ? ir_max(b, last, ir_index(b, 0)) : last);
+    }
+    ir_value in = ir_mul_add(b, at, e->nest.loops[loop].in, from.in);
+    return (rj_group){in, ir_mul_add(b, at, e->nest.loops[loop].out, from.out)};
+}
+
+/* Takes the loop's digit off the unit's number. */
+static rj_group take_loop(const rj_reduce_emitter *e, rj_group from, int loop, ir_value *unit) {
+    return move_along(e, from, loop, ir_take_digit(e->b, unit, panels_along(e, loop)));
+}
 
 rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit) {
     ir_builder *b = e->b;
-    const rj_plan *plan = e->plan;
-    const int along = e->schedule->strip_loop;
-    rj_strip strip = {ir_index(b, 0), e->nest.out_start, ir_index(b, 0), e->cuts.strip_groups};
-    if (along == RJ_NO_LOOP)
+    const rj_reduce_schedule *s = e->schedule;
+    rj_strip strip = {{ir_index(b, 0), e->nest.out_start}, ir_index(b, 0), e->cuts.strip_groups};
+    if (s->strip_loop == RJ_NO_LOOP)
         return strip;
+    if (rj_transposes(s))
+        strip.start = take_loop(e, strip.start, s->store_loop, &unit);
 
-    ir_value groups =
-        ir_ceil_div(b, e->nest.loops[along].extent, ir_index(b, e->schedule->panel.lanes[along]));
+    ir_value groups = panels_along(e, s->strip_loop);
     strip.first_group = ir_mul(b, ir_take_digit(b, &unit, e->cuts.strips), strip.groups);
     if (!LLVMIsNull(ir_rem(b, groups, strip.groups)))
         strip.groups = ir_min(b, strip.groups, ir_sub(b, groups, strip.first_group));
-    for (int i = along + 1; i < plan->loop_count; i++) {
-        const rj_loop_values *loop = &e->nest.loops[i];
-        if (rj_is_reduced(&plan->loops[i]))
-            continue;
-        ir_value at = ir_take_digit(b, &unit, loop->extent);
-        strip.in = ir_mul_add(b, at, loop->in, strip.in);
-        strip.out = ir_mul_add(b, at, loop->out, strip.out);
-    }
+    for (int i = s->strip_loop + 1; i < e->plan->loop_count; i++)
+        if (!rj_is_reduced(&e->plan->loops[i]) && i != s->store_loop)
+            strip.start = take_loop(e, strip.start, i, &unit);
     return strip;
 }
 
 rj_group rj_locate_group(const rj_reduce_emitter *e, const rj_strip *strip, ir_value group) {
-    ir_builder *b = e->b;
-    const rj_reduce_schedule *schedule = e->schedule;
-    if (schedule->strip_loop == RJ_NO_LOOP)
-        return (rj_group){strip->in, strip->out};
-    const rj_loop_values *loop = &e->nest.loops[schedule->strip_loop];
-    ir_value lanes = ir_index(b, schedule->panel.lanes[schedule->strip_loop]);
-    ir_value at = ir_mul(b, ir_add(b, strip->first_group, group), lanes);
-    if (lanes != ir_index(b, 1) && !LLVMIsNull(ir_rem(b, loop->extent, lanes))) {
-        ir_value last = ir_sub(b, loop->extent, lanes);
-        at = ir_min(b, at, schedule->panel.rows.repeats ? ir_max(b, last, ir_index(b, 0)) : last);
-    }
-    ir_value in = ir_mul_add(b, at, loop->in, strip->in);
-    return (rj_group){in, ir_mul_add(b, at, loop->out, strip->out)};
+    if (e->schedule->strip_loop == RJ_NO_LOOP)
+        return strip->start;
+    return move_along(e, strip->start, e->schedule->strip_loop,
+                      ir_add(e->b, strip->first_group, group));
 }
 
 /* The elements of a slice for each one along the block's loop. */
@@ -75,6 +95,10 @@ rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_val
     const int block_loop = e->schedule->block_loop;
     ir_value in = ir_index(b, e->plan->in_start);
     rj_block_view view = {.count = e->nest.count, .index = e->nest.index_start};
+    ir_value backward = rj_reads_blocks_backward(e);
+    if (!LLVMIsNull(backward))
+        block = ir_select(b, backward, ir_sub(b, ir_sub(b, e->cuts.blocks, ir_index(b, 1)), block),
+                          block);
     for (int i = block_loop; i < e->plan->loop_count; i++) {
         const rj_loop_values *loop = &e->nest.loops[i];
         if (!rj_is_reduced(&e->plan->loops[i]))

@@ -8,14 +8,13 @@
 typedef struct {
     ir_value in;
     ir_value out;
-    ir_value first_group; /* along the strip's loop */
-    ir_value groups;
-} rj_strip;
+} rj_group;
 
 typedef struct {
-    ir_value in;
-    ir_value out;
-} rj_group;
+    rj_group start;       /* where its loop begins */
+    ir_value first_group; /* along that loop */
+    ir_value groups;
+} rj_strip;
 
 rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit);
 rj_group rj_locate_group(const rj_reduce_emitter *e, const rj_strip *strip, ir_value group);

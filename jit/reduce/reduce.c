@@ -10,7 +10,7 @@
 #include "jit/reduce/locate.h"
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/results.h"
-#include "jit/reduce/steps.h"
+#include "jit/reduce/stop.h"
 
 typedef struct {
     rj_reduce_emitter emitter;
@@ -83,15 +83,49 @@ static void store_or_merge(reduction *r, ir_value state, ir_value is_first) {
     ir_if_end(b, branch);
 }
 
+/* A search's chunks start short and grow. Its threads take them in order, so that none reads far
+ * beyond the element that ends the search. */
 static ir_value first_block(const rj_reduce_emitter *e, ir_value chunk) {
     ir_builder *b = e->b;
-    return ir_div(b, ir_mul(b, chunk, e->cuts.blocks), e->cuts.chunks);
+    ir_value chunks = e->cuts.chunks;
+    if (!e->schedule->searches)
+        return ir_div(b, ir_mul(b, chunk, e->cuts.blocks), chunks);
+    ir_value spare = ir_sub(b, e->cuts.blocks, chunks);
+    return ir_add(b, chunk,
+                  ir_div(b, ir_mul(b, spare, ir_mul(b, chunk, chunk)), ir_mul(b, chunks, chunks)));
 }
 
 static ir_value begin_entry(reduction *r, const char *suffix, const char *parameters) {
     ir_value function = rj_entry_begin(r->emitter.b, r->schedule, r->name, suffix, parameters);
     rj_open_nest(&r->emitter, rj_call_of(r->schedule, function));
     return function;
+}
+
+static void emit_is_settled(reduction *r) {
+    const rj_reduce_emitter *e = &r->emitter;
+    ir_builder *b = e->b;
+    ir_value function = begin_entry(r, ".settled", "*state *answer unit");
+    const rj_strip strip = rj_locate_strip(e, LLVMGetParam(function, 2));
+    ir_store(b, ir_index(b, false), LLVMGetParam(function, 1));
+    ir_branch groups = ir_leavable_begin(b, "open");
+    ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
+    ir_value state = ir_offset(b, LLVMGetParam(function, 0), loop.index, group_bytes(r));
+    ir_leave_if(b, groups, ir_not(b, rj_group_is_settled(e, state)));
+    ir_loop_end(b, &loop);
+    ir_store(b, ir_index(b, true), LLVMGetParam(function, 1));
+    ir_if_end(b, groups);
+    ir_function_end(b);
+    r->entries.at[RJ_ENTRY_SETTLED] = function;
+}
+
+static void leave_if_settled(const reduction *r, ir_branch stretch, ir_value state, ir_value unit,
+                             ir_value call) {
+    ir_builder *b = r->emitter.b;
+    if (!r->emitter.schedule->searches)
+        return;
+    ir_value answer = ir_variable(b, ir_index(b, false), "settled");
+    ir_call(b, r->entries.at[RJ_ENTRY_SETTLED], (ir_value[]){state, answer, unit, call});
+    ir_leave_if(b, stretch, ir_equal(b, ir_get(b, answer), ir_index(b, true)));
 }
 
 static void emit_run_chunk(reduction *r) {
@@ -103,8 +137,7 @@ static void emit_run_chunk(reduction *r) {
     ir_value chunk = e->cuts.chunks == ir_index(b, 1) ? ir_index(b, 0) : LLVMGetParam(function, 3);
     ir_value begin = first_block(e, chunk);
 
-    const bool stops = e->schedule->stops_chunk;
-    ir_branch blocks = stops ? ir_leavable_begin(b, "finished") : NULL;
+    ir_branch blocks = ir_leavable_begin(b, "finished");
     ir_loop block =
         ir_loop_begin(b, "block", begin, first_block(e, ir_add(b, chunk, ir_index(b, 1))));
     const rj_block_view box = begin_box(r, input, &strip, LLVMGetParam(function, 2), block.index);
@@ -113,14 +146,10 @@ static void emit_run_chunk(reduction *r) {
     store_or_merge(r, ir_offset(b, LLVMGetParam(function, 1), loop.index, group_bytes(r)),
                    ir_equal(b, block.index, begin));
     ir_loop_end(b, &loop);
-    if (stops) {
-        const rj_tally tally = rj_next_tally(e->schedule->numerics.tallies, RJ_TALLY_NONE);
-        ir_leave_if(b, blocks, rj_is_settled(e, tally, r->states.at[0].of[tally]));
-    }
+    leave_if_settled(r, blocks, LLVMGetParam(function, 1), LLVMGetParam(function, 2),
+                     rj_call_of(r->schedule, function));
     ir_loop_end(b, &block);
-    if (stops)
-        ir_if_end(b, blocks);
-
+    ir_if_end(b, blocks);
     ir_function_end(b);
     r->entries.at[RJ_ENTRY_CHUNK] = function;
 }
@@ -151,16 +180,16 @@ static void emit_long_unit(const reduction *r, ir_value function, ir_value unit)
     ir_value state = ir_stack_buffer(b, schedule->strip_state_bytes, "state");
     ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, state, unit, ir_index(b, 0), call});
     if (chunks != one) {
-        ir_branch some = call ? ir_if_begin(b, "chunks", ir_greater(b, chunks, one)) : NULL;
+        ir_branch some = ir_if_begin(b, "chunks", ir_greater(b, chunks, one));
         ir_value cells =
             call ? RJ_CALL_GET(b, call, pieces.state_cells) : ir_index(b, rj_strip_cells(schedule));
         ir_value later = ir_stack_buffer(b, schedule->strip_state_bytes, "later");
         ir_loop chunk = ir_loop_begin(b, "chunk", one, chunks);
+        leave_if_settled(r, some, state, unit, call);
         ir_call(b, entries[RJ_ENTRY_CHUNK], (ir_value[]){inputs, later, unit, chunk.index, call});
         ir_call(b, entries[RJ_ENTRY_MERGE], (ir_value[]){state, later, cells});
         ir_loop_end(b, &chunk);
-        if (some)
-            ir_if_end(b, some);
+        ir_if_end(b, some);
     }
     ir_call(b, entries[RJ_ENTRY_FINISH],
             (ir_value[]){state, LLVMGetParam(function, 1), unit, call});
@@ -198,6 +227,8 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
     ir_value *entries = r.entries.at;
 
     if (reduce->blocks > 1) {
+        if (reduce->searches)
+            emit_is_settled(&r);
         emit_run_chunk(&r);
         emit_finish(&r);
         if (reduce->merges_seldom)
@@ -213,6 +244,7 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
     if (shares_units)
         ir_mark_cold(b, entries[RJ_ENTRY_FUNCTION]);
     if (schedule->chunks == 1) /* only the units call these */
-        entries[RJ_ENTRY_CHUNK] = entries[RJ_ENTRY_MERGE] = entries[RJ_ENTRY_FINISH] = NULL;
+        entries[RJ_ENTRY_CHUNK] = entries[RJ_ENTRY_MERGE] = entries[RJ_ENTRY_FINISH] =
+            entries[RJ_ENTRY_SETTLED] = NULL;
     return r.entries;
 }

@@ -6,6 +6,7 @@
 #include "jit/ir/vector.h"
 #include "jit/reduce/fold.h"
 #include "jit/reduce/prefetch.h"
+#include "jit/reduce/stop.h"
 #include "shape/base/arith.h"
 
 typedef struct {
@@ -30,11 +31,6 @@ ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows,
         if (!rows[windows->rows[i]])
             rows[windows->rows[i]] = ir_offset(e->b, panel, e->row_bytes[windows->rows[i]], 1);
     return ir_load_windows(e->b, ir_element_type(e->b, e->plan->recipe.dtype), rows, windows, true);
-}
-
-ir_value rj_is_settled(const rj_reduce_emitter *e, rj_tally tally, rj_fields fields) {
-    const rj_tally_context context = rj_context_at(e, tally, ir_width(fields.at[0]));
-    return ir_any(e->b, rj_tally_builders[tally]->settled(&context, fields));
 }
 
 static rj_fields get(ir_builder *b, rj_fields variables) {
@@ -64,8 +60,21 @@ static rj_fields blend_tail(ir_builder *b, const int64_t *along, int width, ir_v
     return after;
 }
 
-/* In a tail, the lanes that lie before `first_along` were read by the step before, and a blend
- * keeps their accumulators as they were. */
+/* In a tail, the lanes that lie before `first_along` were read by the step before. A blend keeps
+ * their accumulators as they were or, if those are shared, makes their elements neutral. */
+static rj_fields step_tally(const rj_tally_context *c, rj_fields before, rj_fields adjustment,
+                            rj_sample sample, const int64_t *along, ir_value first_along) {
+    const rj_tally_builder *builder = rj_tally_builders[c->tally];
+    if (rj_joined_lanes(c) == 1)
+        return blend_tail(c->b, along, c->width, first_along,
+                          builder->step(c, before, adjustment, sample), before);
+    const rj_fields neutral = {{ir_like(sample.elements, builder->neutral)}};
+    sample.elements =
+        blend_tail(c->b, along, c->width, first_along, (rj_fields){{sample.elements}}, neutral)
+            .at[0];
+    return builder->step(c, before, adjustment, sample);
+}
+
 static void emit_step(look *l, offsets at, ir_value first_along) {
     const rj_reduce_emitter *e = l->emitter;
     const rj_packing chains = e->schedule->chains;
@@ -89,9 +98,8 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
             context.chain = chain;
             const rj_fields variables = l->variables[tally][chain];
             const rj_fields before = get(b, variables);
-            rj_fields after = rj_tally_builders[tally]->step(&context, before,
-                                                             l->adjustments[tally][chain], sample);
-            after = blend_tail(b, along, chains.width, first_along, after, before);
+            const rj_fields after = step_tally(&context, before, l->adjustments[tally][chain],
+                                               sample, along, first_along);
             for (int i = 0; i < RJ_MAX_FIELDS; i++)
                 if (variables.at[i])
                     ir_set(b, variables.at[i], after.at[i]);
@@ -99,11 +107,12 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
     }
 }
 
-/* Only one chain is tested in each step. The others are tested after the block. */
 static void stop_if_settled(const look *l) {
     ir_builder *b = l->emitter->b;
-    const rj_tally tally = rj_next_tally(l->tallies, RJ_TALLY_NONE);
-    ir_leave_if(b, l->steps, rj_is_settled(l->emitter, tally, get(b, l->variables[tally][0])));
+    rj_fields chains[RJ_MAX_CHAINS];
+    for (int chain = 0; chain < l->emitter->schedule->chains.vectors; chain++)
+        chains[chain] = get(b, l->variables[rj_next_tally(l->tallies, RJ_TALLY_NONE)][chain]);
+    ir_leave_if(b, l->steps, rj_chains_are_settled(l->emitter, chains));
 }
 
 static offsets advance(ir_builder *b, offsets at, const rj_loop_values *loop, ir_value elements) {
@@ -264,6 +273,16 @@ static void begin_look(look *l, const rj_cells *adjustments) {
 
 typedef enum { LOAD, LOAD_IF_RESUMING, STORE } transfer;
 
+/* Stores `value`, or loads one like it, `*bytes` into the memory. Moves on past it. */
+static ir_value move(ir_builder *b, transfer way, ir_value value, ir_value memory, int64_t *bytes) {
+    ir_value address = ir_offset_by(b, memory, *bytes);
+    ir_value moved =
+        way == STORE ? ir_store(b, value, address) : ir_load(b, LLVMTypeOf(value), address);
+    LLVMSetAlignment(moved, 1);
+    *bytes += ir_width(value) * ir_bits(value) / 8;
+    return moved;
+}
+
 /* Moves the accumulators between their variables and memory. Gives the bytes that they take. */
 static int64_t move_accumulators(const look *l, transfer way, ir_value memory) {
     ir_builder *b = l->emitter->b;
@@ -275,22 +294,30 @@ static int64_t move_accumulators(const look *l, transfer way, ir_value memory) {
                 if (!variable)
                     continue;
                 ir_value value = ir_get(b, variable);
-                ir_value address = ir_offset_by(b, memory, bytes);
-                ir_value moved = way == STORE ? ir_store(b, value, address)
-                                              : ir_load(b, LLVMTypeOf(value), address);
-                LLVMSetAlignment(moved, 1);
+                ir_value moved = move(b, way, value, memory, &bytes);
                 if (way != STORE)
                     ir_set(b, variable,
                            way == LOAD ? moved : ir_select(b, l->resumes, moved, value));
-                bytes += ir_width(value) * ir_bits(value) / 8;
             }
     return bytes;
 }
 
-int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory) {
+/* The same for the adjustments that are no constants, which lie from `bytes` on. */
+static int64_t move_adjustments(look *l, transfer way, ir_value memory, int64_t bytes) {
+    RJ_EACH_TALLY(tally, l->tallies)
+        for (int chain = 0; chain < l->emitter->schedule->chains.vectors; chain++)
+            for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+                ir_value *field = &l->adjustments[tally][chain].at[i];
+                if (*field && !LLVMIsConstant(*field))
+                    *field = move(l->emitter->b, way, *field, memory, &bytes);
+            }
+    return bytes;
+}
+
+int64_t rj_park_group(const rj_reduce_emitter *e, const rj_cells *adjustments, ir_value memory) {
     look l = {.emitter = e, .tallies = e->schedule->numerics.tallies};
-    begin_look(&l, NULL);
-    return move_accumulators(&l, STORE, memory);
+    begin_look(&l, adjustments);
+    return move_adjustments(&l, STORE, memory, move_accumulators(&l, STORE, memory));
 }
 
 void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
@@ -298,7 +325,7 @@ void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
     look l = {.emitter = e, .view = view, .tallies = e->schedule->numerics.tallies};
     ir_value zero = ir_index(e->b, 0);
     begin_look(&l, adjustments);
-    move_accumulators(&l, LOAD, view->parked);
+    move_adjustments(&l, LOAD, view->parked, move_accumulators(&l, LOAD, view->parked));
     for (int i = 0; i < e->schedule->streams; i++)
         emit_step(&l, advance(e->b, (offsets){zero, zero}, &e->nest.loops[loop], rows[i]), zero);
     move_accumulators(&l, STORE, view->parked);
@@ -311,7 +338,7 @@ void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tal
     begin_look(&l, adjustments);
     if (resumes)
         move_accumulators(&l, LOAD_IF_RESUMING, view->parked);
-    if (e->schedule->stops_early)
+    if (e->schedule->stops_steps)
         l.steps = ir_leavable_begin(e->b, "settled");
     if (tallies && e->schedule->block_steps > 0)
         emit_loops(&l, (int)rj_min(e->schedule->block_loop, e->plan->loop_count - 1),

@@ -21,17 +21,15 @@ typedef struct {
 
 rj_laps rj_laps_of(const rj_reduce_emitter *e, const rj_block_view *view, int loop);
 
-/* Stores a group's accumulators as they are before any step. Gives the bytes that they take. */
-int64_t rj_clear_accumulators(const rj_reduce_emitter *e, ir_value memory);
-
-/* One group's part of a lap: a step at each of `rows` along the loop, one for each stream. */
+/* Stores a group's adjustments, and its accumulators as they are before any step. Gives the bytes
+ * that they take. */
+int64_t rj_park_group(const rj_reduce_emitter *e, const rj_cells *adjustments, ir_value memory);
+/* One group's part of a lap: a step at each of `rows` along the loop, one for each stream. Of
+ * `adjustments`, which may be any group's, only the constants and the types are used. */
 void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
                        const rj_cells *adjustments, int loop, const ir_value *rows);
 
 /* One vector of the input, from the panel that starts at the address `panel`. */
 ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows, ir_value panel);
-
-/* Whether `fields`, whose lanes all belong to one output, settle its result. */
-ir_value rj_is_settled(const rj_reduce_emitter *e, rj_tally tally, rj_fields fields);
 
 #endif

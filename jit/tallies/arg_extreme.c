@@ -84,12 +84,18 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     return move(c, block->totals->of[c->tally], block->index);
 }
 
+/* Of bools that are read in the order of their ranks. */
+static ir_value settled(const rj_tally_context *c, rj_fields held) {
+    return ir_equal(c->b, held.at[BEST], ir_like(held.at[BEST], is_max(c)));
+}
+
 const rj_tally_builder rj_arg_extreme_builder = {.begin = begin,
                                                  .step = step,
                                                  .close = close,
                                                  .fold = merge,
                                                  .flush = flush,
                                                  .merge = merge,
+                                                 .settled = settled,
                                                  .move = move};
 
 ir_value rj_arg_extreme_index(const rj_tally_context *c, rj_fields state) {

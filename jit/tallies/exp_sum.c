@@ -8,9 +8,8 @@
 #include <math.h>
 
 enum { PEAK = RJ_EXP_PEAK, REST = RJ_EXP_REST, REST_LOW = RJ_EXP_REST_LOW };
-/* The accumulators: the sum of the terms below the peak, its rounding error, and how many elements
- * equal the peak. */
-enum { TERMS, EXCESS, TIES };
+/* The accumulators: the sum of the terms, and what its roundings have lost. */
+enum { TERMS, LOST };
 
 /* Below `floor`, 2^48 terms add up to less than the smallest subnormal. */
 typedef struct {
@@ -36,49 +35,46 @@ static rj_fields adjustment(const rj_tally_context *c, ir_value preview) {
     return (rj_fields){{[PEAK] = c->schedule->block_steps ? peak : nothing}};
 }
 
-static rj_fields begin(const rj_tally_context *c) {
-    ir_value zero = ir_constant(rj_floats(c, c->numerics->exp_bits), 0);
-    return (rj_fields){{[TERMS] = zero, [EXCESS] = zero, [TIES] = zero}};
+/* The peak's own term. */
+static ir_value whole_term(const rj_tally_context *c) {
+    return ir_constant(rj_floats(c, c->numerics->exp_bits), ldexp(1, lane_range(c)->bias));
 }
 
-/* Kahan's summation is safe here, as every term is finite. */
+/* A lane starts at a whole term. No later one is larger, so Dekker's fast two-sum is exact. */
+static rj_fields begin(const rj_tally_context *c) {
+    return (rj_fields){{[TERMS] = whole_term(c), [LOST] = ir_like(whole_term(c), 0)}};
+}
+
+/* A depth of NaN counts as the floor. Either it is skipped, or the peak is not finite and so is the
+ * result. */
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
     ir_builder *b = c->b;
     ir_value x = rj_reals(c, sample.elements, c->numerics->exp_bits);
-    ir_value zero = ir_like(x, 0);
     ir_value depth = ir_max(b, ir_sub(b, x, adjustment.at[PEAK]), ir_like(x, lane_range(c)->floor));
-    ir_value is_below = ir_less(b, x, adjustment.at[PEAK]);
-    ir_value term = ir_select(b, is_below, ir_exp_scaled(b, depth, lane_range(c)->bias), zero);
-    ir_value addend = ir_sub(b, ir_named(term, "term"), sums.at[EXCESS]);
-    ir_value terms = ir_add(b, sums.at[TERMS], addend);
-    /* A NaN that is not skipped is the peak, and then the count does not matter. */
-    ir_value one = ir_like(x, 1);
-    ir_value tie = c->numerics->skips ? ir_select(b, ir_equal(b, x, adjustment.at[PEAK]), one, zero)
-                                      : ir_select(b, is_below, zero, one);
-    return (rj_fields){{[TERMS] = terms,
-                        [EXCESS] = ir_sub(b, ir_sub(b, terms, sums.at[TERMS]), addend),
-                        [TIES] = ir_add(b, sums.at[TIES], tie)}};
+    const ir_exp_factors term =
+        ir_exp_scaled(b, ir_named(depth, "depth"), lane_range(c)->bias, c->schedule->exp_digits);
+    ir_value terms = ir_mul_add(b, term.fraction, term.power, sums.at[TERMS]);
+    ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sums.at[TERMS], terms));
+    return (rj_fields){{[TERMS] = terms, [LOST] = ir_add(b, sums.at[LOST], lost)}};
 }
 
 static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
-    return (rj_fields){
-        {[TERMS] = ir_sub(c->b, sums.at[TERMS], sums.at[EXCESS]), [TIES] = sums.at[TIES]}};
+    sums.at[TERMS] = ir_sub(c->b, sums.at[TERMS], whole_term(c));
+    return sums;
 }
 
+/* While the rest is under a whole term, the fold of the terms is exact too. */
 static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     ir_builder *b = c->b;
     const rj_fields totals = block->totals->of[c->tally];
-    ir_value ties = ir_resize(b, totals.at[TIES], 64, true);
-    ir_value zero = ir_like(ties, 0);
-    ir_value others = ir_max(b, ir_sub(b, ties, ir_like(ties, 1)), zero);
-    ir_value terms = ir_mul(b, ir_resize(b, totals.at[TERMS], 64, true),
-                            ir_like(ties, ldexp(1, f64_range.bias - lane_range(c)->bias)));
+    ir_value narrow = ir_add(b, ir_sub(b, totals.at[TERMS], whole_term(c)), totals.at[LOST]);
+    ir_value rest = ir_resize(b, ir_max(b, narrow, ir_like(narrow, 0)), 64, true);
     return (rj_fields){
         {[PEAK] = ir_resize(b, block->adjustments->of[c->tally].at[PEAK], 64, true),
-         [REST] = ir_mul_add(b, others, ir_like(ties, ldexp(1, f64_range.bias)), terms),
-         [REST_LOW] = zero}};
+         [REST] = ir_mul(b, rest, ir_like(rest, ldexp(1, f64_range.bias - lane_range(c)->bias))),
+         [REST_LOW] = ir_like(rest, 0)}};
 }
 
 static ir_pair add_to_pair(ir_builder *b, ir_pair x, ir_value y) {

@@ -8,13 +8,40 @@
 /* A sum that splits has a second accumulator. For 16-bit lanes it adds each term's upper byte,
  * which cannot overflow in 256 steps; the first wraps, and so only has to supply the lower bytes'
  * sum. */
-enum { LOW = RJ_INTEGER_LOW, HIGH = RJ_INTEGER_HIGH, UPPER_HALVES = HIGH };
+enum { LOW = RJ_INTEGER_LOW, HIGH = RJ_INTEGER_HIGH, UPPER_HALVES = HIGH, BIASES };
 
 static const rj_integer_sum *sum_of(const rj_tally_context *c) {
     return &c->numerics->integers[c->tally];
 }
 
+/* Squares that are joined in pairs. Those of bytes need no split in 32 bits. A u16 is no i16, but
+ * y = x - 2^15 is, and x^2 = y^2 + 2^16 (y + 2^14): the second term goes into an accumulator of its
+ * own. */
+
+static rj_fields begin_pairs(const rj_tally_context *c) {
+    ir_value zero = ir_constant(LLVMVectorType(ir_int_type(c->b, 32), (unsigned)c->width / 2), 0);
+    return (rj_fields){{[LOW] = zero,
+                        [UPPER_HALVES] = rj_dtypes[c->dtype].bytes == 2 ? zero : NULL,
+                        [BIASES] = c->dtype == RJ_U16 ? zero : NULL}};
+}
+
+static rj_fields terms_of_pairs(const rj_tally_context *c, ir_value elements) {
+    ir_builder *b = c->b;
+    ir_value y = ir_resize(b, elements, 16, rj_dtypes[c->dtype].is_signed);
+    if (c->dtype == RJ_U16)
+        y = ir_xor(b, y, ir_like(y, INT16_MIN));
+    ir_value squares = ir_dot_pairs(b, y, y);
+    ir_value biases = ir_dot_pairs(b, y, ir_opaque(b, ir_like(y, 1)));
+    return (rj_fields){{[LOW] = squares,
+                        [UPPER_HALVES] = ir_shift_right(b, squares, 16, false),
+                        [BIASES] = ir_add(b, biases, ir_like(biases, 1 << 15))}};
+}
+
+/* Every other sum */
+
 static rj_fields begin(const rj_tally_context *c) {
+    if (rj_joined_lanes(c) > 1)
+        return begin_pairs(c);
     ir_value zero = ir_constant(rj_integers(c, sum_of(c)->lane_bits), 0);
     return (rj_fields){{[LOW] = zero, [UPPER_HALVES] = sum_of(c)->splits ? zero : NULL}};
 }
@@ -57,6 +84,8 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
         return count_where(c, sums, ir_not(c->b, rj_is_nan(c, sample.elements)));
     if (c->tally == RJ_TALLY_NONZERO)
         return count_where(c, sums, is_nonzero(c, sample.elements));
+    if (rj_joined_lanes(c) > 1)
+        return rj_add_fields(c, sums, terms_of_pairs(c, sample.elements));
     ir_value term = term_of(c, sample.elements);
     const rj_fields terms = {
         {[LOW] = term,
@@ -66,21 +95,27 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     return rj_add_fields(c, sums, terms);
 }
 
+/* The sums of a chain in lanes of `bits`, with the carries that a split has kept. */
+static ir_value widen(const rj_tally_context *c, rj_fields sums, int bits) {
+    ir_builder *b = c->b;
+    const bool is_signed = sum_of(c)->is_signed;
+    ir_value upper = sums.at[UPPER_HALVES];
+    if (!upper)
+        return ir_resize(b, sums.at[LOW], bits, is_signed);
+    const int half = ir_bits(upper) / 2;
+    ir_value lower = ir_sub(b, sums.at[LOW], ir_shift_left(b, upper, half));
+    if (sums.at[BIASES])
+        upper = ir_add(b, upper, sums.at[BIASES]);
+    return ir_add(b, ir_shift_left(b, ir_resize(b, upper, bits, is_signed), half),
+                  ir_resize(b, lower, bits, false));
+}
+
 static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
-    const rj_integer_sum *sum = sum_of(c);
     const int bits = c->schedule->integer_fold_bits[c->tally];
-    if (sum->lane_bits == bits)
+    if (sum_of(c)->lane_bits == bits && rj_joined_lanes(c) == 1)
         return sums;
-    ir_builder *b = c->b;
-    if (!sum->splits)
-        return (rj_fields){{[LOW] = ir_resize(b, sums.at[LOW], bits, sum->is_signed)}};
-    const int half = sum->lane_bits / 2;
-    ir_value upper = sums.at[UPPER_HALVES];
-    ir_value lower = ir_sub(b, sums.at[LOW], ir_shift_left(b, upper, half));
-    return (rj_fields){
-        {[LOW] = ir_add(b, ir_shift_left(b, ir_resize(b, upper, bits, sum->is_signed), half),
-                        ir_resize(b, lower, bits, false))}};
+    return (rj_fields){{[LOW] = rj_unjoin(c, widen(c, sums, bits), 0)}};
 }
 
 static ir_value carry(ir_builder *b, ir_value sum, ir_value addend) {

@@ -45,14 +45,11 @@ static rj_fields adjustment(const rj_tally_context *c, ir_value first) {
 
 static rj_fields begin(const rj_tally_context *c) {
     ir_value zero = ir_constant(rj_floats(c, real_bits(c)), 0);
-    return (rj_fields){
-        {[DISTANCES] = rj_step_arithmetic_of(c)->borrows_sum ? NULL : zero, [SQUARES] = zero}};
+    return (rj_fields){{[DISTANCES] = c->schedule->borrows_sum ? NULL : zero, [SQUARES] = zero}};
 }
 
 static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_value elements) {
     ir_builder *b = c->b;
-    if (c->is_quick_look)
-        return rj_reals(c, rj_without_nan(c, elements), real_bits(c));
     const bool shares = c->schedule->shares_nan_mask;
     const rj_fields x = split(c, shares ? rj_without_nan(c, elements) : elements);
     ir_value d = adjustment.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], adjustment.at[SCALE],
@@ -68,11 +65,16 @@ static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_val
 
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
-    ir_builder *b = c->b;
     ir_value d = ir_named(distance(c, adjustment, sample.elements), "distance");
     if (sums.at[DISTANCES])
         sums.at[DISTANCES] = rj_add_in_step(c, sums.at[DISTANCES], d);
-    sums.at[SQUARES] = ir_mul_add(b, d, d, sums.at[SQUARES]);
+    sums.at[SQUARES] = rj_add_square(c, sums.at[SQUARES], d);
+    return sums;
+}
+
+static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
+    (void)indices;
+    sums.at[SQUARES] = rj_close_squares(c, sums.at[SQUARES]);
     return sums;
 }
 
@@ -83,8 +85,6 @@ static ir_value distances_from_sum(const rj_tally_context *c, const rj_block *bl
     ir_builder *b = c->b;
     ir_value sum = rj_real_sum(c, block->totals->of[RJ_TALLY_SUM]).value;
     ir_value shift = block->adjustments->of[c->tally].at[SHIFT];
-    if (c->is_quick_look)
-        return sum;
     if (b->tuning->has_fma)
         return ir_mul_add(b, ir_neg(b, count), shift, sum);
     const ir_pair product = ir_two_product(b, count, shift);
@@ -114,7 +114,8 @@ static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fiel
     ir_value again = NULL;
     if (adjustment->at[SCALE]) {
         factor = rj_factor_for_squares(b, adjustment->at[SCALE], squares, adjustment->at[SHIFT]);
-        again = rj_is_not_one(b, factor);
+        again = ir_and(b, rj_is_not_one(b, factor),
+                       ir_not(b, rj_is_blank(b, squares, adjustment->at[SHIFT])));
     }
     if (c->schedule->recentres) {
         const rj_fields summary = summarize(c, block, real_bits(c));
@@ -138,7 +139,13 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     ir_value zero = ir_like(state.at[M2], 0);
     state.at[M2] = ir_max(b, zero, state.at[M2]);
     state.at[M2_LOW] = c->schedule->compensates ? zero : NULL;
-    state.at[SCALE] = adjustment.at[SCALE] ? ir_resize(b, adjustment.at[SCALE], bits, true) : NULL;
+    if (adjustment.at[SCALE]) {
+        ir_value squares = block->totals->of[c->tally].at[SQUARES];
+        ir_value scale =
+            rj_scale_of_squares(b, adjustment.at[SCALE], squares, adjustment.at[SHIFT]);
+        state.at[SCALE] = ir_resize(b, scale, bits, true);
+        state.at[M2] = ir_abs(b, state.at[M2]);
+    }
     state.at[SHIFT] = ir_resize(b, adjustment.at[SHIFT], bits, true);
     if (adjustment.at[OFFSET]) {
         const ir_pair shift = ir_two_sum(b, adjustment.at[SHIFT], adjustment.at[OFFSET]);
@@ -189,6 +196,7 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
 const rj_tally_builder rj_moments_builder = {.adjustment = adjustment,
                                              .begin = begin,
                                              .step = step,
+                                             .close = close,
                                              .fold = rj_add_fields,
                                              .review = review,
                                              .flush = flush,

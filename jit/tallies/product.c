@@ -56,12 +56,18 @@ static bool is_quick(const rj_tally_context *c) {
     return c->is_quick_look && c->numerics->product_has_exponent;
 }
 
+/* An f16 lane needs 64 factors to sink to the subnormals, and as many to rise to 2 again. It gets
+ * fewer than 128, so its last product tells all. */
+static bool watches_each_step(const rj_tally_context *c) {
+    return c->dtype != RJ_F16;
+}
+
 static rj_fields begin(const rj_tally_context *c) {
     ir_value one = ir_constant(rj_floats(c, 64), 1);
     ir_value zero = ir_constant(rj_integers(c, 64), 0);
     if (is_quick(c))
-        return (rj_fields){
-            {[FRACTION] = ir_like(one, ldexp(1, HEAD_START)), [COMMON_BITS] = ir_like(zero, -1)}};
+        return (rj_fields){{[FRACTION] = ir_like(one, ldexp(1, HEAD_START)),
+                            [COMMON_BITS] = watches_each_step(c) ? ir_like(zero, -1) : NULL}};
     return (rj_fields){
         {[FRACTION] = one, [EXPONENT] = c->numerics->product_has_exponent ? zero : NULL}};
 }
@@ -86,9 +92,11 @@ static rj_fields step(const rj_tally_context *c, rj_fields product, rj_fields ad
     if (!is_quick(c))
         return multiply(c, product, product.at[EXPONENT] ? take_apart(c, x) : (rj_fields){{x}});
 
-    ir_value plain = ir_mul(b, product.at[FRACTION], x);
-    return (rj_fields){{[FRACTION] = plain,
-                        [COMMON_BITS] = ir_and(b, product.at[COMMON_BITS], ir_as_bits(b, plain))}};
+    product.at[FRACTION] = ir_mul(b, product.at[FRACTION], x);
+    if (watches_each_step(c))
+        product.at[COMMON_BITS] =
+            ir_and(b, product.at[COMMON_BITS], ir_as_bits(b, product.at[FRACTION]));
+    return product;
 }
 
 /* A quick lane that strayed becomes NaN, which the fold carries to the review. */
@@ -98,7 +106,7 @@ static rj_fields close(const rj_tally_context *c, rj_fields product, ir_value in
         return normalized(c, product);
     ir_builder *b = c->b;
     ir_value plain = product.at[FRACTION];
-    ir_value bits = product.at[COMMON_BITS];
+    ir_value bits = watches_each_step(c) ? product.at[COMMON_BITS] : ir_as_bits(b, plain);
     ir_value stayed_high =
         ir_less(b, ir_shift_left(b, bits, 63 - TOP_EXPONENT_BIT), ir_like(bits, 0));
     ir_value is_trusted = ir_and(b, stayed_high, is_finite(b, plain));

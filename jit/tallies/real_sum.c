@@ -30,11 +30,19 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     if (c->tally == RJ_TALLY_ABS_SUM)
         x = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(c, x);
     x = rj_reals(c, x, c->numerics->precision->real_bits);
-    ir_value factor = c->is_quick_look ? NULL : adjustment.at[SCALE];
+    ir_value scale = adjustment.at[SCALE];
     if (c->tally == RJ_TALLY_SQUARE_SUM)
-        factor = x = rj_rescale(b, x, factor, 1);
-    sums.at[HIGH] =
-        factor ? ir_mul_add(b, x, factor, sums.at[HIGH]) : rj_add_in_step(c, sums.at[HIGH], x);
+        sums.at[HIGH] = rj_add_square(c, sums.at[HIGH], rj_rescale(b, x, scale, 1));
+    else
+        sums.at[HIGH] =
+            scale ? ir_mul_add(b, x, scale, sums.at[HIGH]) : rj_add_in_step(c, sums.at[HIGH], x);
+    return sums;
+}
+
+static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
+    (void)indices;
+    if (c->tally == RJ_TALLY_SQUARE_SUM)
+        sums.at[HIGH] = rj_close_squares(c, sums.at[HIGH]);
     return sums;
 }
 
@@ -46,13 +54,20 @@ static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fiel
                           ? rj_factor_for_squares(c->b, adjustment->at[SCALE], sum, NULL)
                           : rj_factor_for_sum(c->b, adjustment->at[SCALE], sum);
     adjustment->at[SCALE] = ir_mul(c->b, adjustment->at[SCALE], factor);
-    return rj_is_not_one(c->b, factor);
+    ir_value again = rj_is_not_one(c->b, factor);
+    return power_of(c) == 2 ? ir_and(c->b, again, ir_not(c->b, rj_is_blank(c->b, sum, NULL)))
+                            : again;
 }
 
 static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     const int bits = c->schedule->state_bits;
-    ir_value sum = ir_resize(c->b, block->totals->of[c->tally].at[HIGH], bits, true);
+    ir_value sum = block->totals->of[c->tally].at[HIGH];
     ir_value scale = block->adjustments->of[c->tally].at[SCALE];
+    if (scale && power_of(c) == 2) {
+        scale = rj_scale_of_squares(c->b, scale, sum, NULL);
+        sum = ir_abs(c->b, sum);
+    }
+    sum = ir_resize(c->b, sum, bits, true);
     return (rj_fields){{[HIGH] = sum,
                         [LOW] = c->schedule->compensates ? ir_like(sum, 0) : NULL,
                         [SCALE] = scale ? ir_resize(c->b, scale, bits, true) : NULL}};
@@ -82,6 +97,7 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
 const rj_tally_builder rj_real_sum_builder = {.adjustment = adjustment,
                                               .begin = begin,
                                               .step = step,
+                                              .close = close,
                                               .fold = rj_add_fields,
                                               .review = review,
                                               .flush = flush,

@@ -62,6 +62,28 @@ ir_value rj_is_not_one(ir_builder *b, ir_value factor) {
     return ir_not(b, ir_equal(b, factor, ir_like(factor, 1)));
 }
 
+static bool subtracts_squares(const rj_tally_context *c) {
+    return c->numerics->scales && c->b->tuning->has_fma;
+}
+
+ir_value rj_add_square(const rj_tally_context *c, ir_value squares, ir_value x) {
+    return ir_mul_add(c->b, subtracts_squares(c) ? ir_neg(c->b, x) : x, x, squares);
+}
+
+ir_value rj_close_squares(const rj_tally_context *c, ir_value squares) {
+    return subtracts_squares(c) ? ir_neg(c->b, squares) : squares;
+}
+
+ir_value rj_is_blank(ir_builder *b, ir_value squares, ir_value shift) {
+    ir_value is_blank = ir_equal(b, ir_as_bits(b, squares), ir_as_bits(b, ir_like(squares, -0.0)));
+    return shift ? ir_and(b, is_blank, ir_equal(b, shift, ir_like(shift, 0))) : is_blank;
+}
+
+ir_value rj_scale_of_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift) {
+    return ir_select(b, rj_is_blank(b, squares, shift), power(scale, range_of(scale)->squares_up),
+                     scale);
+}
+
 ir_value rj_inverse_scale(ir_builder *b, ir_value scale) {
     ir_value one = ir_as_bits(b, ir_like(scale, 1));
     return ir_as_float(b, ir_sub(b, ir_add(b, one, one), ir_as_bits(b, scale)));

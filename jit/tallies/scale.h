@@ -5,13 +5,24 @@
 #ifndef RJ_JIT_TALLIES_SCALE_H
 #define RJ_JIT_TALLIES_SCALE_H
 
-#include "jit/ir/ir.h"
+#include "jit/tallies/tally.h"
 
 /* The factor, mostly 1, by which a block's scale must change. */
 ir_value rj_factor_for_sum(ir_builder *b, ir_value scale, ir_value sum);
 /* The same for a sum of squared distances from `shift`, which is NULL for 0. */
 ir_value rj_factor_for_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift);
 ir_value rj_is_not_one(ir_builder *b, ir_value factor);
+
+/* A block is blank if all of its elements are 0. Its squares add up to 0, as do those of tiny
+ * elements, but it needs no second look. The sign tells them apart at no cost: with an FMA, a step
+ * subtracts its square, which leaves +0 as it is, or turns it into -0 if the square underflows.
+ * Closing negates the sum, so a blank block's total is -0. */
+ir_value rj_add_square(const rj_tally_context *c, ir_value squares, ir_value x);
+ir_value rj_close_squares(const rj_tally_context *c, ir_value squares);
+ir_value rj_is_blank(ir_builder *b, ir_value squares, ir_value shift);
+/* The scale of a block's state. A blank one gets that of tiny data, so that no merge shrinks those.
+ */
+ir_value rj_scale_of_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift);
 
 /* 1 / scale. */
 ir_value rj_inverse_scale(ir_builder *b, ir_value scale);

@@ -2,6 +2,7 @@
 #include "jit/tallies/tally.h"
 
 #include "jit/ir/convert.h"
+#include "jit/ir/vector.h"
 
 rj_tally_context rj_tally_context_of(ir_builder *b, const rj_reduce_schedule *schedule,
                                      rj_tally tally, int width) {
@@ -47,9 +48,21 @@ ir_value rj_without_nan(const rj_tally_context *c, ir_value elements) {
 }
 
 ir_value rj_add_in_step(const rj_tally_context *c, ir_value sum, ir_value x) {
-    if (rj_step_arithmetic_of(c)->multiply_adding_chains >> c->chain & 1)
+    if (c->schedule->multiply_adding_chains >> c->chain & 1)
         return ir_mul_add(c->b, x, ir_opaque(c->b, ir_like(x, 1)), sum);
     return ir_add(c->b, sum, x);
+}
+
+int rj_joined_lanes(const rj_tally_context *c) {
+    return c->schedule->joins[c->tally];
+}
+
+ir_value rj_unjoin(const rj_tally_context *c, ir_value joined, int neutral) {
+    const int lanes = rj_joined_lanes(c);
+    int picks[RJ_MAX_WIDTH];
+    for (int slot = 0; slot < c->width; slot++)
+        picks[slot] = slot % lanes ? ir_width(joined) : slot / lanes;
+    return ir_pick(c->b, (ir_value[]){joined, ir_like(joined, neutral)}, picks, c->width);
 }
 
 rj_fields rj_add_fields(const rj_tally_context *c, rj_fields x, rj_fields y) {

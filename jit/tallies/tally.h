@@ -32,8 +32,8 @@ typedef struct {
     rj_dtype dtype;
     rj_tally tally;
     int width;
-    int chain;          /* in a step */
-    bool is_quick_look; /* then the shift is 0 and the scale 1 */
+    int chain; /* in a step */
+    bool is_quick_look;
 } rj_tally_context;
 
 /* What a step reads. */
@@ -54,13 +54,17 @@ typedef struct {
 typedef struct {
     /* A tally that must read the block first, as max does for logsumexp; or RJ_TALLY_NONE. */
     rj_tally previews;
-    /* (*) Gives each output's adjustment, such as a shift or a scale, from its first element in the
-     * block or from the preview's total. */
+    /* (*) Gives each output's adjustment, such as a shift or a scale, from one of its elements in
+     * the block or from the preview's total. */
     rj_fields (*adjustment)(const rj_tally_context *c, ir_value first);
     /* The accumulators before any element, and after one more vector of them. */
     rj_fields (*begin)(const rj_tally_context *c);
     rj_fields (*step)(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample);
+    /* An element that changes nothing. A tally that joins lanes gets it in the place of those
+     * that a tail has read before. Its accumulators have fewer lanes, until it closes them. */
+    int neutral;
+
     /* (*) Readies a chain for folding. `indices` holds each lane's flat index within the panel. */
     rj_fields (*close)(const rj_tally_context *c, rj_fields sums, ir_value indices);
     /* Joins the accumulators of two lanes of one output. */
@@ -83,10 +87,6 @@ rj_tally_context rj_tally_context_of(ir_builder *b, const rj_reduce_schedule *sc
 
 /* For the builders */
 
-static inline const rj_step_arithmetic *rj_step_arithmetic_of(const rj_tally_context *c) {
-    return c->is_quick_look ? &c->schedule->quick_step : &c->schedule->step;
-}
-
 ir_type rj_floats(const rj_tally_context *c, int bits);
 ir_type rj_integers(const rj_tally_context *c, int bits);
 
@@ -104,6 +104,10 @@ ir_value rj_without_nan(const rj_tally_context *c, ir_value elements);
 /* sum + x, by the instruction that the schedule has chosen for this chain. */
 ir_value rj_add_in_step(const rj_tally_context *c, ir_value sum, ir_value x);
 
+/* The lanes that the tally joins; and their accumulators, each in the first of its lanes, with
+ * `neutral` in the others. */
+int rj_joined_lanes(const rj_tally_context *c);
+ir_value rj_unjoin(const rj_tally_context *c, ir_value joined, int neutral);
 /* A fold that adds every field. */
 rj_fields rj_add_fields(const rj_tally_context *c, rj_fields x, rj_fields y);
 

@@ -7,14 +7,8 @@
 #include "shape/plan/exact.h"
 #include "shape/plan/flexible.h"
 
-#include <string.h>
-
 rj_status rj_key_plan(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_options *options, rj_key *key) {
-    static const uint8_t zeros[sizeof options->reserved];
-    if (options && memcmp(options->reserved, zeros, sizeof zeros) != 0)
-        return rj_fail(RJ_ERROR_ARGUMENT,
-                       "the options' reserved bytes must be 0: make them with RJ_OPTIONS");
     const rj_list *out_strides = options ? &options->out_strides : NULL;
     /* Planning compares the op's reals, which a caller's mode could flush to zero or trap on. */
     const rj_float_mode callers = rj_float_mode_swap(RJ_DEFAULT_FLOAT_MODE);
@@ -22,6 +16,9 @@ rj_status rj_key_plan(const rj_op *op, const rj_tensor *inputs, size_t input_cou
         op, inputs, input_count, out_strides, &key->plan);
     rj_float_mode_swap(callers);
     RJ_TRY(status);
+    key->plan.candidate = options ? options->candidate : 0;
+    if (key->plan.candidate && options->flexible)
+        return rj_fail(RJ_ERROR_ARGUMENT, "options.candidate is set, but the kernel is flexible");
     key->model_tuning = NULL;
     return rj_jit_target(options ? options->cpu : NULL, &key->target);
 }

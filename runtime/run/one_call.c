@@ -35,9 +35,10 @@ static rj_status plan_request(const rj_context *context, const rj_op *op, const 
     RJ_TAKE_INPUTS_IN(inputs, input_count);
     if (options)
         RJ_TAKE_IN(options);
-    if (options && options->flexible)
+    if (options && (options->flexible || options->candidate))
         return rj_fail(RJ_ERROR_ARGUMENT,
-                       "options.flexible is set, but this call picks its kernel by itself");
+                       "options.%s is set, but this call picks its kernel by itself",
+                       options->flexible ? "flexible" : "candidate");
     *wishes = (rj_wishes){!options || !options->no_compile, options ? options->expected_calls : 0};
     return rj_key_plan(op, inputs, input_count, options, key);
 }

@@ -43,20 +43,20 @@ static int twin_gains_one_in(const rj_plan *plan) {
 
 /* How many calls it takes for a twin to save the time of its compile, or 0 if there is no twin. It
  * also spares each call the working out of its cuts. */
-static uint32_t calls_worth_a_twin(const rj_plan *plan) {
+static uint32_t calls_worth_a_twin(const rj_plan *plan, const rj_tuning *tuning) {
     enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000 };
     const rj_recipe *recipe = &plan->recipe;
     if (plan->loop_count == 0 || rj_is_elementwise(recipe) ||
         (recipe->work == RJ_WORK_REDUCE && plan->count < 2))
         return 0;
     const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
-    const int64_t saved = bytes / RJ_BYTES_PER_CYCLE / twin_gains_one_in(plan);
+    const int64_t saved = bytes / tuning->bytes_per_cycle / twin_gains_one_in(plan);
     return (uint32_t)rj_ceil_div(COMPILE_CYCLES, CUTTING_CYCLES + saved);
 }
 
 rj_status rj_pick_kernel(rj_context *context, rj_key *exact, rj_wishes wishes, rj_binding *binding,
                          rj_kernel **kernel) {
-    const uint32_t enough_calls = calls_worth_a_twin(&exact->plan);
+    const uint32_t enough_calls = calls_worth_a_twin(&exact->plan, exact->target->tuning);
     bool wants_twin = false;
     if (enough_calls) {
         exact->plan.is_twin = true;

@@ -7,6 +7,7 @@
 #include "shape/base/arith.h"
 #include "shape/base/error.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* A piece is a unit, or a chunk of one; jit/entries/call.h defines those. A share is a range of
@@ -22,6 +23,7 @@ typedef struct {
     int64_t shares;
     rj_float_mode mode;    /* the caller's */
     unsigned char *states; /* one for each piece, if they are chunks */
+    _Atomic int64_t *next; /* in a search, the first piece that nobody has taken */
 } job;
 
 static size_t scratch_for(const rj_pieces *pieces) {
@@ -56,14 +58,50 @@ static void run_share_of_chunks(const job *work, int64_t share) {
                                 piece % chunks, work->call);
 }
 
+/* Searches */
+
+/* `piece` has a state of its own, or that of all chunks up to it. */
+static bool is_settled(const job *work, int64_t piece) {
+    int64_t answer = false;
+    if (work->pieces->is_settled)
+        work->pieces->is_settled(state_of(work, piece), &answer, piece / work->chunks, work->call);
+    return answer;
+}
+
+static bool has_pieces_left(const job *work) {
+    return *work->next < work->pieces->units * work->chunks;
+}
+
+/* Runs the next piece. If that settles its unit, gives true, and skips the unit's other pieces. */
+static bool search_next_piece(const job *work) {
+    const int64_t piece = atomic_fetch_add(work->next, 1);
+    const int64_t unit = piece / work->chunks;
+    if (unit >= work->pieces->units)
+        return false;
+    work->pieces->run_chunk(work->operands->inputs, state_of(work, piece), unit,
+                            piece % work->chunks, work->call);
+    if (!is_settled(work, piece))
+        return false;
+    const int64_t end = (unit + 1) * work->chunks;
+    for (int64_t next = *work->next; next < end;)
+        if (atomic_compare_exchange_weak(work->next, &next, end))
+            break;
+    return true;
+}
+
+/* Shares */
+
 /* A worker has the floating-point mode that it started with, so each task borrows the caller's. */
 static void run_share(void *argument, int64_t share) {
     const job *work = argument;
     const rj_float_mode own = rj_float_mode_swap(work->mode);
     if (work->chunks == 1)
         run_share_of_units(work, share);
-    else
+    else if (!work->pieces->is_settled)
         run_share_of_chunks(work, share);
+    else
+        while (has_pieces_left(work))
+            search_next_piece(work);
     rj_float_mode_swap(own);
 }
 
@@ -71,7 +109,7 @@ static void merge_and_finish(const job *work) {
     const rj_pieces *pieces = work->pieces;
     for (int64_t unit = 0; unit < pieces->units; unit++) {
         const int64_t first = unit * pieces->chunks;
-        for (int64_t chunk = 1; chunk < pieces->chunks; chunk++)
+        for (int64_t chunk = 1; chunk < pieces->chunks && !is_settled(work, first); chunk++)
             pieces->merge(state_of(work, first), state_of(work, first + chunk),
                           pieces->state_cells);
         pieces->finish(state_of(work, first), work->operands->outputs, unit, work->call);
@@ -94,7 +132,14 @@ static rj_status run_in_chunks(job *work) {
     if (!scratch)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", size);
     work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
-    run_shares(work);
+    _Atomic int64_t next = 0;
+    work->next = &next;
+    /* No thread is woken while a unit's first chunk is enough. */
+    for (bool is_enough = work->pieces->is_settled; is_enough;)
+        is_enough = search_next_piece(work);
+    if (has_pieces_left(work))
+        run_shares(work);
+    work->next = NULL;
     merge_and_finish(work);
     if (!is_given)
         free(scratch);

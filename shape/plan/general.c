@@ -60,6 +60,15 @@ static int known_loops(const rj_plan *exact) {
                 loops[0].extent * loops[1].extent <= SHORT);
 }
 
+/* Large work is worth a kernel for a short innermost stride too, such as every other column. */
+static int64_t known_step(const rj_plan *exact) {
+    enum { SHORT = 4, ELEMENTS_FOR_SHORT = 1 << 20 };
+    const bool is_large = exact->recipe.work == RJ_WORK_REDUCE &&
+                          !rj_is_elementwise(&exact->recipe) && exact->loop_count > 0 &&
+                          exact->outputs * exact->count >= ELEMENTS_FOR_SHORT;
+    return is_large && exact->loops[0].in <= SHORT ? exact->loops[0].in : 1;
+}
+
 typedef struct {
     rj_binding *binding;
     int stride_count;
@@ -113,7 +122,7 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
 
     const int known = known_loops(exact);
     binder b = {binding, 0};
-    rj_loop dense = {.in = 1, .out = 1, .index = 1};
+    rj_loop dense = {.in = known_step(exact), .out = 1, .index = 1};
     for (int i = 0; i < nest.count; i++) {
         rj_loop *loop = &general->loops[i];
         rj_loop_unknowns *unknowns = &general->flexible.loops[i];

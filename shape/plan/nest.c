@@ -168,6 +168,7 @@ void rj_make_nest(const rj_request *request, const rj_list *out_strides,
     plan->loop_count = 0;
     plan->is_flexible = (int16_t)(unknowns != NULL);
     plan->is_twin = false;
+    plan->candidate = 0;
     if (request->outputs == 0)
         return;
     if (unknowns)

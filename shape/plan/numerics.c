@@ -27,7 +27,9 @@ rj_tally rj_tally_of(const rj_numerics *numerics, int output) {
     const rj_dtype result = recipe->out_dtypes[output];
     if (rj_dtypes[recipe->dtype].is_float)
         return stat->of_floats;
-    if (recipe->stats[output] == RJ_PROD && result == RJ_BOOL)
+    /* Saved states hold a product of bools as a product. */
+    const bool are_flags = recipe->dtype == RJ_BOOL && recipe->role == RJ_ROLE_WHOLE;
+    if (recipe->stats[output] == RJ_PROD && (result == RJ_BOOL || are_flags))
         return RJ_TALLY_ALL;
     const rj_tally tally = rj_dtypes[result].is_float || result == RJ_BOOL
                                ? stat->of_integers
@@ -146,8 +148,12 @@ static void size_integer_sums(rj_numerics *numerics) {
 }
 
 static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) {
-    /* So few factors of ordinary data keep a lane's product within 2^500 of 1. */
-    enum { MAX_STEPS = 4096, MAX_FACTORS = 256 };
+    enum {
+        MAX_STEPS = 4096,
+        MAX_FACTORS = 256,     /* of ordinary data keep a lane's product within 2^500 of 1 */
+        MAX_F16_FACTORS = 127, /* as jit/tallies/product.c explains */
+        MAX_TINY_TERMS = 128   /* of logsumexp may add up plainly, as docs/numerics.md shows */
+    };
     const rj_recipe *recipe = &plan->recipe;
     const int64_t max_count = recipe->role == RJ_ROLE_WHOLE ? plan->count : RJ_MAX_ELEMENTS;
     *numerics = (rj_numerics){.recipe = recipe,
@@ -166,8 +172,11 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
     numerics->product_has_exponent =
         !is_version_1 && rj_keeps(numerics, RJ_TALLY_PRODUCT) && product_may_leave_range(numerics);
     if (numerics->product_has_exponent)
-        numerics->max_steps = rj_min(numerics->max_steps, MAX_FACTORS);
+        numerics->max_steps =
+            rj_min(numerics->max_steps, recipe->dtype == RJ_F16 ? MAX_F16_FACTORS : MAX_FACTORS);
 
+    if (rj_keeps(numerics, RJ_TALLY_EXP_SUM))
+        numerics->max_steps = rj_min(numerics->max_steps, MAX_TINY_TERMS);
     const bool sums_reals = numerics->tallies & RJ_REAL_TALLIES;
     if (sums_reals)
         numerics->max_steps = rj_min(numerics->max_steps, numerics->precision->max_steps);

@@ -83,7 +83,8 @@ typedef struct {
     int64_t in_start;
     int64_t out_start;
     int64_t index_start;
-    int32_t loop_count;
+    int16_t loop_count;
+    uint16_t candidate; /* as in rj_options */
     int16_t is_flexible;
     int16_t is_twin; /* an exact plan that must give the bits of its general one */
     /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */

@@ -2,6 +2,7 @@
 #include "shape/schedule/print.h"
 
 #include "shape/base/dtype.h"
+#include "shape/schedule/reduce/transpose.h"
 #include "shape/schedule/variants.h"
 
 #include <inttypes.h>
@@ -95,6 +96,10 @@ static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
     if (schedule->streams > 1)
         fprintf(out, "streams   %d%s\n", schedule->streams,
                 schedule->parks ? ", with each lap across the strip" : "");
+    if (schedule->panel.streams > 1)
+        fprintf(out, "streams   %d, of whole slices\n", schedule->panel.streams);
+    if (rj_transposes(schedule))
+        fputs("stores    are transposed: units follow the output\n", out);
 }
 
 static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
@@ -108,14 +113,18 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
     fprintf(out, "panel     %d kept by %d reduced lanes, in %" PRId64 " chain%s of %d\n",
             schedule->panel.kept, schedule->panel.reduced, COUNTED(schedule->chains.vectors),
             schedule->chains.width);
-    fprintf(out, "search    that is the cheapest of %d panels, by the cost model\n",
-            schedule->panels_tried);
+    if (schedule->plan->candidate)
+        fprintf(out, "search    that is candidate %d", schedule->plan->candidate);
+    else
+        fputs("search    that is the cheapest", out);
+    fprintf(out, " of %d panels, by the cost model\n", schedule->panels_tried);
     print_cuts(schedule, out);
     if (schedule->looks > 1)
         fprintf(out, "looks     %s, and up to %d more if that is not accurate\n",
                 schedule->has_quick_look ? "a quick one" : "one", schedule->looks - 1);
-    if (schedule->stops_early)
-        fputs("stops     once a result is settled\n", out);
+    if (schedule->stops_steps || (schedule->searches && schedule->blocks > 1))
+        fprintf(out, "stops     after the %s that settles it\n",
+                schedule->stops_steps ? "step" : "block");
     if (schedule->prefetch.next_row)
         fputs("prefetch  the next row\n", out);
     else if (schedule->prefetch.near_bytes)

@@ -3,8 +3,10 @@
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
+#include "shape/base/error.h"
 #include "shape/schedule/copy/scheduler.h"
 #include "shape/schedule/reduce/scheduler.h"
+#include "shape/schedule/reduce/transpose.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,7 +67,7 @@ static void share_reduction(rj_schedule *schedule) {
         reduce->units < RJ_ENOUGH_UNITS &&
         reduce->units * reduce->chunks * reduce->strip_state_bytes <= RJ_MAX_SCRATCH_BYTES;
     take_pieces(schedule, reduce->units, shares_chunks ? reduce->chunks : 1, reduce->cycles);
-    if (threads_would_share_lines(schedule->plan))
+    if (!rj_transposes(reduce) && threads_would_share_lines(schedule->plan))
         schedule->max_threads = 1;
 }
 
@@ -92,6 +94,15 @@ static void schedule_work(const rj_plan *plan, const rj_variant *variant, const 
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule) {
     schedule_work(plan, NULL, rj_tuning_for_plan(plan, tuning), schedule);
     schedule->form = rj_form_of(plan, tuning); /* as in the kernel's name */
+}
+
+rj_status rj_check_candidate(const rj_schedule *schedule) {
+    const bool has_searched = schedule->plan->recipe.work == RJ_WORK_REDUCE && schedule->units > 0;
+    const int last = has_searched ? schedule->reduce.panels_tried - 1 : 0;
+    if (schedule->plan->candidate == 0 || schedule->plan->candidate <= last)
+        return RJ_OK;
+    return rj_fail(RJ_ERROR_LIMIT, "candidate is %d, but the last of this request is %d",
+                   schedule->plan->candidate, last);
 }
 
 void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning,

@@ -26,6 +26,9 @@ typedef struct {
 /* For an exact plan. The schedule points to it. */
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule);
 
+/* Refuses a plan that has asked for a candidate which there is not. */
+rj_status rj_check_candidate(const rj_schedule *schedule);
+
 /* The tuning that suits the plan best, of those that the target's offers. */
 const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning);
 

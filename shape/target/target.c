@@ -33,18 +33,18 @@ const rj_target rj_targets[] = {
     CPU("arrowlake-s", avx2, 211),
     CPU("lunarlake", avx2, 212),
     CPU("pantherlake", avx2, 213),
-    CPU("skylake-avx512", avx512, 214),
-    CPU("cascadelake", avx512, 215),
-    CPU("cooperlake", avx512, 216),
-    CPU("cannonlake", avx512_vbmi, 217),
-    CPU("icelake-client", avx512_vbmi, 218),
-    CPU("icelake-server", avx512_vbmi, 219),
-    CPU("tigerlake", avx512_vbmi, 220),
-    CPU("rocketlake", avx512_vbmi, 221),
-    CPU("sapphirerapids", avx512_vbmi, 222),
-    CPU("emeraldrapids", avx512_vbmi, 223),
-    CPU("graniterapids", avx512_vbmi, 224),
-    CPU("graniterapids-d", avx512_vbmi, 225),
+    CPU("skylake-avx512", skylake, 214),
+    CPU("cascadelake", skylake, 215),
+    CPU("cooperlake", skylake, 216),
+    CPU("cannonlake", icelake, 217),
+    CPU("icelake-client", icelake, 218),
+    CPU("icelake-server", icelake, 219),
+    CPU("tigerlake", icelake, 220),
+    CPU("rocketlake", icelake, 221),
+    CPU("sapphirerapids", icelake, 222),
+    CPU("emeraldrapids", icelake, 223),
+    CPU("graniterapids", icelake, 224),
+    CPU("graniterapids-d", icelake, 225),
     /* Intel's small cores. The AVX-512 of knl and knm lacks VL, BW and DQ. */
     CPU("silvermont", sse2, 300),
     CPU("goldmont", sse2, 301),
@@ -60,8 +60,8 @@ const rj_target rj_targets[] = {
     CPU("znver1", avx2, 400),
     CPU("znver2", avx2, 401),
     CPU("znver3", avx2, 402),
-    CPU("znver4", avx512_paired, 403),
-    CPU("znver5", avx512_vbmi, 404),
+    CPU("znver4", zen4, 403),
+    CPU("znver5", zen5, 404),
     /* AArch64 */
     ALIAS("armv8-a", "generic", neon, 500),
     ALIAS("apple-m1", "apple-a14", neon, 501),
@@ -116,9 +116,9 @@ const rj_tuning *rj_tuning_for_features(rj_arch arch, const char *features) {
         !has(features, "+avx512dq"))
         return &rj_tuning_avx2;
     /* Among AMD's cores, which alone have SSE4a, vp2intersect came with the full-width units. */
-    if (has(features, "+sse4a") && !has(features, "+avx512vp2intersect"))
-        return &rj_tuning_avx512_paired;
-    return has(features, "+avx512vbmi") ? &rj_tuning_avx512_vbmi : &rj_tuning_avx512;
+    if (has(features, "+sse4a"))
+        return has(features, "+avx512vp2intersect") ? &rj_tuning_zen5 : &rj_tuning_zen4;
+    return has(features, "+avx512vbmi") ? &rj_tuning_icelake : &rj_tuning_skylake;
 }
 
 static bool has_all(const char *features, const char *const *wanted) {

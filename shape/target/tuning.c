@@ -1,68 +1,45 @@
-/* The table of vector units. */
+/* The table of all that differs between CPUs. A tuning is a vector unit, a core and a memory
+ * system. docs/performance.md says which figures were measured, and on what. */
 #include "shape/target/tuning.h"
 
-/* Without pshufb, bytes and words move by long runs of unpacks and masks. */
-const rj_tuning rj_tuning_sse2 = {
-    .name = "sse2",
-    .arch = RJ_ARCH_X86,
-    .vector_bytes = 16,
-    .registers = 16,
-    .ops_per_cycle = 3,
-    .run_streams = 4,
-    .shuffle_cost = {12, 6, 2, 1},
-};
+/* Vector units */
 
-/* A pick from two vectors is two permutes and a blend; twice that for bytes and words, whose
- * permutes stay within 16 bytes. */
-const rj_tuning rj_tuning_avx2 = {
-    .name = "avx2",
-    .arch = RJ_ARCH_X86,
-    .vector_bytes = 32,
-    .registers = 16,
-    .has_fma = true,
-    .converts_half = true,
-    .ops_per_cycle = 3,
-    .run_streams = 4,
-    .shuffle_cost = {6, 6, 3, 2},
-};
+#define SSE2 .arch = RJ_ARCH_X86, .vector_bytes = 16, .registers = 16
+#define AVX2 \
+    .arch = RJ_ARCH_X86, .vector_bytes = 32, .registers = 16, .has_fma = true, .converts_half = true
+#define AVX512(bytes)                                                               \
+    .arch = RJ_ARCH_X86, .vector_bytes = (bytes), .registers = 32, .has_fma = true, \
+    .has_masks = true, .converts_half = true, .converts_long = true
+#define NEON                                                                   \
+    .arch = RJ_ARCH_ARM, .vector_bytes = 16, .registers = 32, .has_fma = true, \
+    .converts_half = true, .converts_long = true
 
-/* Two full-width operations a cycle, of which one may be a permute. */
-#define AVX512                                                                                    \
-    .arch = RJ_ARCH_X86, .vector_bytes = 64, .registers = 32, .has_fma = true, .has_masks = true, \
-    .converts_half = true, .converts_long = true, .ops_per_cycle = 2, .run_streams = 4
+#define CORE(ops, loop, float_cycles, long_product_cycles, fma_adds)                \
+    .ops_per_cycle = (ops), .loop_cycles = (loop), .float_latency = (float_cycles), \
+    .long_product_latency = (long_product_cycles), .adds_by_fma = (fma_adds)
+#define MEMORY(cached_kib, box_kib, ahead_kib, per_cycle, streams, loss)                           \
+    .cached_bytes = (cached_kib) << 10, .box_bytes = (box_kib) << 10,                              \
+    .prefetch_bytes = (ahead_kib) << 10, .bytes_per_cycle = (per_cycle), .run_streams = (streams), \
+    .lone_run_loss = (loss)
+#define SHUFFLES(...) .shuffle_cost = {__VA_ARGS__}
 
-const rj_tuning rj_tuning_avx512 = {.name = "avx512", AVX512, .shuffle_cost = {12, 4, 1.5, 1.5}};
-const rj_tuning rj_tuning_avx512_vbmi = {
-    .name = "avx512-vbmi", AVX512, .shuffle_cost = {2, 2, 1.5, 1.5}};
+/* Without pshufb, SSE2 moves bytes and words by long runs of unpacks and masks. With AVX2 a pick
+ * from two vectors is two permutes and a blend; twice that for bytes and words, whose permutes stay
+ * within 16 bytes. Zen 4 converts floats in 64-byte vectors at two thirds of the speed that it has
+ * in 32-byte ones, and does all else equally fast in both. */
+/* clang-format off */
+static const rj_tuning zen4_halved;
 
-/* Zen 4 converts floats in 64-byte vectors at two thirds of the speed that it has in 32-byte ones,
- * and does all else equally fast in both. */
-static const rj_tuning avx512_halved = {
-    .name = "avx512-halved",
-    .arch = RJ_ARCH_X86,
-    .vector_bytes = 32,
-    .registers = 32,
-    .has_fma = true,
-    .has_masks = true,
-    .converts_half = true,
-    .converts_long = true,
-    .ops_per_cycle = 4,
-    .run_streams = 4,
-    .shuffle_cost = {2, 2, 2, 2},
-};
-const rj_tuning rj_tuning_avx512_paired = {
-    .name = "avx512-paired", AVX512, .shuffle_cost = {2, 2, 2, 2}, .for_widening = &avx512_halved};
-
-/* tbl picks any bytes from two vectors. Taken from the manuals; not measured. */
-const rj_tuning rj_tuning_neon = {
-    .name = "neon",
-    .arch = RJ_ARCH_ARM,
-    .vector_bytes = 16,
-    .registers = 32,
-    .has_fma = true,
-    .converts_half = true,
-    .converts_long = true,
-    .ops_per_cycle = 2,
-    .run_streams = 1,
-    .shuffle_cost = {2, 2, 1.5, 1},
-};
+/* The columns are the macros' parameters, and then the cost of a shuffle for each size of lane. */
+const rj_tuning
+    rj_tuning_sse2    = {"sse2",    SSE2,       CORE(3, 0.75, 4, 12, false), MEMORY( 512, 128, 8, 24, 4, 0),    SHUFFLES(12, 6, 2,   1)},
+    rj_tuning_avx2    = {"avx2",    AVX2,       CORE(3, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0.4),  SHUFFLES( 6, 6, 3,   2)},
+    rj_tuning_avx512  = {"avx512",  AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0),    SHUFFLES(12, 4, 1.5, 1.5)},
+    rj_tuning_skylake = {"skylake", AVX512(64), CORE(2, 1.5,  4, 15, false), MEMORY(1024, 128, 8, 24, 4, 0.05), SHUFFLES(12, 4, 1.5, 1.5)},
+    rj_tuning_icelake = {"icelake", AVX512(64), CORE(2, 1.5,  4, 15, false), MEMORY(1024, 128, 8, 24, 4, 0.05), SHUFFLES( 2, 2, 1.5, 1.5)},
+    rj_tuning_zen4    = {"zen4",    AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0),    SHUFFLES( 2, 2, 2,   2), .for_widening = &zen4_halved},
+    rj_tuning_zen5    = {"zen5",    AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0),    SHUFFLES( 2, 2, 1.5, 1.5)},
+    rj_tuning_neon    = {"neon",    NEON,       CORE(2, 0.75, 4, 12, false), MEMORY( 512, 128, 8, 24, 1, 0),    SHUFFLES( 2, 2, 1.5, 1)};
+static const rj_tuning
+    zen4_halved = {"zen4-halved",   AVX512(32), CORE(4, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0),    SHUFFLES( 2, 2, 2,   2)};
+/* clang-format on */

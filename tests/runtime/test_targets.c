@@ -49,8 +49,10 @@ static void features_pick_the_tuning(void **state) {
         {"+avx2,+f16c,+fma4,-fma", &rj_tuning_sse2},
         {AVX2, &rj_tuning_avx2},
         {AVX2 ",+avx512f,-avx512vl,-avx512bw,-avx512dq", &rj_tuning_avx2},
-        {AVX512 ",+avx512vbmi2,-avx512vbmi", &rj_tuning_avx512},
-        {AVX512 ",+avx512vbmi2,+avx512vbmi", &rj_tuning_avx512_vbmi},
+        {AVX512 ",+avx512vbmi2,-avx512vbmi", &rj_tuning_skylake},
+        {AVX512 ",+avx512vbmi2,+avx512vbmi", &rj_tuning_icelake},
+        {AVX512 ",+avx512vbmi,+sse4a", &rj_tuning_zen4},
+        {AVX512 ",+avx512vbmi,+sse4a,+avx512vp2intersect", &rj_tuning_zen5},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_ptr_equal(rj_tuning_for_features(RJ_ARCH_X86, cases[i].features), cases[i].tuning);

@@ -96,7 +96,8 @@ void __wrap_ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again) {
 }
 
 void __wrap_ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
-    probe(b, STOPPED_EARLY, condition);
+    if (strcmp(LLVMGetBasicBlockName(stretch), "open") != 0)
+        probe(b, STOPPED_EARLY, condition);
     __real_ir_leave_if(b, stretch, condition);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

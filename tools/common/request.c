@@ -52,6 +52,14 @@ void add_cpu_flag(command_line *line, const char **cpu) {
         1);
 }
 
+void add_candidate_flag(command_line *line, int64_t *candidate) {
+    add_flags(line,
+              &(flag){"candidate", FLAG_INTEGER, candidate, "N",
+                      "the schedule that ranks N places behind the search's choice",
+                      .most = UINT16_MAX},
+              1);
+}
+
 void add_threads_flag(command_line *line, int64_t *threads, const char *help) {
     add_flags(line,
               &(flag){"threads", FLAG_INTEGER, threads, "N", help, .least = 1, .most = MAX_THREADS},

@@ -36,6 +36,7 @@ void add_op_flags(command_line *line, request_flags *typed);
 /* For the tools whose input is described, not read from a file. */
 void add_input_flags(command_line *line, request_flags *typed);
 void add_cpu_flag(command_line *line, const char **cpu);
+void add_candidate_flag(command_line *line, int64_t *candidate);
 void add_threads_flag(command_line *line, int64_t *threads, const char *help);
 
 /* Flags add to, and win over, what the word says. The library has accepted the request made. */

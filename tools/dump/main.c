@@ -8,6 +8,7 @@
 typedef struct {
     request_flags typed;
     const char *cpu;
+    int64_t candidate;
     const char *symbol;
     int stage;
     const char *path;
@@ -42,7 +43,8 @@ static bool dump(const command_line *line, void *user, problem *why) {
     char *data;
     size_t size;
     const rj_options options =
-        RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol, .flexible = asked.is_flexible);
+        RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol, .flexible = asked.is_flexible,
+                   .candidate = (uint16_t)chosen->candidate);
     TRY(succeeded(rj_dump(&asked.op, &asked.input, 1, &options, chosen->stage, &data, &size), why));
     const bool ok = write_dump(chosen, data, size, why);
     rj_free(data);
@@ -75,6 +77,7 @@ int main(int argc, char **argv) {
     add_input_flags(&line, &chosen.typed);
     add_op_flags(&line, &chosen.typed);
     add_cpu_flag(&line, &chosen.cpu);
+    add_candidate_flag(&line, &chosen.candidate);
     add_flags(&line, flags, COUNT_OF(flags));
     return run_tool(&jit_dump, &line, &chosen, argc, argv);
 }

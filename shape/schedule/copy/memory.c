@@ -65,5 +65,5 @@ void rj_choose_cache_use(const rj_plan *plan, const rj_tuning *tuning, rj_copy_n
     const bool pays = plan->outputs * panel->element_bytes >=
                       (panel->is_staged ? STAGED_PREFETCHED_BYTES : PREFETCHED_BYTES);
     nest->prefetches_output = pays && !nest->bypasses_cache;
-    nest->prefetches_source = nest->prefetches_output && source_bytes > RJ_CACHED_BYTES;
+    nest->prefetches_source = nest->prefetches_output && source_bytes > tuning->cached_bytes;
 }

@@ -39,7 +39,7 @@ static double estimate_cycles(const rj_plan *plan, const rj_tuning *tuning,
     const rj_copy_panel *panel = &nest->panel;
     const double cost = panel->store_cost + (nest->hoisted ? 0 : panel->load_cost);
     return (double)plan->outputs * fmax(cost / panel->elements / tuning->ops_per_cycle,
-                                        (double)panel->element_bytes / RJ_BYTES_PER_CYCLE);
+                                        (double)panel->element_bytes / tuning->bytes_per_cycle);
 }
 
 void rj_schedule_copy(const rj_plan *plan, const rj_tuning *tuning, rj_copy_schedule *schedule) {

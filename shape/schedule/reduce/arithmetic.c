@@ -4,30 +4,35 @@
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 
+#include <float.h>
+#include <math.h>
+
 /* Steps */
 
-/* Converting an element to a wider float takes the ports that add. A multiply-add by 1 gives the
- * same sum on the ports that multiply. If those have squares to take, only every other chain does.
- */
-static uint32_t multiply_adding_chains(const rj_reduce_schedule *s, bool is_quick_look) {
+/* On some CPUs, converting an element to a wider float takes the ports that add. A multiply-add by
+ * 1 gives the same sum on the ports that multiply. If those have squares to take, and no shift
+ * is subtracted, only every other chain does. */
+static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
     const uint32_t odd_chains = 0xaaaaaaaa;
-    if (!s->tuning->has_fma || s->plan->recipe.dtype == RJ_F64 || s->unrolls)
+    if (!s->tuning->adds_by_fma || s->plan->recipe.dtype == RJ_F64 || s->unrolls)
         return 0;
-    return is_quick_look || rj_keeps(&s->numerics, RJ_TALLY_SQUARE_SUM) ? odd_chains : UINT32_MAX;
+    return rj_keeps(&s->numerics, RJ_TALLY_SQUARE_SUM) ? odd_chains : UINT32_MAX;
 }
 
-/* The plain sum gives the sum of distances if there is no shift, or if it is all but exact, as a
- * sum of narrow floats is in f64. */
-static bool borrows_sum(const rj_reduce_schedule *s, bool is_quick_look) {
+/* The plain sum gives the sum of distances if it is all but exact, as a sum of narrow floats is in
+ * f64. */
+static bool borrows_sum(const rj_reduce_schedule *s) {
     const rj_precision *precision = s->numerics.precision;
-    const bool is_exact =
-        precision->real_bits == 64 && precision->spares_digits && s->plan->recipe.dtype != RJ_F64;
-    return rj_keeps(&s->numerics, RJ_TALLY_SUM) && (is_quick_look || is_exact);
+    return rj_keeps(&s->numerics, RJ_TALLY_SUM) && precision->real_bits == 64 &&
+           precision->spares_digits && s->plan->recipe.dtype != RJ_F64;
 }
 
-static rj_step_arithmetic step_arithmetic(const rj_reduce_schedule *s, bool is_quick_look) {
-    return (rj_step_arithmetic){multiply_adding_chains(s, is_quick_look),
-                                borrows_sum(s, is_quick_look)};
+static int exp_digits(const rj_reduce_schedule *s) {
+    const rj_recipe *recipe = &s->plan->recipe;
+    for (int i = 0; i < recipe->output_count; i++)
+        if (recipe->stats[i] == RJ_LOGSUMEXP && s->numerics.exp_bits == 32)
+            return recipe->out_dtypes[i] == RJ_F32 ? 24 : 13;
+    return 53;
 }
 
 /* A mask register serves lanes of any width, so one test for NaN and one conversion can serve both
@@ -67,6 +72,13 @@ static bool roots_in_f32(const rj_reduce_schedule *s, rj_dtype result) {
            s->plan->recipe.coeff == 0;
 }
 
+static bool counts_m2(const rj_reduce_schedule *s) {
+    const int term_bits = s->numerics.integers[RJ_TALLY_INT_SQUARE_SUM].term_bits;
+    const int64_t count = s->numerics.max_count;
+    return count > 0 && term_bits + 2 * rj_ceil_log2(count) <= DBL_MANT_DIG &&
+           fabs(s->plan->recipe.correction) <= RJ_MAX_ELEMENTS;
+}
+
 /* Where two NaNs meet, LLVM's choice of registers decides whose bits survive. That must not show in
  * kernels that stand in for each other. */
 static bool has_one_nan(const rj_reduce_schedule *s, rj_dtype result) {
@@ -80,6 +92,7 @@ static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int o
     const bool is_narrower = rj_dtypes[result].is_float && 8 * rj_dtypes[result].bytes < state_bits;
     return (rj_finish_arithmetic){.division = division_of(s, is_narrower),
                                   .roots_in_f32 = roots_in_f32(s, result),
+                                  .counts_m2 = counts_m2(s),
                                   .has_one_nan = has_one_nan(s, result),
                                   .log_digits = state_bits == 32 ? 13
                                                 : is_narrower    ? 24
@@ -87,8 +100,9 @@ static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int o
 }
 
 void rj_choose_arithmetic(rj_reduce_schedule *s) {
-    s->step = step_arithmetic(s, false);
-    s->quick_step = step_arithmetic(s, true);
+    s->multiply_adding_chains = multiply_adding_chains(s);
+    s->borrows_sum = borrows_sum(s);
+    s->exp_digits = exp_digits(s);
     s->shares_nan_mask = shares_nan_mask(s);
     RJ_EACH_TALLY(tally, s->numerics.tallies)
         if (s->numerics.integers[tally].term_bits > 0)

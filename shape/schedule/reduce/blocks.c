@@ -15,6 +15,8 @@ enum {
     NARROW_BLOCK_BYTES = 64 << 10,
     /* Keeps an index within a block to 16 bits. */
     NARROW_INDEX_COUNT = 1 << 15,
+    /* The rows that a search of columns reads between two tests. */
+    SEARCHED_ROWS = 128,
     /* A slice that loads no more vectors than this gets no loop. */
     UNROLLED_VECTORS = 8
 };
@@ -24,7 +26,7 @@ static int64_t column_steps(const rj_reduce_schedule *s) {
     enum { FEWEST_GROUPS = 4 };
     const int64_t run_bytes = rj_run_steps(s) * rj_panel_bytes(s);
     const int64_t row_bytes = run_bytes * rj_panels_along(s->plan, &s->panel, s->strip_loop);
-    const int64_t rows = rj_min(COLUMN_ROWS, RJ_BOX_BYTES / (FEWEST_GROUPS * run_bytes));
+    const int64_t rows = rj_min(COLUMN_ROWS, s->tuning->box_bytes / (FEWEST_GROUPS * run_bytes));
     const int64_t steps = rj_run_steps(s) * rj_max(rows, NARROW_BLOCK_BYTES / row_bytes);
     /* One block of up to 1.5 times the rows is cheaper than two blocks and a merge. */
     const int64_t all_steps = rj_slice_steps(s);
@@ -43,15 +45,17 @@ static int64_t step_bytes(const rj_reduce_schedule *s) {
 static int64_t step_limit(const rj_reduce_schedule *s) {
     const rj_numerics *numerics = &s->numerics;
     const int64_t bytes =
-        rj_keeps(numerics, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : RJ_BOX_BYTES;
+        rj_keeps(numerics, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : s->tuning->box_bytes;
     int64_t limit = rj_min(numerics->max_steps, bytes / step_bytes(s));
     if (numerics->tallies & RJ_ARG_TALLIES)
         limit = rj_min(limit, NARROW_INDEX_COUNT / s->panel.reduced);
+    if (s->searches && s->streams_rows)
+        limit = rj_min(limit, SEARCHED_ROWS);
     const int64_t row_bytes = s->variant ? rj_narrow_row_bytes(s->plan) : 0;
     if (row_bytes)
         limit = rj_min(limit, rj_max(NARROW_BLOCK_BYTES / (row_bytes * s->panel.reduced), 1));
     if (!s->variant && !s->parks && rj_walks_columns(s) &&
-        rj_input_bytes(s->plan) > RJ_CACHED_BYTES)
+        rj_input_bytes(s->plan) > s->tuning->cached_bytes)
         limit = rj_min(limit, column_steps(s));
     return limit;
 }

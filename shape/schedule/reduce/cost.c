@@ -4,6 +4,7 @@
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/fold.h"
+#include "shape/schedule/reduce/joins.h"
 #include "shape/schedule/reduce/measure.h"
 
 #include <math.h>
@@ -12,8 +13,11 @@
 enum {
 
     /* Of finding a group's addresses, and of calling the merge. */
-    GROUP_COST = 6,
+    GROUP_COST = 12,
     MERGE_COST = 24,
+    LOOP_ENTRY_COST = 4,
+    TEST_COST = 3, /* whether a step has settled a search */
+    SCATTERED_STORE_COST = 8,
     /* Starting a run of its own in memory: a line used in part, and one more stream. */
     RUN_CYCLES = 2,
     /* Registers that a step needs for its constants and for what it loads. */
@@ -24,8 +28,8 @@ enum {
     EASY_STREAMS = 4
 };
 
-/* Of counting a step and branching back. */
-static const double loop_cycles = 0.75;
+/* Of a fold's operations; the others run beside the next group's steps. */
+static const double fold_share = 0.5;
 /* Of memory's speed, when rows are read side by side and not one after another. */
 static const double side_by_side_loss = 0.12;
 /* Chains that only just cover the latency stall whenever one is late. */
@@ -64,10 +68,15 @@ static double run_cost(const model *m, double step_time) {
         return 2 * work(m, &m->s->tally_cost.accumulators, m->s->chains) / m->s->streams;
     if (rj_walks_columns(m->s))
         return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s);
-    const double memory = (double)m->lanes.count * m->element_bytes / RJ_BYTES_PER_CYCLE *
-                          m->s->tuning->ops_per_cycle;
-    return fmax(runs - EASY_STREAMS, 0) +
-           (runs > 1 && step_time < memory ? side_by_side_loss * memory : 0);
+    const double memory = (double)m->lanes.count * m->element_bytes /
+                          m->s->tuning->bytes_per_cycle * m->s->tuning->ops_per_cycle;
+    const int streams = m->s->streams * m->s->panel.streams;
+    const bool is_cached = rj_input_bytes(m->s->plan) <= m->s->tuning->cached_bytes;
+    const double loss = (runs > m->s->panel.streams ? side_by_side_loss : 0) +
+                        (is_cached ? 0
+                                   : m->s->tuning->lone_run_loss * (RJ_MAX_STREAMS - streams) /
+                                         (RJ_MAX_STREAMS - 1));
+    return fmax(runs - EASY_STREAMS, 0) + (step_time < memory ? loss * memory : 0);
 }
 
 /* A register too many is stored and loaded again in each step. */
@@ -77,8 +86,9 @@ static double step_ops(const model *m) {
     if (s->panel.kept > 1)
         registers += 0.5 * work(m, &s->tally_cost.shifts, s->chains);
     const double spilled = fmax(registers + SPARE_REGISTERS - m->s->tuning->registers, 0);
-    return load_cost(m, &m->lanes, s->chains) + work(m, &s->tally_cost.step, s->chains) +
-           3 * spilled;
+    return load_cost(m, &m->lanes, s->chains) + work(m, &s->tally_cost.step, s->chains) -
+           rj_saved_by_joins(s) + 3 * spilled +
+           (s->stops_steps ? s->chains.vectors + TEST_COST : 0);
 }
 
 /* Of gathering one vector of a fold's operands, judged by the middle one. */
@@ -126,12 +136,22 @@ static double adjustment_ops(const model *m, rj_packing cells) {
     return load_cost(m, &m->kept, cells) + (s->panel.kept > 1 ? shifts : 1);
 }
 
-/* Neighbouring outputs share a store. */
+/* Neighbouring outputs share a store. Those along the store loop come from several vectors, and go
+ * to a line that is seldom in L1. */
 static double store_ops(const model *m) {
+    const rj_reduce_schedule *s = m->s;
+    const int outputs = s->plan->recipe.output_count;
+    if (s->store_loop != RJ_NO_LOOP) {
+        const int run = s->panel.lanes[s->store_loop];
+        const int bytes = rj_dtypes[s->plan->recipe.out_dtypes[0]].bytes;
+        const double shuffles = (double)rj_min(run, s->cells.vectors) - 1;
+        return outputs * ((double)m->kept.count / run) *
+               (SCATTERED_STORE_COST + shuffles * s->tuning->shuffle_cost[rj_floor_log2(bytes)]);
+    }
     int runs = 1;
     for (int i = 1; i < m->kept.count; i++)
         runs += llabs(m->kept.at[i].out - m->kept.at[i - 1].out) != 1;
-    return 2.0 * runs * m->s->plan->recipe.output_count;
+    return 2.0 * runs * outputs;
 }
 
 rj_cost rj_cost_of(const rj_reduce_schedule *s) {
@@ -147,18 +167,24 @@ rj_cost rj_cost_of(const rj_reduce_schedule *s) {
     const double step = step_ops(&m);
     const double overlap = fmin((double)s->block_steps / OVERLAPPED_STEPS, 1);
     const double latency = overlap * s->tally_cost.latency * tuning->ops_per_cycle;
-    const double step_time = fmax(step + (s->unrolls ? 0 : loop_cycles * tuning->ops_per_cycle),
-                                  latency_margin * latency);
-    const double block = adjustment_ops(&m, cells) + fold_ops(&m) + GROUP_COST +
+    const double step_time =
+        fmax(step + (s->unrolls ? 0 : tuning->loop_cycles * tuning->ops_per_cycle),
+             latency_margin * latency);
+    const double fold = fold_ops(&m);
+    const double block = adjustment_ops(&m, cells) + fold + GROUP_COST +
                          work(&m, &s->tally_cost.review, cells) +
                          work(&m, &s->tally_cost.accumulators, s->chains);
     const double merge = s->blocks > 1 ? work(&m, &s->tally_cost.merge, cells) + MERGE_COST : 0;
     const double finish = work(&m, &s->tally_cost.finish, cells) + store_ops(&m);
 
     const double steps = (double)rj_slice_steps(s);
-    const double group = steps * (step_time + run_cost(&m, step_time)) +
-                         (double)s->blocks * (block + merge) + finish;
     const int stepping = rj_stepping_loop(s, 0);
+    const double entries = s->unrolls || stepping == RJ_NO_LOOP
+                               ? 0
+                               : steps / (double)rj_panels_along(plan, &s->panel, stepping);
+    const double group = steps * (step_time + run_cost(&m, step_time)) + entries * LOOP_ENTRY_COST +
+                         (double)s->blocks * (block - (1 - fold_share) * fold + merge) + finish;
+
     const bool has_tail = stepping != RJ_NO_LOOP && rj_tail_lanes(plan, &s->panel, stepping) > 0;
     const double steps_emitted = s->unrolls ? (double)s->block_steps : 1 + has_tail;
     return (rj_cost){(double)rj_group_count(s) * group,

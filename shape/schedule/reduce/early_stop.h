@@ -4,10 +4,7 @@
 
 #include "shape/schedule/reduce/reduce_schedule.h"
 
-/* Comes before the search, since a panel that stops must hold a single output. */
+/* Comes before the panel, since one whose steps stop must hold a single output. */
 void rj_choose_early_stop(rj_reduce_schedule *s);
-
-/* Comes after the strips are cut. */
-void rj_choose_chunk_stop(rj_reduce_schedule *s);
 
 #endif

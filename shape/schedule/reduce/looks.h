@@ -6,8 +6,8 @@
  * distances add up to 1e21, of which 1e18 is left once their mean is taken off. That cancels 10
  * bits, too many for an f64 result, so the block is read again with its mean, 1e6, as the shift.
  *
- * Large work starts with a quick look, which has cheaper code of its own: no shift, no scale, and
- * no exponent for a product. Most data need nothing more. */
+ * A large product starts with a quick look, which has cheaper code of its own and keeps no
+ * exponent. Most data need nothing more. */
 #ifndef RJ_SCHEDULE_REDUCE_LOOKS_H
 #define RJ_SCHEDULE_REDUCE_LOOKS_H
 

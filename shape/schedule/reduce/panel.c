@@ -11,10 +11,13 @@ void rj_panel_lanes(const rj_plan *plan, const rj_panel *panel, rj_lanes *lanes)
         const bool is_reduced = rj_is_reduced(loop);
         const rj_rows rows = i == panel->rows.loop ? panel->rows : (rj_rows){0};
         const int inner = lanes->count;
+        const int advance = rj_panel_advance(panel, i);
         for (; lanes->count < inner * panel->lanes[i]; lanes->count++) {
             rj_lane lane = lanes->at[lanes->count - inner];
-            lane.in += rows.in ? 0 : loop->in;
-            lane.out += rows.out ? 0 : loop->out;
+            const bool starts_stream = lanes->count / inner % advance == 0;
+            const int64_t move = starts_stream ? loop->extent / panel->streams - advance + 1 : 1;
+            lane.in += rows.in ? 0 : move * loop->in;
+            lane.out += rows.out ? 0 : move * loop->out;
             lane.index += rows.index ? 0 : loop->index;
             lane.row += i == panel->rows.loop;
             lane.load_row += rows.in;

@@ -29,7 +29,25 @@ typedef struct {
     int kept;                /* the product over the kept loops */
     int reduced;             /* and over the reduced ones */
     rj_rows rows;
+    /* The kept loop whose lanes are dealt out to streams, if `streams` is over 1: see streams.h. */
+    int streamed_loop;
+    int streams;
 } rj_panel;
+
+static inline int rj_streams_along(const rj_panel *panel, int loop) {
+    return panel->streams > 1 && loop == panel->streamed_loop ? panel->streams : 1;
+}
+
+/* How far a panel moves along a loop, and the extent that its first stream must cover. */
+static inline int rj_panel_advance(const rj_panel *panel, int loop) {
+    return panel->lanes[loop] / rj_streams_along(panel, loop);
+}
+
+static inline int64_t rj_panel_reach(const rj_plan *plan, const rj_panel *panel, int loop) {
+    const int64_t extent = plan->loops[loop].extent;
+    const int streams = rj_streams_along(panel, loop);
+    return extent / streams + extent % streams;
+}
 
 /* A loop's extent need not be a multiple of the panel's lanes. The last panel then moves back, and
  * overlaps the one before it, so that no load needs a mask or leaves the array. With an extent of
@@ -38,12 +56,12 @@ typedef struct {
  * Along a reduced loop that last panel is the tail, and a constant blend keeps 6 and 7 from
  * counting twice. Along a kept loop, outputs 6 and 7 are just written again, with the same bits. */
 static inline int64_t rj_whole_steps(const rj_plan *plan, const rj_panel *panel, int loop) {
-    return plan->loops[loop].extent / panel->lanes[loop];
+    return rj_panel_reach(plan, panel, loop) / rj_panel_advance(panel, loop);
 }
 
 /* The lanes that only the last panel covers: 2 in that example. */
 static inline int rj_tail_lanes(const rj_plan *plan, const rj_panel *panel, int loop) {
-    return (int)(plan->loops[loop].extent % panel->lanes[loop]);
+    return (int)(rj_panel_reach(plan, panel, loop) % rj_panel_advance(panel, loop));
 }
 
 static inline int64_t rj_panels_along(const rj_plan *plan, const rj_panel *panel, int loop) {

@@ -4,6 +4,7 @@
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/transpose.h"
 
 enum {
     /* A gap this small is cheaper to fetch than to skip. */
@@ -18,7 +19,7 @@ static int64_t box_extent(const rj_reduce_schedule *s, int i) {
     const bool reduced = rj_is_reduced(&s->plan->loops[i]);
     const int cut = reduced ? s->block_loop : s->strip_loop;
     if (i != cut)
-        return i < cut ? extent : 1;
+        return i < cut ? extent : s->panel.lanes[i];
     return rj_min(extent, (reduced ? s->slab_steps : s->strip_groups) * s->panel.lanes[i]);
 }
 
@@ -45,9 +46,10 @@ static bool reads_in_order(const rj_reduce_schedule *s) {
 static int64_t near_bytes(const rj_reduce_schedule *s, int64_t step_bytes) {
     enum { HALF_OF_L1 = 16 << 10 };
     const bool has_rows = s->panel.kept > 1 && s->strip_loop != RJ_NO_LOOP;
-    const int64_t bytes = rj_max(has_rows ? s->block_steps * step_bytes : 0, RJ_PREFETCH_BYTES);
+    const int64_t bytes =
+        rj_max(has_rows ? s->block_steps * step_bytes : 0, s->tuning->prefetch_bytes);
     const bool follow = rj_stepping_loop(s, s->strip_loop) == RJ_NO_LOOP;
-    return follow && bytes <= HALF_OF_L1 ? bytes : 0;
+    return follow && !rj_transposes(s) && bytes <= HALF_OF_L1 ? bytes : 0;
 }
 
 /* A cursor can follow a box that is one run, or evenly spaced runs. In any other box, each step
@@ -55,7 +57,7 @@ static int64_t near_bytes(const rj_reduce_schedule *s, int64_t step_bytes) {
 static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     const int bytes = rj_dtypes[s->plan->recipe.dtype].bytes;
     const int64_t box_bytes = s->strip_groups * s->block_steps * rj_panel_bytes(s);
-    const rj_prefetch by_panels = {.boxes = rj_ceil_div(RJ_PREFETCH_BYTES, box_bytes)};
+    const rj_prefetch by_panels = {.boxes = rj_ceil_div(s->tuning->prefetch_bytes, box_bytes)};
 
     int64_t run_bytes = bytes;
     int64_t run_steps = 1;
@@ -98,20 +100,20 @@ static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
         (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
         return (rj_prefetch){0};
     return (rj_prefetch){
-        .boxes = 1, .step_bytes = rj_panel_bytes(s), .near_bytes = RJ_PREFETCH_BYTES / 2};
+        .boxes = 1, .step_bytes = rj_panel_bytes(s), .near_bytes = s->tuning->prefetch_bytes / 2};
 }
 
 void rj_choose_prefetch(rj_reduce_schedule *s) {
-    if (s->streams > 1)
+    if (s->streams > 1 || s->panel.streams > 1)
         return;
     if (s->variant && s->numerics.tallies) {
         s->prefetch = run_ahead(s);
         return;
     }
-    if (rj_input_bytes(s->plan) <= RJ_CACHED_BYTES || !s->numerics.tallies)
+    if (rj_input_bytes(s->plan) <= s->tuning->cached_bytes || !s->numerics.tallies)
         return;
     /* The hardware alone serves reads in order better, unless arithmetic keeps it waiting. */
-    if (s->is_memory_bound && !rj_walks_columns(s) && reads_in_order(s))
+    if (s->is_memory_bound && !rj_walks_columns(s) && !rj_transposes(s) && reads_in_order(s))
         return;
     s->prefetch = follow_boxes(s);
 }

@@ -36,12 +36,6 @@ typedef struct {
 /* The way that the flat index runs as a lane goes through a block. */
 typedef enum { RJ_ORDER_RISING, RJ_ORDER_FALLING, RJ_ORDER_MIXED } rj_order;
 
-/* How the steps of one look add. */
-typedef struct {
-    uint32_t multiply_adding_chains; /* a bit for each chain that adds x as x * 1 + sum */
-    bool borrows_sum; /* the moments take their sum of distances from the plain sum */
-} rj_step_arithmetic;
-
 typedef enum {
     RJ_DIVIDE,
     RJ_TIMES_RECIPROCAL,
@@ -52,6 +46,7 @@ typedef enum {
 typedef struct {
     rj_division division; /* by the count */
     bool roots_in_f32;
+    bool counts_m2;   /* an f64 holds the count times the integers' sum of squares */
     bool has_one_nan; /* the result's NaNs all get the same bits */
     int log_digits;   /* binary digits that a log must get right: 13, 24 or 53 */
 } rj_finish_arithmetic;
@@ -66,8 +61,14 @@ typedef struct rj_reduce_schedule {
     rj_tally_cost tally_cost;
 
     /* early_stop.c */
-    bool stops_early; /* a block ends at the first step that settles its result */
-    bool stops_chunk; /* and so does its chunk */
+    bool searches;    /* an element can settle a result; the blocks end once all are settled */
+    bool stops_steps; /* and so do the steps of a block */
+
+    /* transpose.c */
+    int store_loop; /* or RJ_NO_LOOP */
+
+    /* joins.c */
+    int joins[RJ_TALLY_END]; /* neighbouring lanes that share an accumulator; mostly 1 */
 
     /* search.c */
     rj_panel panel;
@@ -82,7 +83,7 @@ typedef struct rj_reduce_schedule {
     /* streams.c */
     int streams;            /* that the innermost stepping loop is cut into; 1 for small work */
     bool streams_rows;      /* of a wide array, and not parts of one run */
-    bool streams_span_loop; /* and not just each slab, which would keep indices narrow */
+    bool streams_span_loop; /* and not just each slab, which keeps the blocks in order */
     bool parks;             /* all groups of a strip take a lap before any takes the next */
 
     /* blocks.c */
@@ -104,7 +105,9 @@ typedef struct rj_reduce_schedule {
 
     /* looks.c */
     int looks;               /* at most, for one block */
-    bool has_quick_look;     /* the first has code of its own, with no shift, scale or exponent */
+    int samples;             /* of each output, to find a shift that is no NaN, */
+    int sampled_loop;        /* along this loop */
+    bool has_quick_look;     /* the first has code of its own, in which a product has no exponent */
     bool recentres;          /* a block may be read again from its mean, */
     double max_cancellation; /* if its squares exceed its M2 by this factor */
 
@@ -125,9 +128,10 @@ typedef struct rj_reduce_schedule {
     rj_windows cell_loads[RJ_MAX_CHAINS];  /* for each cell: its outputs' first elements */
 
     /* arithmetic.c */
-    rj_step_arithmetic step;
-    rj_step_arithmetic quick_step;
-    bool shares_nan_mask;                /* the moments reuse the sum's elements without NaN */
+    uint32_t multiply_adding_chains; /* a bit for each chain that adds x as x * 1 + sum */
+    bool borrows_sum;     /* the moments take their sum of distances from the plain sum */
+    int exp_digits;       /* binary digits that an exp must get right: 13, 24 or 53 */
+    bool shares_nan_mask; /* the moments reuse the sum's elements without NaN */
     int integer_fold_bits[RJ_TALLY_END]; /* the lanes in which each integer sum folds */
     rj_finish_arithmetic finishes[RJ_MAX_OUTPUTS];
 

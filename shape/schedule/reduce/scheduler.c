@@ -14,14 +14,15 @@
 #include "shape/schedule/reduce/search.h"
 #include "shape/schedule/reduce/share.h"
 #include "shape/schedule/reduce/states.h"
+#include "shape/schedule/reduce/transpose.h"
 
 /* Takes a schedule with its numerics. */
 static void decide(rj_reduce_schedule *s) {
-    s->tally_cost = rj_tally_cost_of(&s->numerics);
+    s->tally_cost = rj_tally_cost_of(&s->numerics, s->tuning);
     rj_choose_early_stop(s);
+    rj_choose_store_loop(s);
     rj_search_panel(s);
     rj_share_among_threads(s);
-    rj_choose_chunk_stop(s);
     rj_choose_prefetch(s);
     rj_choose_looks(s);
     rj_choose_states(s);

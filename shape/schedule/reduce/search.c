@@ -5,6 +5,7 @@
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/blocks.h"
 #include "shape/schedule/reduce/cost.h"
+#include "shape/schedule/reduce/joins.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/streams.h"
 
@@ -32,6 +33,7 @@ static void take_panel(rj_reduce_schedule *s, const rj_panel *panel) {
             s->strip_loop = i;
     rj_choose_streams(s);
     rj_cut_blocks(s);
+    rj_choose_joins(s);
 }
 
 static int max_lanes(const rj_reduce_schedule *s) {
@@ -98,46 +100,100 @@ static bool has_given_lanes(const rj_reduce_schedule *s, const rj_panel *panel) 
 
 /* One group must fit a strip: three sets of states, in vectors that may be half empty. */
 static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
-    return !s->stops_early && grow(s, false, panel) &&
+    return !s->stops_steps && grow(s, false, panel) &&
            6 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES;
 }
 
 /* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than
  * it seems. */
 static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
-    const double waiting = 0.5 * rj_elements_read(s->plan) * element_bytes(s) / RJ_BYTES_PER_CYCLE *
-                           s->tuning->ops_per_cycle;
+    const double waiting = 0.5 * rj_elements_read(s->plan) * element_bytes(s) /
+                           s->tuning->bytes_per_cycle * s->tuning->ops_per_cycle;
     return (cost.time + waiting) * exp(cost.code / code_worth);
 }
 
 static void estimate_cycles(rj_reduce_schedule *s, rj_cost cost) {
     const double arithmetic = cost.time / s->tuning->ops_per_cycle;
-    const double memory = rj_input_bytes(s->plan) / RJ_BYTES_PER_CYCLE;
+    const double memory = rj_input_bytes(s->plan) / s->tuning->bytes_per_cycle;
     s->is_memory_bound = arithmetic < light_work * memory;
     s->cycles = fmax(arithmetic, memory);
 }
 
-void rj_search_panel(rj_reduce_schedule *s) {
-    rj_panel kept = {.kept = 1, .reduced = 1, .rows.loop = RJ_NO_LOOP};
-    for (int i = 0; i < RJ_MAX_LOOPS; i++)
-        kept.lanes[i] = 1;
+typedef struct {
+    rj_panel panel;
+    rj_cost cost;
+    double score;
+    int number; /* in the order of the search, which settles a tie */
+} candidate;
 
-    rj_panel best = kept;
-    double least = INFINITY;
+static bool ranks_before(const candidate *x, const candidate *y) {
+    return x->score < y->score || (x->score == y->score && x->number < y->number);
+}
+
+/* A search for the best candidate of those that rank behind `ahead`. */
+typedef struct {
+    rj_reduce_schedule *s;
+    const candidate *ahead;
+    candidate best;
+} search;
+
+static void try_panel(search *it, const rj_panel *panel) {
+    take_panel(it->s, panel);
+    const rj_cost cost = rj_cost_of(it->s);
+    const candidate next = {*panel, cost, score_of(it->s, cost), it->s->panels_tried++};
+    if (ranks_before(it->ahead, &next) && ranks_before(&next, &it->best))
+        it->best = next;
+}
+
+static void try_reduced_lanes(search *it, rj_panel panel) {
     do {
-        rj_panel panel = kept;
-        do {
-            if (!has_given_lanes(s, &panel))
-                continue;
-            take_panel(s, &panel);
-            s->panels_tried++;
-            const rj_cost cost = rj_cost_of(s);
-            if (score_of(s, cost) < least) {
-                least = score_of(s, cost);
-                best = panel;
-                estimate_cycles(s, cost);
-            }
-        } while (grow(s, true, &panel));
-    } while (grow_kept(s, &kept));
-    take_panel(s, &best);
+        if (!has_given_lanes(it->s, &panel))
+            continue;
+        try_panel(it, &panel);
+        rj_panel streamed = panel;
+        streamed.streamed_loop = it->s->strip_loop;
+        streamed.streams = rj_kept_streams(it->s);
+        if (streamed.streams > 1)
+            try_panel(it, &streamed);
+    } while (grow(it->s, true, &panel));
+}
+
+/* A panel that has lanes along the store loop from the start is not to grow into that loop. The
+ * code that transposes its results grows with the square of their vectors. */
+static bool suits_store_lanes(const rj_reduce_schedule *s, const rj_panel *panel, int lanes) {
+    enum { MOST_VECTORS = 8 };
+    const int bytes = panel->kept * rj_dtypes[s->plan->recipe.out_dtypes[0]].bytes;
+    return lanes == 1 || (panel->lanes[s->store_loop] == lanes &&
+                          bytes <= MOST_VECTORS * s->tuning->vector_bytes);
+}
+
+static void try_kept_lanes(search *it, int store_lanes) {
+    const int loop = it->s->store_loop;
+    rj_panel panel = {.kept = store_lanes, .reduced = 1, .rows.loop = RJ_NO_LOOP, .streams = 1};
+    for (int i = 0; i < RJ_MAX_LOOPS; i++)
+        panel.lanes[i] = i == loop ? store_lanes : 1;
+    do
+        try_reduced_lanes(it, panel);
+    while (grow_kept(it->s, &panel) && suits_store_lanes(it->s, &panel, store_lanes));
+}
+
+/* Gives `ahead` itself if that is the last. */
+static candidate best_after(rj_reduce_schedule *s, const candidate *ahead) {
+    enum { MOST_STORE_LANES = 16 };
+    const int64_t most = s->store_loop == RJ_NO_LOOP
+                             ? 1
+                             : rj_min(s->plan->loops[s->store_loop].extent, MOST_STORE_LANES);
+    search it = {s, ahead, .best.score = INFINITY};
+    s->panels_tried = 0;
+    for (int lanes = 1; lanes < 2 * most; lanes *= 2)
+        try_kept_lanes(&it, (int)rj_min(lanes, most));
+    return it.best.score < INFINITY ? it.best : *ahead;
+}
+
+void rj_search_panel(rj_reduce_schedule *s) {
+    candidate chosen = best_after(s, &(candidate){.score = -INFINITY});
+    for (int rank = 0; rank < s->plan->candidate && rank < s->panels_tried; rank++)
+        chosen = best_after(s, &chosen);
+    take_panel(s, &chosen.panel);
+    estimate_cycles(s, chosen.cost);
 }

@@ -4,6 +4,7 @@
 #include "shape/base/arith.h"
 #include "shape/schedule/reduce/blocks.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/transpose.h"
 
 #include <math.h>
 
@@ -26,8 +27,8 @@ static int64_t group_state_bytes(const rj_reduce_schedule *s) {
 static int64_t fitting_groups(const rj_reduce_schedule *s) {
     rj_state_layout layout;
     rj_lay_out_states(&s->numerics, true, 1, &layout);
-    const int64_t output_bytes = (s->blocks > 1 ? 2 * layout.output_bytes : 0) +
-                                 (s->parks ? s->tally_cost.accumulator_bytes : 0);
+    const int64_t output_bytes =
+        (s->blocks > 1 ? 2 * layout.output_bytes : 0) + (s->parks ? s->tally_cost.parked_bytes : 0);
     if (output_bytes == 0)
         return INT64_MAX;
     return rj_max(RJ_STRIP_BYTES / (output_bytes * s->cells.vectors * s->cells.width), 1);
@@ -38,13 +39,15 @@ static int64_t fitting_groups(const rj_reduce_schedule *s) {
 static int64_t longest_strip(const rj_reduce_schedule *s, int64_t pieces) {
     enum { SHORTEST_RUN_BYTES = 4 << 10 };
     const int64_t room = rj_group_count(s) * s->blocks / pieces;
+    if (rj_transposes(s))
+        return rj_min(room, RJ_TRANSPOSED_OUTPUTS * s->panel.lanes[s->store_loop] / s->panel.kept);
     if (s->parks)
         return rj_max(room, SHORTEST_RUN_BYTES / rj_panel_bytes(s));
     if (s->blocks > 1 && !rj_walks_columns(s))
         return 1;
-    if (rj_input_bytes(s->plan) <= RJ_CACHED_BYTES)
+    if (rj_input_bytes(s->plan) <= s->tuning->cached_bytes)
         return room;
-    return rj_min(room, RJ_BOX_BYTES / (s->block_steps * rj_panel_bytes(s)));
+    return rj_min(room, s->tuning->box_bytes / (s->block_steps * rj_panel_bytes(s)));
 }
 
 static void cut_strips(rj_reduce_schedule *s, int64_t pieces) {
@@ -71,7 +74,7 @@ static void cut_chunks(rj_reduce_schedule *s, int64_t pieces) {
 /* A call cuts its own strips and chunks. */
 static void bound_strips(rj_reduce_schedule *s) {
     s->strips = s->units = s->chunks = s->strip_groups = 1;
-    if (s->strip_loop == RJ_NO_LOOP || s->stops_early)
+    if (s->strip_loop == RJ_NO_LOOP || s->stops_steps)
         return;
     const int lanes = s->panel.lanes[s->strip_loop];
     s->strip_groups =

@@ -4,6 +4,7 @@
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/transpose.h"
 
 /* logsumexp reads each block twice, from L1, and arithmetic bounds it. */
 static bool may_stream(rj_tally_set tallies) {
@@ -23,7 +24,7 @@ int64_t rj_streamed_extent(const rj_plan *plan, const rj_tuning *tuning, int loo
     const int64_t row = rj_narrow_row_bytes(plan) ? plan->loops[loop].in : 1;
     if (tuning->run_streams == 1 || !may_stream(numerics.tallies) || numerics.tallies & SEARCHES ||
         rj_unknowns_of(plan, loop).in || stride <= 0 || stride > RJ_NARROW_ROW_BYTES ||
-        row * rj_tally_cost_of(&numerics).accumulator_bytes > REGISTER_BYTES)
+        row * rj_tally_cost_of(&numerics, tuning).accumulator_bytes > REGISTER_BYTES)
         return 0;
     return rj_ceil_div((int64_t)tuning->run_streams * STREAM_BYTES, stride);
 }
@@ -33,17 +34,35 @@ static bool streams_rows(const rj_reduce_schedule *s, int rows) {
     enum { FEWEST_ROWS = 12, FEWEST_EXACT_ROWS = 48 };
     const rj_plan *plan = s->plan;
     if (rj_is_reduced(&plan->loops[0]) || rj_narrow_row_bytes(plan) || s->panel.reduced > 1 ||
-        !may_stream(s->numerics.tallies))
+        rj_transposes(s) || !may_stream(s->numerics.tallies))
         return false;
     if (s->variant)
         return rj_least_extent(s, rows) >= FEWEST_ROWS;
     return s->strip_loop < rows && plan->loops[rows].extent >= FEWEST_EXACT_ROWS &&
-           rj_input_bytes(plan) > RJ_CACHED_BYTES;
+           rj_input_bytes(plan) > s->tuning->cached_bytes;
 }
 
 static bool streams_run(const rj_reduce_schedule *s, int loop) {
     const int64_t least = rj_streamed_extent(s->plan, s->tuning, loop);
     return least && rj_least_extent(s, loop) >= least && (s->variant || s->strip_loop > loop);
+}
+
+int rj_kept_streams(const rj_reduce_schedule *s) {
+    enum { STREAM_BYTES = 256 << 10 };
+    const int loop = s->strip_loop;
+    if (s->variant || loop == RJ_NO_LOOP || s->streams > 1 || rj_transposes(s) ||
+        !may_stream(s->numerics.tallies))
+        return 1;
+    for (int i = loop; i < s->plan->loop_count; i++)
+        if (rj_is_reduced(&s->plan->loops[i]))
+            return 1;
+    const int streams = (int)rj_min(s->tuning->run_streams, s->panel.lanes[loop]);
+    const double bytes = (double)s->plan->loops[loop].extent * (double)s->plan->loops[loop].in *
+                         rj_dtypes[s->plan->recipe.dtype].bytes;
+    return bytes >= RJ_MAX_STREAMS * STREAM_BYTES &&
+                   s->plan->loops[loop].extent >= 16 * s->panel.lanes[loop]
+               ? streams
+               : 1;
 }
 
 void rj_choose_streams(rj_reduce_schedule *s) {
@@ -54,6 +73,7 @@ void rj_choose_streams(rj_reduce_schedule *s) {
                  : s->streams_rows               ? RJ_MAX_STREAMS
                  : steps && streams_run(s, loop) ? s->tuning->run_streams
                                                  : 1;
-    s->streams_span_loop = s->streams > 1 && !(s->numerics.tallies & RJ_ARG_TALLIES);
+    s->streams_span_loop =
+        s->streams > 1 && !s->searches && !(s->numerics.tallies & RJ_ARG_TALLIES);
     s->parks = s->streams_rows && s->strip_loop < loop && !s->panel.rows.repeats;
 }

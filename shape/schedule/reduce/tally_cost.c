@@ -7,37 +7,40 @@
 /* Whose width a tally's lanes have: the elements', or one that the numerics choose. */
 typedef enum { ELEMENT, INTEGER, REAL, DOUBLE, EXP } lane_kind;
 
+/* What one step of a chain waits for. A choice is a comparison, and then a blend. */
+typedef enum { SIMPLE, FLOAT, CHOICE, LONG_PRODUCT } wait_kind;
+
 typedef struct {
     lane_kind lane;
     int accumulators; /* registers for each vector of lanes */
     int step;         /* operations on each vector of elements */
-    int latency;      /* cycles from one step of a chain to the next */
-    int merge;        /* operations on each vector of outputs */
-    int finish;       /* likewise */
+    wait_kind waits_for;
+    int merge;  /* operations on each vector of outputs */
+    int finish; /* likewise */
 } tally_row;
 
 /* clang-format off */
 static const tally_row rows[RJ_TALLY_END] = {
-    /*                             lane     accumulators  step  latency  merge  finish */
-    [RJ_TALLY_COUNT]            = {INTEGER,           1,    2,       1,     4,      6},
-    [RJ_TALLY_SUM]              = {REAL,              1,    1,       4,     8,      4},
-    [RJ_TALLY_ABS_SUM]          = {REAL,              1,    2,       4,     8,      3},
-    [RJ_TALLY_SQUARE_SUM]       = {REAL,              1,    1,       4,     8,     16},
-    [RJ_TALLY_PRODUCT]          = {DOUBLE,            1,    1,       4,     4,      2},
-    [RJ_TALLY_INT_SUM]          = {INTEGER,           1,    1,       1,     4,      5},
-    [RJ_TALLY_INT_ABS_SUM]      = {INTEGER,           1,    2,       1,     4,      3},
-    [RJ_TALLY_INT_SQUARE_SUM]   = {INTEGER,           1,    2,       2,     4,     12},
-    [RJ_TALLY_INT_PRODUCT]      = {INTEGER,           1,    3,      12,     6,      2},
-    [RJ_TALLY_NONZERO]          = {INTEGER,           1,    2,       1,     4,      3},
-    [RJ_TALLY_MOMENTS]          = {REAL,              2,    3,       4,    40,     14},
-    [RJ_TALLY_MIN]              = {ELEMENT,           1,    2,       4,     5,      2},
-    [RJ_TALLY_MAX]              = {ELEMENT,           1,    2,       4,     5,      2},
-    [RJ_TALLY_ABS_MAX]          = {ELEMENT,           1,    3,       4,     5,      2},
-    [RJ_TALLY_ANY]              = {ELEMENT,           1,    1,       1,     4,      3},
-    [RJ_TALLY_ALL]              = {ELEMENT,           1,    2,       1,     4,      3},
-    [RJ_TALLY_ARGMIN]           = {ELEMENT,           2,    4,       8,    16,      4},
-    [RJ_TALLY_ARGMAX]           = {ELEMENT,           2,    4,       8,    16,      4},
-    [RJ_TALLY_EXP_SUM]          = {EXP,               3,   24,      20,    60,     50},
+    /*                             lane     accumulators  step  waits for      merge  finish */
+    [RJ_TALLY_COUNT]            = {INTEGER,           1,    2, SIMPLE,           4,      6},
+    [RJ_TALLY_SUM]              = {REAL,              1,    1, FLOAT,            8,      4},
+    [RJ_TALLY_ABS_SUM]          = {REAL,              1,    2, FLOAT,            8,      3},
+    [RJ_TALLY_SQUARE_SUM]       = {REAL,              1,    1, FLOAT,            8,     16},
+    [RJ_TALLY_PRODUCT]          = {DOUBLE,            1,    1, FLOAT,            4,      2},
+    [RJ_TALLY_INT_SUM]          = {INTEGER,           1,    1, SIMPLE,           4,      5},
+    [RJ_TALLY_INT_ABS_SUM]      = {INTEGER,           1,    2, SIMPLE,           4,      3},
+    [RJ_TALLY_INT_SQUARE_SUM]   = {INTEGER,           1,    2, SIMPLE,           4,     12},
+    [RJ_TALLY_INT_PRODUCT]      = {INTEGER,           1,    3, LONG_PRODUCT,     6,      2},
+    [RJ_TALLY_NONZERO]          = {INTEGER,           1,    2, SIMPLE,           4,      3},
+    [RJ_TALLY_MOMENTS]          = {REAL,              2,    3, FLOAT,           40,     14},
+    [RJ_TALLY_MIN]              = {ELEMENT,           1,    2, FLOAT,            5,      2},
+    [RJ_TALLY_MAX]              = {ELEMENT,           1,    2, FLOAT,            5,      2},
+    [RJ_TALLY_ABS_MAX]          = {ELEMENT,           1,    3, FLOAT,            5,      2},
+    [RJ_TALLY_ANY]              = {ELEMENT,           1,    1, SIMPLE,           4,      3},
+    [RJ_TALLY_ALL]              = {ELEMENT,           1,    2, SIMPLE,           4,      3},
+    [RJ_TALLY_ARGMIN]           = {ELEMENT,           2,    4, CHOICE,          16,      4},
+    [RJ_TALLY_ARGMAX]           = {ELEMENT,           2,    4, CHOICE,          16,      4},
+    [RJ_TALLY_EXP_SUM]          = {EXP,               2,   17, FLOAT,           60,     50},
 };
 /* clang-format on */
 
@@ -59,9 +62,21 @@ static int lane_bytes(const rj_numerics *numerics, rj_tally tally) {
 /* The entry for 8-byte lanes, in which states merge and finish; and the cost of a division. */
 enum { WIDEST = 3, DIVISION = 12 };
 
+static int latency_of(const rj_numerics *numerics, rj_tally tally, const rj_tuning *tuning) {
+    enum { INTEGER_CHOICE = 2 };
+    const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
+    if (rows[tally].lane == ELEMENT && (!input->is_float || input->bytes == 2))
+        return INTEGER_CHOICE;
+    const int latencies[] = {[SIMPLE] = 1,
+                             [FLOAT] = tuning->float_latency,
+                             [CHOICE] = 2 * tuning->float_latency,
+                             [LONG_PRODUCT] = tuning->long_product_latency};
+    return latencies[rows[tally].waits_for];
+}
+
 static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
     /* Operations that make a half's key, and that move a product's exponent. */
-    enum { KEY = 3, INTEGER_LATENCY = 2, EXPONENT = 10 };
+    enum { KEY = 3, EXPONENT = 10 };
     const tally_row *row = &rows[tally];
     const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
     const bool splits = numerics->integers[tally].splits;
@@ -82,8 +97,6 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
     }
     cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
                                    (row->lane == REAL && numerics->scales);
-    const bool is_quick = compares && (!input->is_float || input->bytes == 2);
-    cost->latency = (int)rj_max(cost->latency, is_quick ? INTEGER_LATENCY : row->latency);
 }
 
 static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
@@ -99,7 +112,7 @@ static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj
     cost->finish.by_bytes[WIDEST] += numerics->skips * DIVISION;
 }
 
-rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics) {
+rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tuning) {
     enum { LOG = 35 };
     const int element_bytes = rj_dtypes[numerics->recipe->dtype].bytes;
     rj_tally_cost cost = {.latency = 1, .widest_bytes = element_bytes};
@@ -109,6 +122,7 @@ rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics) {
         const int size = rj_floor_log2(bytes);
         add_step(numerics, tally, size, &cost);
         add_ending(numerics, tally, size, &cost);
+        cost.latency = (int)rj_max(cost.latency, latency_of(numerics, tally, tuning));
         /* Tallies of one width share the conversion to it. */
         cost.step.by_bytes[size] += bytes > element_bytes && !widened[size];
         widened[size] = true;
@@ -118,6 +132,11 @@ rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics) {
         cost.accumulator_bytes += (int)cost.accumulators.by_bytes[size] << size;
     /* A position may be wider than its element. */
     cost.accumulator_bytes += 8 * __builtin_popcount(numerics->tallies & RJ_ARG_TALLIES);
+    cost.parked_bytes = cost.accumulator_bytes;
+    if (rj_keeps(numerics, RJ_TALLY_MOMENTS)) /* a 64-bit integer's shift takes two floats */
+        cost.parked_bytes +=
+            lane_bytes(numerics, RJ_TALLY_MOMENTS) *
+            (numerics->recipe->dtype == RJ_I64 || numerics->recipe->dtype == RJ_U64 ? 2 : 1);
     for (int i = 0; i < numerics->recipe->output_count; i++)
         if (numerics->recipe->stats[i] == RJ_LOG_SUM)
             cost.finish.by_bytes[WIDEST] += LOG;

@@ -5,6 +5,7 @@
 #define RJ_SCHEDULE_REDUCE_TALLY_COST_H
 
 #include "shape/plan/numerics.h"
+#include "shape/target/tuning.h"
 
 /* Counts, apart by the width of the lanes that they are for: entry i is for lanes of 2^i bytes. One
  * operation on 16 lanes of f64 is four instructions with AVX2, but on 16 bytes only one. */
@@ -22,10 +23,11 @@ typedef struct {
     int latency;           /* of a step, in cycles */
     int state_bytes;       /* for each output, at most */
     int accumulator_bytes; /* for each lane, at most */
+    int parked_bytes;      /* the same with the shifts */
     int widest_bytes;      /* of the accumulators' lanes */
 } rj_tally_cost;
 
-rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics);
+rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tuning);
 
 /* The count for `lanes` lanes, where part of a register counts as a whole one. */
 double rj_work_at(const rj_work_sum *sum, int lanes, int vector_bytes);

@@ -125,11 +125,8 @@ static rj_tensor of_rank(int rank) {
 
 static void bad_requests(void **state) {
     (void)state;
-    for (size_t i = 0; i < sizeof flexible.reserved; i++) {
-        rj_options options = flexible;
-        options.reserved[i] = 1;
-        expect_refusal(compile(sum, of_rank(1), options), RJ_ERROR_ARGUMENT, "reserved");
-    }
+    expect_refusal(compile(sum, of_rank(1), RJ_OPTIONS(.flexible = true, .candidate = 1)),
+                   RJ_ERROR_ARGUMENT, "candidate");
     expect_refusal(compile(sum, of_rank(1), RJ_OPTIONS(.flexible = false)), RJ_ERROR_ARGUMENT,
                    "unknown");
     expect_refusal(

@@ -111,17 +111,33 @@ static double exp_argument(random_source *rng, int i, double lowest) {
                         : lowest * random_fraction(rng);
 }
 
-static void emit_exp(ir_builder *b, const lanewise *job, const ir_value *in, ir_value *out) {
-    out[0] = ir_exp_scaled(b, in[0], job->option);
+/* The option is the digits. */
+static int exp_bias(int digits) {
+    return digits == 53 ? 1000 : 127;
 }
 
-static void exp_is_within_about_an_ulp(void **state) {
+static void emit_exp(ir_builder *b, const lanewise *job, const ir_value *in, ir_value *out) {
+    const ir_exp_factors factors = ir_exp_scaled(b, in[0], exp_bias(job->option), job->option);
+    out[0] = ir_mul(b, factors.fraction, factors.power);
+    out[1] = ir_like(in[0], b->tuning->has_fma);
+}
+
+static double share_of_exp_bound(const lanewise *job, int i) {
+    const double depth = -(double)element_value(job->dtype, element_load(job->dtype, x, i));
+    const double units = element_load(job->dtype, got[1], i) ? 3.5 + depth / 4 : 4 + 1.25 * depth;
+    const double error =
+        error_in(expected[i] * ldexp(units, -job->option),
+                 element_value(job->dtype, element_load(job->dtype, got[0], i)), expected[i]);
+    return depth == 0 && error != 0 ? INFINITY : error;
+}
+
+static void exp_is_within_its_bound(void **state) {
     (void)state;
     static const struct {
         rj_dtype dtype;
-        int bias;
+        int digits;
         double lowest;
-    } cases[] = {{RJ_F32, 0, -87.3}, {RJ_F32, 127, -175}, {RJ_F64, 0, -708}, {RJ_F64, 1000, -1400}};
+    } cases[] = {{RJ_F32, 13, -175}, {RJ_F32, 24, -175}, {RJ_F64, 53, -1400}};
     random_source rng = {2};
     for (int c = 0; c < COUNT_OF(cases); c++) {
         const rj_dtype dtype = cases[c].dtype;
@@ -129,9 +145,11 @@ static void exp_is_within_about_an_ulp(void **state) {
             const uint64_t bits =
                 element_bits(dtype, i == 2 ? NAN : exp_argument(&rng, i, cases[c].lowest));
             element_store(dtype, x, i, bits);
-            expected[i] = reference(mpfr_exp, (double)element_value(dtype, bits), 0, cases[c].bias);
+            expected[i] = reference(mpfr_exp, (double)element_value(dtype, bits), 0,
+                                    exp_bias(cases[c].digits));
         }
-        check((lanewise){.emit = emit_exp, .dtype = dtype, .option = cases[c].bias}, ulps, 1.3);
+        check((lanewise){.emit = emit_exp, .dtype = dtype, .option = cases[c].digits},
+              share_of_exp_bound, 1);
     }
 }
 
@@ -218,10 +236,8 @@ static void log1p_loses_nothing_to_the_one(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sums_and_products_are_exact),
-        cmocka_unit_test(exp_is_within_about_an_ulp),
-        cmocka_unit_test(exp_in_parts_keeps_the_excess),
-        cmocka_unit_test(log_takes_any_number),
+        cmocka_unit_test(sums_and_products_are_exact),    cmocka_unit_test(exp_is_within_its_bound),
+        cmocka_unit_test(exp_in_parts_keeps_the_excess),  cmocka_unit_test(log_takes_any_number),
         cmocka_unit_test(log1p_loses_nothing_to_the_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
