@@ -11,15 +11,15 @@
 
 enum { ABSENT = -1, EXTRA = COLUMN_COUNT, REQUIRED_COUNT = COLUMN_SHAPE + 1 };
 
-static const char *const column_names[COLUMN_COUNT] = {"name",  "op",   "dtype",
-                                                       "shape", "axes", "layout"};
+static const char *const column_names[COLUMN_COUNT] = {"name", "op",     "dtype",    "shape",
+                                                       "axes", "layout", "data_kind"};
 static const char columns_help[] =
     "the columns are name, op, dtype, shape, axes and layout, parted by tabs or commas";
 
 column_order usual_order(void) {
-    column_order order = {.cell_count = COLUMN_COUNT};
+    column_order order = {.cell_count = COLUMN_DATA_KIND};
     for (int c = 0; c < COLUMN_COUNT; c++)
-        order.place[c] = c;
+        order.place[c] = c < order.cell_count ? c : ABSENT;
     return order;
 }
 
@@ -93,7 +93,7 @@ static bool check_extra_title(const char *title, problem *why) {
 /* Whether every column that the heading names is in its usual place. */
 static bool keeps_usual_places(const column_order *order) {
     for (int c = 0; c < COLUMN_COUNT; c++)
-        if (order->place[c] != c && order->place[c] != ABSENT)
+        if (order->place[c] != usual_order().place[c] && order->place[c] != ABSENT)
             return false;
     return true;
 }
@@ -129,7 +129,7 @@ bool read_heading(char *line, column_order *order, problem *why) {
 /* Rows */
 
 static bool may_start_with_number(int c) {
-    return c != COLUMN_OP && c != COLUMN_DTYPE && c != COLUMN_LAYOUT;
+    return c != COLUMN_OP && c != COLUMN_DTYPE && c != COLUMN_LAYOUT && c != COLUMN_DATA_KIND;
 }
 
 /* A list needs no quotes between commas where its numbers cannot belong to a neighbour. */

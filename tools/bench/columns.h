@@ -12,6 +12,7 @@ typedef enum {
     COLUMN_SHAPE,
     COLUMN_AXES,
     COLUMN_LAYOUT,
+    COLUMN_DATA_KIND, /* only under a heading */
     COLUMN_COUNT
 } column;
 

@@ -7,19 +7,33 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Elements after which the data repeat, since copying is far quicker than drawing. A prime, so
  * that rows do not fall into step with it. */
 enum { PERIOD = 262139 };
 
+const char *const data_kind_names[] = {
+    [DATA_NOISE] = "noise", [DATA_OFFSET] = "offset", [DATA_CONSTANT] = "constant",
+    [DATA_ZERO] = "zero",   [DATA_SORTED] = "sorted", NULL};
+
+bool parse_data_kind(const char *text, data_kind *kind, problem *why) {
+    for (*kind = 0; data_kind_names[*kind]; ++*kind)
+        if (strcasecmp(text, data_kind_names[*kind]) == 0)
+            return true;
+    return fail(why, "'%.40s' is none of noise, offset, constant, zero and sorted", text);
+}
+
 typedef struct {
+    data_kind kind;
     bool is_float;
+    bool is_half;
     bool is_bool;
     bool near_one;    /* so that a product neither overflows nor vanishes */
     bool positive;    /* so that a sum has a logarithm */
     bool gappy;       /* a tenth is NaN */
-    bool mostly_zero; /* for any, so that few slices can stop early */
-    bool mostly_one;  /* the same for all */
+    bool mostly_zero; /* so that a search for a true can seldom stop early */
+    bool mostly_one;  /* the same for a false */
     int64_t slice_length;
 } recipe;
 
@@ -38,9 +52,7 @@ static double draw_factor(generator *random, const recipe *wanted) {
     return wanted->positive || one_in(random, 2) ? size : -size;
 }
 
-static double draw_value(generator *random, const recipe *wanted) {
-    if (wanted->gappy && one_in(random, 10))
-        return NAN;
+static double draw_noise(generator *random, const recipe *wanted) {
     if (wanted->mostly_zero || wanted->mostly_one)
         return one_in(random, 32 * wanted->slice_length) == wanted->mostly_zero;
     if (wanted->near_one)
@@ -50,29 +62,60 @@ static double draw_value(generator *random, const recipe *wanted) {
     return wanted->positive ? fabs(draw_normal(random)) : draw_normal(random);
 }
 
-static recipe choose_recipe(const request *asked, int64_t elements) {
+/* Kelvin, or pixels in the types that are too narrow for those. */
+static double draw_with_offset(generator *random, const recipe *wanted) {
+    if (!wanted->is_float)
+        return wanted->is_bool ? 1 : 100 + random_below(random, 28);
+    return wanted->is_half ? 128 + 10 * draw_normal(random) : 288 + draw_normal(random);
+}
+
+/* `place` runs from 0 to 1 along the input. */
+static double draw_value(generator *random, const recipe *wanted, double place) {
+    if (wanted->gappy && one_in(random, 10))
+        return NAN;
+    switch (wanted->kind) {
+    case DATA_NOISE:
+        return draw_noise(random, wanted);
+    case DATA_OFFSET:
+        return draw_with_offset(random, wanted);
+    case DATA_CONSTANT:
+        return wanted->is_float ? 288.15 : wanted->is_bool ? 1 : 100;
+    case DATA_SORTED:
+        return wanted->is_float ? 100 * place : floor(place * (wanted->is_bool ? 2 : 100));
+    default:
+        return 0;
+    }
+}
+
+static recipe choose_recipe(const request *asked, data_kind kind, int64_t elements) {
     const bool is_float = element_type_of(asked->input.dtype).precision;
+    const bool is_bool = asked->input.dtype == RJ_BOOL;
     const bool alone = asked->result.output_count == 1;
     const int64_t outputs = element_count(&asked->result.shape);
     return (recipe){
+        .kind = kind,
         .is_float = is_float,
-        .is_bool = asked->input.dtype == RJ_BOOL,
+        .is_half = is_float && rj_dtype_size(asked->input.dtype) == 2,
+        .is_bool = is_bool,
         .near_one = request_has(asked, RJ_PROD),
         .positive = request_has(asked, RJ_LOG_SUM),
         .gappy = is_float && asked->op.skip_nan,
-        .mostly_zero = alone && request_has(asked, RJ_ANY),
-        .mostly_one = alone && request_has(asked, RJ_ALL),
+        .mostly_zero = (alone && request_has(asked, RJ_ANY)) ||
+                       (is_bool && alone && request_has(asked, RJ_ARGMAX)),
+        .mostly_one = (alone && request_has(asked, RJ_ALL)) ||
+                      (is_bool && alone && request_has(asked, RJ_ARGMIN)),
         .slice_length = 2 + elements / (outputs ? outputs : 1),
     };
 }
 
-void fill_input(const request *asked, void *data, size_t bytes) {
+void fill_input(const request *asked, data_kind kind, void *data, size_t bytes) {
     const size_t size = rj_dtype_size(asked->input.dtype);
-    const size_t period = bytes < PERIOD * size ? bytes : PERIOD * size;
-    const recipe wanted = choose_recipe(asked, element_count(&asked->input.shape));
+    const size_t period = bytes < PERIOD * size || kind == DATA_SORTED ? bytes : PERIOD * size;
+    const recipe wanted = choose_recipe(asked, kind, element_count(&asked->input.shape));
     generator random = {1};
     for (size_t i = 0; i < period / size; i++)
-        element_store(asked->input.dtype, data, i, draw_value(&random, &wanted));
+        element_store(asked->input.dtype, data, i,
+                      draw_value(&random, &wanted, (double)(i * size) / (double)bytes));
     for (size_t done = period; done < bytes; done += period)
         memcpy((char *)data + done, data, bytes - done < period ? bytes - done : period);
 }

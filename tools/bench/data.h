@@ -4,6 +4,11 @@
 
 #include "common/request.h"
 
-void fill_input(const request *asked, void *data, size_t bytes);
+/* data_kind_names has their names, and then NULL. */
+typedef enum { DATA_NOISE, DATA_OFFSET, DATA_CONSTANT, DATA_ZERO, DATA_SORTED } data_kind;
+extern const char *const data_kind_names[];
+
+bool parse_data_kind(const char *text, data_kind *kind, problem *why);
+void fill_input(const request *asked, data_kind kind, void *data, size_t bytes);
 
 #endif

@@ -14,17 +14,35 @@ const figure_label figure_labels[FIGURE_COUNT] = {
     [FIGURE_VERSUS_TIME] = {"versus_time_us", "versus us", 2},
     [FIGURE_SPEEDUP] = {"speedup", "speedup", 2},
     [FIGURE_OVER_EXACT] = {"over_exact", "x exact", 2},
+    [FIGURE_OVER_NOISE] = {"over_noise", "x noise", 2},
     [FIGURE_CACHE_HIT] = {"cache_hit_ns", "hit ns", 0},
+    [FIGURE_OVER_BEST] = {"over_best", "x best", 2},
+    [FIGURE_BEST_CANDIDATE] = {"best_candidate", "best", 0},
 };
 
+/* The quotient that suits what --versus has timed. */
+static figure versus_quotient(const method *how) {
+    return how->versus.reads_noise              ? FIGURE_OVER_NOISE
+           : how->tested.kernel == KERNEL_EXACT ? FIGURE_OVER_EXACT
+                                                : FIGURE_SPEEDUP;
+}
+
 bool figure_is_measured(figure which, const method *how) {
-    if (which == FIGURE_VERSUS_TIME)
+    switch (which) {
+    case FIGURE_VERSUS_TIME:
         return how->has_versus;
-    if (which == FIGURE_SPEEDUP)
-        return how->has_versus && how->tested.kernel != KERNEL_EXACT;
-    if (which == FIGURE_OVER_EXACT)
-        return how->has_versus && how->tested.kernel == KERNEL_EXACT;
-    return which != FIGURE_CACHE_HIT || how->times_cache_hit;
+    case FIGURE_SPEEDUP:
+    case FIGURE_OVER_EXACT:
+    case FIGURE_OVER_NOISE:
+        return how->has_versus && which == versus_quotient(how);
+    case FIGURE_CACHE_HIT:
+        return how->times_cache_hit;
+    case FIGURE_OVER_BEST:
+    case FIGURE_BEST_CANDIDATE:
+        return how->finds_regret;
+    default:
+        return true;
+    }
 }
 
 outcome outcome_of(const workload *work, const measurement *found, const method *how) {
@@ -41,7 +59,11 @@ outcome outcome_of(const workload *work, const measurement *found, const method 
                 [FIGURE_VERSUS_TIME] = found->versus_time * 1e6,
                 [FIGURE_SPEEDUP] = found->versus_time / found->time,
                 [FIGURE_OVER_EXACT] = found->versus_time / found->time,
+                [FIGURE_OVER_NOISE] =
+                    work->data == DATA_NOISE ? NAN : found->time / found->versus_time,
                 [FIGURE_CACHE_HIT] = found->cache_hit_time * 1e9,
+                [FIGURE_OVER_BEST] = found->over_best,
+                [FIGURE_BEST_CANDIDATE] = found->best_candidate,
             },
     };
     for (figure f = 0; f < FIGURE_COUNT; f++)
@@ -100,7 +122,9 @@ int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIE
         {"compile_ms", "compile ms", FIGURE_COMPILE, EVERY_ROW},
         {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
         {"over_exact", "x exact", FIGURE_OVER_EXACT, EVERY_ROW},
+        {"over_noise", "x noise", FIGURE_OVER_NOISE, EVERY_ROW},
         {"cache_hit_ns", "hit ns", FIGURE_CACHE_HIT, EVERY_ROW},
+        {"over_best", "x best", FIGURE_OVER_BEST, EVERY_ROW},
     };
     int used = 0;
     for (int i = 0; i < MAX_SUMMARIES; i++) {

@@ -15,7 +15,10 @@ typedef enum {
     FIGURE_VERSUS_TIME,
     FIGURE_SPEEDUP,
     FIGURE_OVER_EXACT,
+    FIGURE_OVER_NOISE,
     FIGURE_CACHE_HIT,
+    FIGURE_OVER_BEST,
+    FIGURE_BEST_CANDIDATE,
     FIGURE_COUNT
 } figure;
 
@@ -43,7 +46,7 @@ typedef struct {
     const char *worst_name;
 } summary;
 
-enum { MAX_SUMMARIES = 7 };
+enum { MAX_SUMMARIES = 9 };
 
 bool figure_is_measured(figure which, const method *how);
 outcome outcome_of(const workload *work, const measurement *found, const method *how);

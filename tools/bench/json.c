@@ -26,6 +26,10 @@ static void print_configuration(FILE *out, const char *before, const configurati
     print_number(out, "threads", shown->threads);
     if (shown->kernel != KERNEL_AS_STATED)
         print_text(out, ", ", "kernel", kernel_kind_name(shown->kernel));
+    if (shown->candidate)
+        print_number(out, "candidate", shown->candidate);
+    if (shown->reads_noise)
+        print_text(out, ", ", "data", data_kind_names[DATA_NOISE]);
 }
 
 static void begin_json(const report *to) {

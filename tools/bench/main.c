@@ -14,13 +14,18 @@ enum {
     VERSUS_CPU,
     VERSUS_FLEXIBLE,
     VERSUS_POLICY,
-    VERSUS_WARM
+    VERSUS_WARM,
+    VERSUS_NOISE
 };
 enum { SWEEP_MILLISECONDS = 30, OTHER_MILLISECONDS = 200 };
 
-static const char *const versus_names[] = {
-    [VERSUS_THREADS] = "threads", [VERSUS_CPU] = "cpu",   [VERSUS_FLEXIBLE] = "flexible",
-    [VERSUS_POLICY] = "policy",   [VERSUS_WARM] = "warm", NULL};
+static const char *const versus_names[] = {[VERSUS_THREADS] = "threads",
+                                           [VERSUS_CPU] = "cpu",
+                                           [VERSUS_FLEXIBLE] = "flexible",
+                                           [VERSUS_POLICY] = "policy",
+                                           [VERSUS_WARM] = "warm",
+                                           [VERSUS_NOISE] = "noise",
+                                           NULL};
 
 /* The kind of kernel that a choice of --versus sets against the exact one, if it does. */
 static kernel_kind versus_kernel(int versus) {
@@ -34,6 +39,8 @@ typedef struct {
     request_flags typed;
     rj_list sizes;
     const char *cpu;
+    int64_t candidate;
+    int data;
     int64_t threads;
     const char *suite;
     int64_t sweep;
@@ -42,6 +49,7 @@ typedef struct {
     bool list;
     int versus;
     bool cache_hit;
+    bool regret;
     int64_t milliseconds;
     bool json;
     const char *path;
@@ -93,13 +101,25 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
     const kernel_kind versus = versus_kernel(chosen->versus);
     *how = (method){
         .tested = {chosen->cpu, chosen->threads,
-                   versus == KERNEL_AS_STATED ? KERNEL_AS_STATED : KERNEL_EXACT},
+                   versus == KERNEL_AS_STATED ? KERNEL_AS_STATED : KERNEL_EXACT,
+                   (int)chosen->candidate},
         .has_versus = chosen->versus != VERSUS_NOTHING,
         .versus = {chosen->versus == VERSUS_CPU ? NULL : chosen->cpu,
-                   chosen->versus == VERSUS_THREADS ? 1 : chosen->threads, versus},
+                   chosen->versus == VERSUS_THREADS ? 1 : chosen->threads, versus,
+                   .reads_noise = chosen->versus == VERSUS_NOISE},
         .times_cache_hit = chosen->cache_hit,
+        .finds_regret = chosen->regret,
         .seconds = 1e-3 * (double)(chosen->milliseconds ? chosen->milliseconds : usual),
     };
+    if (versus == KERNEL_AS_STATED)
+        how->versus.candidate = how->tested.candidate;
+    return true;
+}
+
+/* --data wins over what a suite or a sweep has. */
+static bool choose_data(const command_line *line, const settings *chosen, workload_list *list) {
+    for (int i = 0; i < list->count && flag_given_in(line, &chosen->data, sizeof chosen->data); i++)
+        list->at[i].data = (data_kind)chosen->data;
     return true;
 }
 
@@ -119,6 +139,7 @@ static bool benchmark(const command_line *line, void *user, problem *why) {
     workload_list list = {0};
     output out = {0};
     const bool ok = choose_method(chosen, &how, why) && find_workloads(line, chosen, &list, why) &&
+                    choose_data(line, chosen, &list) &&
                     (!chosen->filter || filter_workloads(&list, chosen->filter, why)) &&
                     output_open(&out, chosen->path, why) &&
                     (chosen->list ? list_workloads(&list, &out, why)
@@ -158,8 +179,11 @@ int main(int argc, char **argv) {
          .help = "only rows whose name or request holds TEXT"},
         {"list", FLAG_SWITCH, &chosen.list, .help = "print the requests, and run nothing"},
         {"versus", FLAG_CHOICE, &chosen.versus, "WHAT",
-         "time this too: threads (one), cpu (native), flexible, policy or warm",
+         "time this too: threads (one), cpu (native), flexible, policy, warm or noise",
          .choices = versus_names},
+        {"data", FLAG_CHOICE, &chosen.data, "KIND", "noise, offset, constant, zero or sorted",
+         .choices = data_kind_names},
+        {"regret", FLAG_SWITCH, &chosen.regret, .help = "time every other candidate too"},
         {"cache-hit", FLAG_SWITCH, &chosen.cache_hit, .help = "time a cache hit in rj_compile too"},
         {"time", FLAG_INTEGER, &chosen.milliseconds, "MS",
          "timing for each row (default: 200; in a sweep 30)", .least = 1, .most = 3600000},
@@ -170,6 +194,7 @@ int main(int argc, char **argv) {
     add_input_flags(&line, &chosen.typed);
     add_op_flags(&line, &chosen.typed);
     add_cpu_flag(&line, &chosen.cpu);
+    add_candidate_flag(&line, &chosen.candidate);
     add_threads_flag(&line, &chosen.threads, "the most threads to use (default: 1)");
     add_flags(&line, flags, COUNT_OF(flags));
     return run_tool(&jit_bench, &line, &chosen, argc, argv);

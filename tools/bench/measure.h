@@ -2,32 +2,15 @@
 #ifndef TOOLS_BENCH_MEASURE_H
 #define TOOLS_BENCH_MEASURE_H
 
-#include "bench/workload.h"
+#include "bench/job.h"
 #include "common/results.h"
-
-/* compile_as in measure.c says how each is made. */
-typedef enum {
-    KERNEL_AS_STATED, /* flexible if the request has a ?, and otherwise exact */
-    KERNEL_EXACT,
-    KERNEL_FLEXIBLE,
-    KERNEL_POLICY, /* the one that rj_run picks at first, */
-    KERNEL_WARM    /* and once the request has come very often */
-} kernel_kind;
-
-/* For reports. NULL for KERNEL_AS_STATED. */
-const char *kernel_kind_name(kernel_kind kind);
-
-typedef struct {
-    const char *cpu; /* NULL: native */
-    int threads;
-    kernel_kind kernel;
-} configuration;
 
 typedef struct {
     configuration tested;
     bool has_versus;
     configuration versus;
     bool times_cache_hit;
+    bool finds_regret;
     double seconds; /* of timing, for each request */
 } method;
 
@@ -41,6 +24,8 @@ typedef struct {
     double compile_time; /* NaN if an earlier request had the same kernel */
     double versus_time;
     double cache_hit_time;
+    double over_best;      /* the kernel's time over that of the fastest candidate, */
+    double best_candidate; /* which is this one */
 } measurement;
 
 /* What lasts from one request to the next. */
@@ -48,6 +33,7 @@ typedef struct {
     method how;
     rj_context *context;
     mapping input;
+    mapping noise;
     results outputs;
 } bench;
 

@@ -35,9 +35,12 @@ static bool add_row(suite_reader *in, char *line, problem *why) {
     rj_list *axes = takes_multiples(row[COLUMN_OP], in->dialect) ? &typed.multiples : &typed.axes;
     TRY(!*row[COLUMN_AXES] || parse_list(row[COLUMN_AXES], axes, why) || fail_in(why, "axes"));
 
+    data_kind data = DATA_NOISE;
+    TRY(!*row[COLUMN_DATA_KIND] || parse_data_kind(row[COLUMN_DATA_KIND], &data, why) ||
+        fail_in(why, "data_kind"));
     request asked;
     return request_make(row[COLUMN_OP], &typed, &asked, why) &&
-           add_workload(in->list, row[COLUMN_NAME], &asked, why);
+           add_workload(in->list, row[COLUMN_NAME], &asked, data, why);
 }
 
 static bool check_no_stray_title(const suite_reader *in, problem *why) {

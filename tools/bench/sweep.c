@@ -154,13 +154,24 @@ static bool draw_request(generator *random, request *asked, problem *why) {
     }
 }
 
+/* Only a sum of squares can take longer on some data than on others. */
+static data_kind draw_data_kind(generator *random, const request *asked) {
+    static const data_kind kinds[] = {DATA_NOISE,    DATA_NOISE, DATA_OFFSET, DATA_OFFSET,
+                                      DATA_CONSTANT, DATA_ZERO,  DATA_SORTED};
+    const bool squares = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD) ||
+                         request_has(asked, RJ_L2) || request_has(asked, RJ_SUM_SQUARE);
+    return squares ? PICK(random, kinds) : DATA_NOISE;
+}
+
 bool sweep_make(int count, uint64_t seed, workload_list *list, problem *why) {
     generator random = {seed};
+    generator for_data = {~seed};
     for (int i = 1; i <= count; i++) {
         char name[32];
         request asked;
         snprintf(name, sizeof name, "sweep-%04d", i);
-        TRY(draw_request(&random, &asked, why) && add_workload(list, name, &asked, why));
+        TRY(draw_request(&random, &asked, why) &&
+            add_workload(list, name, &asked, draw_data_kind(&for_data, &asked), why));
     }
     return true;
 }

@@ -19,6 +19,10 @@ static void print_configuration(FILE *out, const configuration *shown) {
         fprintf(out, "%s kernels in ", kernel_kind_name(shown->kernel));
     fprintf(out, "%s code on %d thread%s", shown->cpu ? shown->cpu : "native", shown->threads,
             shown->threads == 1 ? "" : "s");
+    if (shown->candidate)
+        fprintf(out, ", candidate %d", shown->candidate);
+    if (shown->reads_noise)
+        fputs(", on noise", out);
 }
 
 static void begin_table(const report *to) {

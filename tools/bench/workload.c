@@ -34,20 +34,25 @@ bool add_flexible_workload(workload_list *list, const char *name, const request 
             return fail(why, "no memory for %d workloads", list->count + 1);
         list->at = grown;
     }
+    list->at[list->count] = (workload){.asked = *asked, .stated = *stated};
     TRY(set_name(&list->at[list->count], name, why));
-    list->at[list->count].stated = *stated;
-    list->at[list->count++].asked = *asked;
+    list->count++;
     return true;
 }
 
-bool add_workload(workload_list *list, const char *name, const request *asked, problem *why) {
-    return add_flexible_workload(list, name, asked, asked, why);
+bool add_workload(workload_list *list, const char *name, const request *asked, data_kind data,
+                  problem *why) {
+    TRY(add_flexible_workload(list, name, asked, asked, why));
+    list->at[list->count - 1].data = data;
+    return true;
 }
 
 void print_workload(FILE *out, const workload *work) {
     request_print(out, &work->stated);
     if (work->stated.is_flexible)
         print_sizes(out, &work->stated, &work->asked);
+    if (work->data != DATA_NOISE)
+        fprintf(out, " --data %s", data_kind_names[work->data]);
 }
 
 char *workload_arguments(const workload *work) {

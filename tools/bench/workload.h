@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_WORKLOAD_H
 #define TOOLS_BENCH_WORKLOAD_H
 
-#include "common/request.h"
+#include "bench/data.h"
 
 enum { MAX_WORKLOADS = 10000 };
 
@@ -10,6 +10,7 @@ typedef struct {
     char name[64];  /* UTF-8 */
     request asked;  /* with no unknown */
     request stated; /* the same, or with the ? that were typed */
+    data_kind data;
 } workload;
 
 typedef struct {
@@ -17,8 +18,9 @@ typedef struct {
     int count;
 } workload_list;
 
-bool add_workload(workload_list *list, const char *name, const request *asked, problem *why);
-/* `asked` is `stated` with a number for each ?. */
+bool add_workload(workload_list *list, const char *name, const request *asked, data_kind data,
+                  problem *why);
+/* `asked` is `stated` with a number for each ?. The data are noise. */
 bool add_flexible_workload(workload_list *list, const char *name, const request *stated,
                            const request *asked, problem *why);
 /* As the arguments of jit-bench. */

@@ -37,6 +37,12 @@ def draw(work: Workload, shape: tuple[int, ...]) -> Array:
         x[...] = random.integers(100, size=shape, dtype=np.uint8)
     else:
         x[...] = random.standard_normal(shape, np.float64 if work.dtype == "f64" else np.float32)
+    if work.data_kind == "offset":
+        x[...] = 128 + 10 * x if x.itemsize == 2 else 288 + x
+    elif work.data_kind == "sorted":
+        x.reshape(-1).sort()
+    elif work.data_kind:
+        x[...] = {"constant": 288.15, "zero": 0}[work.data_kind]
     if work.op.startswith("nan"):
         x[random.random(shape, np.float32) < NAN_SHARE] = np.nan
     return x

@@ -14,6 +14,7 @@ class Workload:
     shape: tuple[int, ...]
     axes: tuple[int, ...]  # for tile, the multiples
     layout: str = ""
+    data_kind: str = ""
 
     @property
     def axis(self) -> int | tuple[int, ...] | None:
@@ -32,7 +33,7 @@ def read_suite(text_filter: str) -> list[Workload]:
     lines = (BENCH / "suite.tsv").read_text("utf-8").splitlines()
     _heading, *rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
     return [
-        Workload(name, op, dtype, integers(shape), integers(axes), *layout)
-        for name, op, dtype, shape, axes, *layout in rows
+        Workload(name, op, dtype, integers(shape), integers(axes), *rest)
+        for name, op, dtype, shape, axes, *rest in rows
         if text_filter.lower() in f"{name} {op} {dtype}"
     ]

@@ -1,0 +1,110 @@
+/* Compiles a request in one of several ways, and calls the kernel as a user would. */
+#include "bench/job.h"
+
+#include "bench/check.h"
+#include "bench/loosen.h"
+#include "bench/race.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *kernel_kind_name(kernel_kind kind) {
+    static const char *const names[] = {[KERNEL_EXACT] = "exact",
+                                        [KERNEL_FLEXIBLE] = "flexible",
+                                        [KERNEL_POLICY] = "policy",
+                                        [KERNEL_WARM] = "warm"};
+    return names[kind];
+}
+
+static request compile_as(kernel_kind kind, const workload *work) {
+    if (kind == KERNEL_FLEXIBLE && !work->stated.is_flexible)
+        return loosen(&work->asked);
+    return kind == KERNEL_FLEXIBLE || kind == KERNEL_AS_STATED ? work->stated : work->asked;
+}
+
+static rj_status compile(const kernel_job *job, rj_kernel **kernel) {
+    const request *asked = &job->compiled;
+    return (job->is_prepared ? rj_prepare : rj_compile)(job->on->context, &asked->op, &asked->input,
+                                                        1, &job->options, kernel);
+}
+
+static rj_status run_checked(const kernel_job *job) {
+    const trial *on = job->on;
+    return rj_kernel_run(job->kernel, &on->input, 1, on->outputs, on->asked->result.output_count,
+                         &job->run_options);
+}
+
+static rj_status run(const kernel_job *job) {
+    const trial *on = job->on;
+    if (job->run_options.threads > 1 || job->is_prepared)
+        return run_checked(job);
+    if (job->function)
+        job->function(&on->input, on->outputs);
+    else
+        job->flexible_function(&on->input, on->outputs, job->run_options.shape.at,
+                               job->run_options.strides.at);
+    return RJ_OK;
+}
+
+void call_kernel(const void *job) {
+    run(job);
+}
+
+void call_cache(const void *job) {
+    rj_kernel *kernel;
+    compile(job, &kernel);
+    rj_kernel_release(kernel);
+}
+
+kernel_job make_job(const trial *on, const workload *work, const configuration *chosen) {
+    kernel_job job = {.on = on,
+                      .is_prepared =
+                          chosen->kernel == KERNEL_POLICY || chosen->kernel == KERNEL_WARM,
+                      .compiled = compile_as(chosen->kernel, work),
+                      .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
+    job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible,
+                             .candidate = (uint16_t)chosen->candidate,
+                             .expected_calls = chosen->kernel == KERNEL_WARM ? UINT32_MAX : 0);
+    return job;
+}
+
+/* A flexible function checks nothing, so a checked call comes first. */
+static bool set_up_call(kernel_job *job, problem *why) {
+    const request *asked = job->on->asked;
+    job->function = rj_kernel_function(job->kernel);
+    job->flexible_function = rj_kernel_flexible_function(job->kernel);
+    if (job->function || job->is_prepared)
+        return true;
+    job->run_options.shape =
+        asked->op.kind == RJ_BROADCAST ? asked->result.shape : asked->input.shape;
+    if (job->compiled.input.strides.set)
+        job->run_options.strides = asked->input.strides;
+    return succeeded(run_checked(job), why);
+}
+
+static uint64_t count_compiles(rj_context *context) {
+    rj_cache_info info = RJ_CACHE_INFO();
+    rj_context_cache_info(context, &info);
+    return info.misses;
+}
+
+bool compile_and_check(kernel_job *job, double *compile_time, problem *why) {
+    const trial *on = job->on;
+    const uint64_t compiles = count_compiles(on->context);
+    const double start = seconds_now();
+    TRY(succeeded(compile(job, &job->kernel), why));
+    const double elapsed = seconds_now() - start;
+    *compile_time = count_compiles(on->context) > compiles ? elapsed : NAN;
+
+    TRY(set_up_call(job, why));
+    memset(on->outputs[0], 0xa5, on->output_bytes); /* so that no earlier result can pass */
+    return succeeded(run(job), why) && check_results(on->asked, on->input, on->outputs, why);
+}
+
+bool candidate_exists(const kernel_job *job) {
+    char *plan;
+    const rj_status status = rj_dump(&job->compiled.op, &job->compiled.input, 1, &job->options,
+                                     RJ_STAGE_PLAN, &plan, NULL);
+    rj_free(plan);
+    return status == RJ_OK;
+}
