@@ -19,6 +19,7 @@ endforeach()
 # support/paths.c puts probes into the branches that the emitters make.
 foreach(function IN ITEMS ir_if_begin ir_rare_if_begin ir_retry_end ir_leave_if)
   target_link_options(jit_sweep PRIVATE LINKER:--wrap=${function})
+  target_link_options(jit_looks PRIVATE LINKER:--wrap=${function})
 endforeach()
 
 add_subdirectory(examples)

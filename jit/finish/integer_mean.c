@@ -40,9 +40,7 @@ static ir_value long_quotient(ir_builder *b, ir_value low, ir_value real, ir_val
 }
 
 ir_value rj_truncated_mean(const rj_tally_context *c, rj_fields sum, ir_value count) {
-
     ir_builder *b = c->b;
-
     ir_value real = rj_integer_sum_real(c, RJ_TALLY_INT_SUM, sum, 64);
     count = at_least_one(b, count);
     if (!c->numerics->integers[RJ_TALLY_INT_SUM].is_small)

@@ -12,18 +12,15 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
     const rj_prefetch *ahead = &e->schedule->prefetch;
     if (ahead->boxes == 0 || (e->schedule->variant && ahead->near_bytes) || ahead->next_row)
         return (rj_prefetcher){0};
+    if (ahead->near_bytes)
+        return (rj_prefetcher){
+            .cursor = ir_variable(b, ir_offset_by(b, box, ahead->near_bytes), "cursor")};
     ir_value number = ir_add(b, block, ir_index(b, ahead->boxes));
     ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
     const rj_strip strip = rj_locate_strip(e, ir_add(b, unit, number));
     ir_value later = rj_view_in_group(e, rj_locate_block(e, input, later_block),
                                       rj_locate_group(e, &strip, ir_index(b, 0)))
                          .input;
-    if (ahead->near_bytes)
-        return (rj_prefetcher){
-            .cursor = ir_variable(b, ir_offset_by(b, box, ahead->near_bytes), "cursor")};
-    if (ahead->step_bytes == 0)
-        return (rj_prefetcher){
-            .distance = LLVMBuildPtrDiff2(b->builder, ir_int_type(b, 8), later, box, "ahead")};
     return (rj_prefetcher){
         .cursor = ir_variable(b, later, "cursor"),
         .left = ahead->pitch ? ir_variable(b, ir_index(b, ahead->run_steps), "left") : NULL};

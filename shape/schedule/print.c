@@ -130,8 +130,8 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
     else if (schedule->prefetch.near_bytes)
         fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", schedule->prefetch.near_bytes);
     else if (schedule->prefetch.boxes)
-        fprintf(out, "prefetch  %" PRId64 " block%s ahead, %s\n", COUNTED(schedule->prefetch.boxes),
-                schedule->prefetch.step_bytes ? "in the order of memory" : "panel by panel");
+        fprintf(out, "prefetch  %" PRId64 " block%s ahead, in the order of memory\n",
+                COUNTED(schedule->prefetch.boxes));
 }
 
 static void print_copy(const rj_copy_nest *nest, bool is_variant, FILE *out) {

@@ -3,6 +3,7 @@
 #include "jit/ir/flow.h"
 #include "jit/jit.h"
 #include "shape/plan/exact.h"
+#include "shape/schedule/reduce/transpose.h"
 #include "shape/schedule/schedule.h"
 #include "tests/support/draw.h"
 
@@ -19,9 +20,11 @@ typedef enum {
     COMPENSATED_MERGE,
     CHUNKS,
     STREAMS_OF_A_RUN,
+    STREAMS_OF_SLICES,
     PARKED_ACCUMULATORS,
+    JOINED_LANES,
+    TRANSPOSED_STORES,
     NO_PREFETCH,
-    PREFETCH_BY_PANELS,
     PREFETCH_IN_ORDER,
     PREFETCH_BY_RUNS,
     PREFETCH_NEAR,
@@ -45,9 +48,11 @@ static const char *const names[PATH_COUNT] = {
     [COMPENSATED_MERGE] = "compensated merge",
     [CHUNKS] = "chunks",
     [STREAMS_OF_A_RUN] = "streams of one run",
+    [STREAMS_OF_SLICES] = "streams of whole slices",
     [PARKED_ACCUMULATORS] = "parked accumulators",
+    [JOINED_LANES] = "joined lanes",
+    [TRANSPOSED_STORES] = "transposed stores",
     [NO_PREFETCH] = "no prefetch",
-    [PREFETCH_BY_PANELS] = "prefetch by panels",
     [PREFETCH_IN_ORDER] = "prefetch of one run",
     [PREFETCH_BY_RUNS] = "prefetch of many runs",
     [PREFETCH_NEAR] = "prefetch into L1",
@@ -105,11 +110,10 @@ void __wrap_ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
 /* The schedule */
 
 static path prefetch_path(const rj_prefetch *ahead) {
-    return ahead->boxes == 0        ? NO_PREFETCH
-           : ahead->step_bytes == 0 ? PREFETCH_BY_PANELS
-           : ahead->near_bytes      ? PREFETCH_NEAR
-           : ahead->pitch           ? PREFETCH_BY_RUNS
-                                    : PREFETCH_IN_ORDER;
+    return ahead->boxes == 0   ? NO_PREFETCH
+           : ahead->near_bytes ? PREFETCH_NEAR
+           : ahead->pitch      ? PREFETCH_BY_RUNS
+                               : PREFETCH_IN_ORDER;
 }
 
 static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *schedule) {
@@ -126,7 +130,11 @@ static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *
         schedule->compensates && (schedule->numerics.tallies & RJ_REAL_TALLIES);
     taken[CHUNKS] = schedule->chunks > 1;
     taken[STREAMS_OF_A_RUN] = schedule->streams > 1 && !schedule->streams_rows;
+    taken[STREAMS_OF_SLICES] = schedule->panel.streams > 1;
     taken[PARKED_ACCUMULATORS] = schedule->parks;
+    RJ_EACH_TALLY(tally, schedule->numerics.tallies)
+        taken[JOINED_LANES] |= schedule->joins[tally] > 1;
+    taken[TRANSPOSED_STORES] = rj_transposes(schedule);
     taken[prefetch_path(&schedule->prefetch)] = true;
     taken[MIXED_INDEX_ORDER] = schedule->order == RJ_ORDER_MIXED;
 }
@@ -134,6 +142,10 @@ static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *
 void paths_begin(void) {
     memset(taken, 0, sizeof taken);
     is_watching = true;
+}
+
+bool paths_took_second_look(void) {
+    return taken[SECOND_LOOK];
 }
 
 void paths_end(const test_request *request) {
@@ -144,6 +156,7 @@ void paths_end(const test_request *request) {
         rj_jit_target(request->options.cpu, &target) || plan.count == 0)
         return;
     rj_schedule schedule;
+    plan.candidate = request->options.candidate;
     rj_schedule_make(&plan, target->tuning, &schedule);
     take_scheduled_paths(&plan, &schedule.reduce);
     for (int t = 0; t < TARGET_COUNT; t++)

@@ -1,4 +1,4 @@
-/* Counts the code paths that a panel_loop's kernels have really taken, target by target. A path
+/* Counts the code paths that a sweep's kernels have really taken, target by target. A path
  * that every call takes is read off the schedule. One that depends on the data gets a probe in the
  * kernel, so that it counts only if it ran. */
 #ifndef RJ_TESTS_PATHS_H
@@ -8,6 +8,9 @@
 
 /* Kernels that are compiled from here until paths_end have probes. One thread only. */
 void paths_begin(void);
+
+/* Whether any block has been read again since paths_begin. */
+bool paths_took_second_look(void);
 
 /* Counts the paths of the request's kernel, which has run since paths_begin. */
 void paths_end(const test_request *request);

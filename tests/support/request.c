@@ -77,6 +77,8 @@ void request_print(const test_request *request, FILE *out) {
         fputs(" --last-index", out);
     if (request->options.cpu)
         fprintf(out, " --cpu %s", request->options.cpu);
+    if (request->options.candidate)
+        fprintf(out, " --candidate %d", request->options.candidate);
     print_unflagged(request, out);
     if (request->options.flexible)
         fprintf(out, " # with unknown extents %#" PRIx64 " and strides %#" PRIx64,

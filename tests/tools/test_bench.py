@@ -41,6 +41,29 @@ def test_versus_and_cache_hit(bench, flags, versus):
     assert row["cache_hit_ns"] > 0
 
 
+@pytest.mark.parametrize("kind", ["offset", "constant", "zero", "sorted"])
+@pytest.mark.parametrize("dtype", ["f16", "f64", "u8"])
+def test_kinds_of_data_race_noise(bench, kind, dtype):
+    typed = f"var_mean --shape 30x700 --axis 1 --dtype {dtype} --data {kind} --versus noise"
+    (row,) = report(bench, *typed.split())["rows"]
+    assert row["request"].endswith(f"--data {kind}")
+    assert row["over_noise"] == pytest.approx(row["time_us"] / row["versus_time_us"], 1e-5)
+
+
+def test_regret_names_a_candidate_that_can_be_forced(bench, dump):
+    typed = ["max", "--shape", "9x5", "--axis", 1]
+    (row,) = report(bench, *typed, "--regret")["rows"]
+    assert row["over_best"] >= 1
+    assert "form" in report(bench, *typed, "--candidate", int(row["best_candidate"]))["rows"][0]
+
+    def panel(candidate):
+        lines = dump(*typed, "--candidate", candidate).splitlines()
+        return [line for line in lines if line.startswith("panel")]
+
+    assert panel(0) != panel(1)
+    assert "but the last of this request is" in dump.refuses(*typed, "--candidate", 999)
+
+
 def test_summary_sets_arithmetic_apart(bench, tmp_path):
     names = ['a "b" \\ \u00e9\x01', "b", "again", "c", "d"]
     ops = ["sum", "max", "max", "logsumexp", "prod"]

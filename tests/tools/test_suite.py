@@ -114,11 +114,23 @@ def test_a_workload_may_be_named_like_a_column(bench, tmp_path):
     assert bench("--suite", "suite", "--list") == "name\tsum --dtype f32 --shape 4\n"
 
 
+def test_a_column_states_the_kind_of_data(bench, tmp_path):
+    heading = "name,op,dtype,shape,data_kind\n"
+    (tmp_path / "suite").write_text(heading + "a,var,f32,9,Offset\nb,var,f32,9,\n")
+    assert bench("--suite", "suite", "--list").splitlines() == [
+        "a\tvar --dtype f32 --shape 9 --data offset",
+        "b\tvar --dtype f32 --shape 9",
+    ]
+    assert bench("--suite", "suite", "--list", "--data", "zero").count("--data zero") == 2
+    (tmp_path / "suite").write_text(heading + "a,var,f32,9,kelvin\n")
+    assert "'kelvin' is none of noise" in bench.refuses("--suite", "suite")
+
+
 def test_own_suite_and_filter(bench):
-    assert len(bench("--suite", SUITE, "--list").splitlines()) == 36
+    assert len(bench("--suite", SUITE, "--list").splitlines()) == 40
     assert len(bench("--suite", SUITE, "--list", "--filter", "BatchNorm").splitlines()) == 3
     assert len(bench("--suite", SUITE, "--list", "--filter", "dtype u8").splitlines()) == 2
-    assert "none of the 36" in bench.refuses("--suite", SUITE, "--filter", "nothing")
+    assert "none of the 40" in bench.refuses("--suite", SUITE, "--filter", "nothing")
 
 
 def test_sweep_is_seeded(bench):

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 enum {
-
     /* Of finding a group's addresses, and of calling the merge. */
     GROUP_COST = 12,
     MERGE_COST = 24,

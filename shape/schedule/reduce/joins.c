@@ -17,7 +17,7 @@ static int neighbours(const rj_reduce_schedule *s) {
 void rj_choose_joins(rj_reduce_schedule *s) {
     const rj_integer_sum *sums = s->numerics.integers;
     const int bits = 8 * rj_dtypes[s->plan->recipe.dtype].bytes;
-    RJ_EACH_TALLY(tally, s->numerics.tallies) {
+    for (rj_tally tally = 0; tally < RJ_TALLY_END; tally++) { /* a preview's is not in the set */
         int most = 1;
         if (tally == RJ_TALLY_INT_PRODUCT)
             most = (int)rj_max(sums[tally].lane_bits / bits, 1);

@@ -52,13 +52,10 @@ static int64_t near_bytes(const rj_reduce_schedule *s, int64_t step_bytes) {
     return follow && !rj_transposes(s) && bytes <= HALF_OF_L1 ? bytes : 0;
 }
 
-/* A cursor can follow a box that is one run, or evenly spaced runs. In any other box, each step
- * fetches the panel that lies at its own place in the later box. */
+/* A cursor can follow a box that is one run, or evenly spaced runs. Any other gets none. */
 static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     const int bytes = rj_dtypes[s->plan->recipe.dtype].bytes;
     const int64_t box_bytes = s->strip_groups * s->block_steps * rj_panel_bytes(s);
-    const rj_prefetch by_panels = {.boxes = rj_ceil_div(s->tuning->prefetch_bytes, box_bytes)};
-
     int64_t run_bytes = bytes;
     int64_t run_steps = 1;
     int64_t pitch = 0;
@@ -69,7 +66,7 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
         if (extent == 1)
             continue;
         if (pitch || (stride > run_bytes + SMALL_GAP && lanes > 1))
-            return by_panels;
+            return (rj_prefetch){0};
         if (stride > run_bytes + SMALL_GAP) {
             pitch = stride;
             continue;
@@ -80,8 +77,9 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     }
     const int64_t step_bytes = rj_ceil_div(run_bytes, run_steps);
     if (step_bytes > MAX_STEP_BYTES)
-        return by_panels;
-    return (rj_prefetch){by_panels.boxes, step_bytes, pitch ? run_steps : 0, pitch,
+        return (rj_prefetch){0};
+    return (rj_prefetch){rj_ceil_div(s->tuning->prefetch_bytes, box_bytes), step_bytes,
+                         pitch ? run_steps : 0, pitch,
                          .near_bytes = pitch ? 0 : near_bytes(s, step_bytes)};
 }
 
@@ -103,6 +101,15 @@ static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
         .boxes = 1, .step_bytes = rj_panel_bytes(s), .near_bytes = s->tuning->prefetch_bytes / 2};
 }
 
+/* The hardware follows this many long runs at once. */
+static bool reads_few_long_runs(const rj_reduce_schedule *s) {
+    enum { FEW_RUNS = 16 };
+    const rj_loop *across = &s->plan->loops[s->strip_loop];
+    return s->block_steps <= FEW_RUNS * rj_run_steps(s) &&
+           across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes >=
+               RJ_LONG_ROW_BYTES;
+}
+
 void rj_choose_prefetch(rj_reduce_schedule *s) {
     if (s->streams > 1 || s->panel.streams > 1)
         return;
@@ -112,8 +119,12 @@ void rj_choose_prefetch(rj_reduce_schedule *s) {
     }
     if (rj_input_bytes(s->plan) <= s->tuning->cached_bytes || !s->numerics.tallies)
         return;
+    const rj_prefetch cursor = follow_boxes(s);
     /* The hardware alone serves reads in order better, unless arithmetic keeps it waiting. */
-    if (s->is_memory_bound && !rj_walks_columns(s) && !rj_transposes(s) && reads_in_order(s))
-        return;
-    s->prefetch = follow_boxes(s);
+    const bool pays = rj_transposes(s) ? true
+                      : rj_walks_columns(s)
+                          ? !reads_few_long_runs(s)
+                          : cursor.near_bytes && !(s->is_memory_bound && reads_in_order(s));
+    if (pays)
+        s->prefetch = cursor;
 }

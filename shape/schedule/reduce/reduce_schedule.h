@@ -26,7 +26,7 @@ enum {
 /* prefetch.h explains it. */
 typedef struct {
     int64_t boxes;      /* how far ahead; 0: nothing is prefetched */
-    int64_t step_bytes; /* that a cursor fetches in each step; 0: each step fetches a later panel */
+    int64_t step_bytes; /* that a cursor fetches in each step */
     int64_t run_steps;  /* after so many steps the cursor goes on at the next run, */
     int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
     int64_t near_bytes; /* if not 0, the cursor runs only this far ahead, and fetches into L1 */

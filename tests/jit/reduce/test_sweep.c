@@ -1,4 +1,7 @@
 /* Statistics, types, forms and targets against the reference. */
+#include "jit/jit.h"
+#include "shape/plan/exact.h"
+#include "shape/schedule/schedule.h"
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
 #include "tests/support/paths.h"
@@ -190,8 +193,8 @@ static void variances_and_norms_that_are_integers(void **state) {
     sweep("truncated", 60, 1000, truncated_case);
 }
 
-/* Large enough that the first look has no shift, so offset data take the second. */
-static bool unshifted_case(sweep_case *c) {
+/* Blocks that are long enough for a bad shift to cancel too much. */
+static bool shifted_case(sweep_case *c) {
     static const rj_dtype narrow[] = {RJ_F16, RJ_BF16, RJ_F32};
     int64_t digits = c->index;
     const kernel_form form = take_digit(&digits, REDUCING_FORMS);
@@ -203,9 +206,71 @@ static bool unshifted_case(sweep_case *c) {
     return finish_and_try(c, &request, RJ_DTYPE_UNSET, form_names[form]);
 }
 
-static void variances_that_first_try_no_shift(void **state) {
+static void variances_of_long_blocks(void **state) {
     (void)state;
-    sweep("unshifted", 30, 600, unshifted_case);
+    sweep("shifted", 30, 600, shifted_case);
+}
+
+static int candidate_count(const test_request *request) {
+    rj_plan plan;
+    rj_schedule schedule;
+    const rj_target *target;
+    assert_int_equal(rj_plan_make(&request->op, &request->input, 1, NULL, &plan), RJ_OK);
+    assert_int_equal(rj_jit_target(request->options.cpu, &target), RJ_OK);
+    rj_schedule_make(&plan, target->tuning, &schedule);
+    return schedule.reduce.panels_tried;
+}
+
+/* The cost model decides only speed, so every panel that it ranks must be right. */
+static bool candidate_case(sweep_case *c) {
+    const kernel_form form = c->index % REDUCING_FORMS;
+    test_request request = any_type_and_target(c);
+    if (random_one_in(&c->rng, 4))
+        layout_large(&c->rng, &request, form, 40000);
+    else
+        draw_small(c, &request, form);
+    draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 2));
+    draw_attributes(&c->rng, &request);
+    request.options.candidate = (uint16_t)random_below(&c->rng, candidate_count(&request));
+    return sweep_try(c, &request, form_names[form]);
+}
+
+static void panels_that_the_search_passes_over(void **state) {
+    (void)state;
+    sweep("candidates", 150, 3000, candidate_case);
+}
+
+static bool joined_case(sweep_case *c) {
+    static const rj_dtype narrow[] = {RJ_I8, RJ_U8, RJ_I16, RJ_U16, RJ_I32};
+    int64_t digits = c->index;
+    test_request request = any_type_and_target(c);
+    request.input.dtype = narrow[take_digit(&digits, COUNT_OF(narrow))];
+    request.op.stats = digits % 2 ? (rj_stats)RJ_STATS(RJ_PROD) : (rj_stats)RJ_STATS(RJ_VAR, RJ_L2);
+    layout_plain(&request, FORM_ROW, random_between(&c->rng, 1, 5),
+                 random_between(&c->rng, 300, 9000));
+    return finish_and_try(c, &request, maybe_a_result_type(c), NULL);
+}
+
+static void narrow_integers_in_joined_lanes(void **state) {
+    (void)state;
+    sweep("joined", 40, 800, joined_case);
+}
+
+/* Short slices of a view in Fortran order, whose results are in C order. */
+static bool transposed_case(sweep_case *c) {
+    test_request request = any_type_and_target(c);
+    const int64_t count = random_between(&c->rng, 2, 7);
+    const int64_t inner = random_between(&c->rng, 33, 300);
+    request.input.shape = (rj_list)RJ_DIMS(count, inner, random_between(&c->rng, 2, 40));
+    request.input.strides = (rj_list)RJ_DIMS(1, count, count * inner);
+    request.op.axes = (rj_list)RJ_AXES(0);
+    draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 2));
+    return finish_and_try(c, &request, maybe_a_result_type(c), NULL);
+}
+
+static void results_in_another_order(void **state) {
+    (void)state;
+    sweep("transposed", 40, 800, transposed_case);
 }
 
 /* Requests for the paths that random ones seldom take. */
@@ -224,6 +289,9 @@ static const struct {
     {RJ_VAR, RJ_F32, RJ_DIMS(200, 701), {0}, RJ_AXES(1)},
     {RJ_MEAN, RJ_F64, RJ_DIMS(263, 517), {0}, RJ_AXES(0)},
     {RJ_ARGMIN, RJ_F32, RJ_DIMS(263, 517), {0}, RJ_AXES(0)},
+    {RJ_SUM, RJ_F64, RJ_DIMS(1303, 131), {0}, RJ_AXES(1)},
+    {RJ_VAR, RJ_U8, RJ_DIMS(3, 4001), {0}, RJ_AXES(1)},
+    {RJ_MAX, RJ_F32, RJ_DIMS(3, 200, 50), RJ_DIMS(1, 3, 600), RJ_AXES(0)},
     {RJ_ANY, RJ_BOOL, RJ_DIMS(9, 3000), {0}, RJ_AXES(1)},
     {RJ_ARGMAX, RJ_F32, RJ_DIMS(9, 300), RJ_DIMS(-301, 1), RJ_AXES(0, 1)},
 };
@@ -262,7 +330,10 @@ int main(void) {
         cmocka_unit_test(views_beyond_the_cache),
         cmocka_unit_test(products_that_first_try_no_exponent),
         cmocka_unit_test(variances_and_norms_that_are_integers),
-        cmocka_unit_test(variances_that_first_try_no_shift),
+        cmocka_unit_test(variances_of_long_blocks),
+        cmocka_unit_test(panels_that_the_search_passes_over),
+        cmocka_unit_test(narrow_integers_in_joined_lanes),
+        cmocka_unit_test(results_in_another_order),
         cmocka_unit_test(rare_paths),
         cmocka_unit_test(every_path_was_taken_on_every_target),
     };
