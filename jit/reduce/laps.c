@@ -26,18 +26,6 @@ static rj_parked park_strip(const rj_reduce_emitter *e, const rj_block_view *box
     return parked;
 }
 
-/* The hardware follows a stream only while it takes whole rows. */
-static void prefetch_next_lap(const rj_reduce_emitter *e, const rj_block_view *view, int loop,
-                              const ir_value *rows) {
-    ir_builder *b = e->b;
-    ir_value stride = e->nest.loops[loop].in;
-    const rj_prefetcher next = {.distance = ir_mul(b, stride, ir_index(b, e->element_bytes))};
-    ir_branch branch = ir_if_begin(b, "part_rows", ir_greater(b, e->cuts.strips, ir_index(b, 1)));
-    for (int i = 0; i < e->schedule->streams; i++)
-        rj_prefetch_step(e, &next, ir_stride(b, view->input, rows[i], stride, e->element_bytes));
-    ir_if_end(b, branch);
-}
-
 rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *box,
                        const rj_strip *strip, rj_cells *room) {
     rj_reduce_emitter e = *emitter;
@@ -55,7 +43,7 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
     view.parked = ir_offset(b, parked.memory, group.index, parked.group_bytes);
-    prefetch_next_lap(&e, &view, loop, rows);
+    rj_prefetch_lap(&e, view.input, loop, rows);
     rj_emit_lap_steps(&e, &view, room, loop, rows);
     ir_loop_end(b, &group);
     ir_loop_end(b, &lap);

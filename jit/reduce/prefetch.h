@@ -11,5 +11,7 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, ir_value input, ir_v
 rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view *view);
 /* In each step but a tail. */
 void rj_prefetch_step(const rj_reduce_emitter *e, const rj_prefetcher *prefetcher, ir_value panel);
+/* Before a parked group's lap, which takes these rows along the loop. */
+void rj_prefetch_lap(const rj_reduce_emitter *e, ir_value group, int loop, const ir_value *rows);
 
 #endif

@@ -102,6 +102,17 @@ static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
         fputs("stores    are transposed: units follow the output\n", out);
 }
 
+static void print_prefetch(const rj_prefetch *fetch, FILE *out) {
+    if (fetch->kind == RJ_FETCH_NEXT_ROW)
+        fputs("prefetch  the next row\n", out);
+    else if (fetch->kind == RJ_FETCH_LATER_BOX)
+        fprintf(out, "prefetch  %" PRId64 " block%s ahead, in the order of memory\n",
+                COUNTED(fetch->ahead));
+    else if (fetch->kind != RJ_FETCH_NOTHING)
+        fprintf(out, "prefetch  %" PRId64 " bytes ahead%s\n", fetch->ahead,
+                fetch->kind == RJ_FETCH_ALONG_RUNS ? ", in each run" : "");
+}
+
 static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
     const char *separator = "";
     fputs("tallies   ", out);
@@ -125,13 +136,7 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
     if (schedule->stops_steps || (schedule->searches && schedule->blocks > 1))
         fprintf(out, "stops     after the %s that settles it\n",
                 schedule->stops_steps ? "step" : "block");
-    if (schedule->prefetch.next_row)
-        fputs("prefetch  the next row\n", out);
-    else if (schedule->prefetch.near_bytes)
-        fprintf(out, "prefetch  %" PRId64 " bytes ahead\n", schedule->prefetch.near_bytes);
-    else if (schedule->prefetch.boxes)
-        fprintf(out, "prefetch  %" PRId64 " block%s ahead, in the order of memory\n",
-                COUNTED(schedule->prefetch.boxes));
+    print_prefetch(&schedule->prefetch, out);
 }
 
 static void print_copy(const rj_copy_nest *nest, bool is_variant, FILE *out) {

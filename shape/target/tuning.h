@@ -34,6 +34,7 @@ typedef struct rj_tuning {
     int bytes_per_cycle;  /* that the caches beyond L1 deliver to one core */
     int run_streams;      /* in which one long run of memory is read fastest */
     double lone_run_loss; /* the share by which it is slower in one */
+    bool prefetches_runs; /* the hardware's prefetcher falls behind even on a long run */
 
     double shuffle_cost[4]; /* of any pick from two vectors, by log2 of the lane's bytes */
     /* The row for work that widens floats, if narrower vectors do that faster. */

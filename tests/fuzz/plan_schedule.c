@@ -54,7 +54,7 @@ static void check_nest(const rj_plan *plan, const rj_tuning *tuning,
             schedule->blocks * schedule->block_steps >= rj_slice_steps(schedule));
     REQUIRE(schedule->block_steps <= schedule->numerics.max_steps);
     REQUIRE(schedule->chunks <= schedule->blocks && isfinite(schedule->cycles));
-    REQUIRE(schedule->prefetch.boxes >= 0 && schedule->prefetch.step_bytes >= 0);
+    REQUIRE(schedule->prefetch.ahead >= 0 && schedule->prefetch.step_bytes >= 0);
 }
 
 static void check_stores(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_nest *nest) {

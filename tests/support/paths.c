@@ -25,9 +25,11 @@ typedef enum {
     JOINED_LANES,
     TRANSPOSED_STORES,
     NO_PREFETCH,
-    PREFETCH_IN_ORDER,
-    PREFETCH_BY_RUNS,
-    PREFETCH_NEAR,
+    PREFETCH_ALONG_RUNS,
+    PREFETCH_OF_NEXT_ROW,
+    PREFETCH_OF_NEXT_GROUPS,
+    PREFETCH_OF_WHOLE_BOX,
+    PREFETCH_OF_BOX_BY_RUNS,
     MIXED_INDEX_ORDER,
     /* These have probes. */
     TAIL_OF_LAST_BLOCK,
@@ -53,9 +55,11 @@ static const char *const names[PATH_COUNT] = {
     [JOINED_LANES] = "joined lanes",
     [TRANSPOSED_STORES] = "transposed stores",
     [NO_PREFETCH] = "no prefetch",
-    [PREFETCH_IN_ORDER] = "prefetch of one run",
-    [PREFETCH_BY_RUNS] = "prefetch of many runs",
-    [PREFETCH_NEAR] = "prefetch into L1",
+    [PREFETCH_ALONG_RUNS] = "prefetch along runs",
+    [PREFETCH_OF_NEXT_ROW] = "prefetch of next row",
+    [PREFETCH_OF_NEXT_GROUPS] = "prefetch of next groups",
+    [PREFETCH_OF_WHOLE_BOX] = "prefetch of a whole box",
+    [PREFETCH_OF_BOX_BY_RUNS] = "prefetch of a box by runs",
     [MIXED_INDEX_ORDER] = "indices out of order",
     [TAIL_OF_LAST_BLOCK] = "tail of the last block",
     [QUICK_LOOK_FAILED] = "quick look that failed",
@@ -109,11 +113,13 @@ void __wrap_ir_leave_if(ir_builder *b, ir_branch stretch, ir_value condition) {
 
 /* The schedule */
 
-static path prefetch_path(const rj_prefetch *ahead) {
-    return ahead->boxes == 0   ? NO_PREFETCH
-           : ahead->near_bytes ? PREFETCH_NEAR
-           : ahead->pitch      ? PREFETCH_BY_RUNS
-                               : PREFETCH_IN_ORDER;
+static path prefetch_path(const rj_prefetch *fetch) {
+    static const path paths[] = {[RJ_FETCH_NOTHING] = NO_PREFETCH,
+                                 [RJ_FETCH_ALONG_RUNS] = PREFETCH_ALONG_RUNS,
+                                 [RJ_FETCH_NEXT_ROW] = PREFETCH_OF_NEXT_ROW,
+                                 [RJ_FETCH_NEXT_GROUPS] = PREFETCH_OF_NEXT_GROUPS,
+                                 [RJ_FETCH_LATER_BOX] = PREFETCH_OF_WHOLE_BOX};
+    return fetch->pitch ? PREFETCH_OF_BOX_BY_RUNS : paths[fetch->kind];
 }
 
 static void take_scheduled_paths(const rj_plan *plan, const rj_reduce_schedule *schedule) {
@@ -164,6 +170,20 @@ void paths_end(const test_request *request) {
             counts[p][t] += taken[p];
 }
 
+/* Some ways of reading pay only on some CPUs. */
+static bool is_expected(path p, const char *cpu) {
+    const rj_target *target;
+    if (!cpu)
+        return false;
+    if (rj_jit_target(cpu, &target))
+        return true;
+    const rj_tuning *tuning = target->tuning;
+    return p == STREAMS_OF_A_RUN      ? tuning->run_streams > 1
+           : p == STREAMS_OF_SLICES   ? tuning->lone_run_loss > 0
+           : p == PREFETCH_ALONG_RUNS ? tuning->prefetches_runs
+                                      : true;
+}
+
 /* The host's schedules differ from machine to machine, so its column is only shown. */
 bool paths_report(FILE *out) {
     bool all_taken = true;
@@ -174,7 +194,7 @@ bool paths_report(FILE *out) {
         fprintf(out, "\n%-26s", names[p]);
         for (int t = 0; t < TARGET_COUNT; t++) {
             fprintf(out, " %8d", counts[p][t]);
-            all_taken &= counts[p][t] > 0 || !test_targets[t];
+            all_taken &= counts[p][t] > 0 || !is_expected(p, test_targets[t]);
         }
     }
     fputc('\n', out);

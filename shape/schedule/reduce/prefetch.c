@@ -10,7 +10,9 @@ enum {
     /* A gap this small is cheaper to fetch than to skip. */
     SMALL_GAP = 2 * RJ_LINE_BYTES,
     /* Beyond this, a step's prefetches would be more code than the step. */
-    MAX_STEP_BYTES = 32 * RJ_LINE_BYTES
+    MAX_STEP_BYTES = 32 * RJ_LINE_BYTES,
+    /* What is fetched into L1 must not be pushed out before it is read. */
+    HALF_OF_L1 = 16 << 10
 };
 
 /* The elements that a box covers along a loop. */
@@ -40,18 +42,6 @@ static bool reads_in_order(const rj_reduce_schedule *s) {
     return true;
 }
 
-/* Where groups follow one another in memory, the cursor can stay close and fetch into L1, which
- * draws a third more from memory. It must be a whole group ahead if a group reads rows side by
- * side. */
-static int64_t near_bytes(const rj_reduce_schedule *s, int64_t step_bytes) {
-    enum { HALF_OF_L1 = 16 << 10 };
-    const bool has_rows = s->panel.kept > 1 && s->strip_loop != RJ_NO_LOOP;
-    const int64_t bytes =
-        rj_max(has_rows ? s->block_steps * step_bytes : 0, s->tuning->prefetch_bytes);
-    const bool follow = rj_stepping_loop(s, s->strip_loop) == RJ_NO_LOOP;
-    return follow && !rj_transposes(s) && bytes <= HALF_OF_L1 ? bytes : 0;
-}
-
 /* A cursor can follow a box that is one run, or evenly spaced runs. Any other gets none. */
 static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     const int bytes = rj_dtypes[s->plan->recipe.dtype].bytes;
@@ -78,53 +68,98 @@ static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
     const int64_t step_bytes = rj_ceil_div(run_bytes, run_steps);
     if (step_bytes > MAX_STEP_BYTES)
         return (rj_prefetch){0};
-    return (rj_prefetch){rj_ceil_div(s->tuning->prefetch_bytes, box_bytes), step_bytes,
-                         pitch ? run_steps : 0, pitch,
-                         .near_bytes = pitch ? 0 : near_bytes(s, step_bytes)};
+    return (rj_prefetch){RJ_FETCH_LATER_BOX,
+                         .level = 2,
+                         .ahead = rj_ceil_div(s->tuning->prefetch_bytes, box_bytes),
+                         .step_bytes = step_bytes,
+                         .run_steps = pitch ? run_steps : 0,
+                         .pitch = pitch};
+}
+
+/* The cursor must be a whole group ahead if a group reads rows side by side. */
+static rj_prefetch follow_groups(const rj_reduce_schedule *s) {
+    const rj_prefetch box = follow_boxes(s);
+    const bool has_rows = s->panel.kept > 1 && s->strip_loop != RJ_NO_LOOP;
+    const int64_t ahead =
+        rj_max(has_rows ? s->block_steps * box.step_bytes : 0, s->tuning->prefetch_bytes);
+    if (!box.kind || box.pitch || ahead > HALF_OF_L1 ||
+        rj_stepping_loop(s, s->strip_loop) != RJ_NO_LOOP)
+        return (rj_prefetch){0};
+    return (rj_prefetch){RJ_FETCH_NEXT_GROUPS, .level = 1, .ahead = ahead,
+                         .step_bytes = box.step_bytes};
+}
+
+static rj_prefetch follow_runs(const rj_reduce_schedule *s, int64_t runs) {
+    enum { LEAST_AHEAD = 1 << 10 };
+    if (!s->tuning->prefetches_runs || rj_panel_bytes(s) > MAX_STEP_BYTES)
+        return (rj_prefetch){0};
+    return (rj_prefetch){RJ_FETCH_ALONG_RUNS, .level = 1,
+                         .ahead = rj_max(s->tuning->prefetch_bytes / runs, LEAST_AHEAD)};
+}
+
+static rj_prefetch follow_rows(const rj_reduce_schedule *s) {
+    const int along = rj_stepping_loop(s, 0);
+    const int across = along == RJ_NO_LOOP ? RJ_NO_LOOP : rj_stepping_loop(s, along + 1);
+    if (across == RJ_NO_LOOP || rj_panel_bytes(s) > MAX_STEP_BYTES)
+        return (rj_prefetch){0};
+    const int64_t row_bytes = rj_panels_along(s->plan, &s->panel, along) * rj_panel_bytes(s);
+    if (row_bytes > HALF_OF_L1)
+        return follow_runs(s, s->panel.kept);
+    return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1, .row_loop = across};
+}
+
+/* The hardware follows a few long runs at once. */
+static rj_prefetch for_columns(const rj_reduce_schedule *s) {
+    enum { FEW_RUNS = 16 };
+    const rj_loop *across = &s->plan->loops[s->strip_loop];
+    const int64_t runs = rj_ceil_div(s->block_steps, rj_run_steps(s));
+    const bool are_long =
+        across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes >= RJ_LONG_ROW_BYTES;
+    const int few = s->tuning->prefetches_runs && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
+    return are_long && runs <= few ? follow_runs(s, runs) : follow_boxes(s);
+}
+
+/* Arithmetic that keeps the loads waiting makes any hardware prefetcher fall behind. */
+static bool hardware_keeps_up(const rj_reduce_schedule *s) {
+    return s->is_memory_bound && !s->tuning->prefetches_runs;
+}
+
+static rj_prefetch for_exact_plan(const rj_reduce_schedule *s) {
+    if (rj_transposes(s))
+        return follow_boxes(s);
+    if (rj_walks_columns(s))
+        return for_columns(s);
+    if (hardware_keeps_up(s) && reads_in_order(s))
+        return (rj_prefetch){0};
+    rj_prefetch found = follow_groups(s);
+    if (!found.kind)
+        found = follow_rows(s);
+    return found.kind ? found : follow_runs(s, s->panel.kept);
 }
 
 /* Unless its rows are known, a variant cannot tell where its next box lies, but mostly that is
  * further along in memory. So each group starts a cursor a little past its own rows. */
-static rj_prefetch run_ahead(const rj_reduce_schedule *s) {
-    const bool has_rows = s->panel.rows.in;
-    if (s->plan->count > 0 && s->block_loop < s->plan->loop_count && rj_walks_columns(s) &&
+static rj_prefetch for_variant(const rj_reduce_schedule *s) {
+    const rj_loop *loops = s->plan->loops;
+    if (s->block_loop < s->plan->loop_count && rj_walks_columns(s) &&
         s->strip_loop < s->block_loop && rj_narrow_row_bytes(s->plan))
         return follow_boxes(s);
-    const rj_loop *loops = s->plan->loops;
-    if (s->plan->count > 0 && s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) &&
-        loops[0].in == 1 && rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
-        return (rj_prefetch){.boxes = 1, .next_row = true};
-    if (s->plan->count == 0 || s->plan->loops[0].in != 1 || rj_walks_columns(s) ||
-        (has_rows ? s->panel.reduced == 1 : s->is_memory_bound))
+    if (s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) && loops[0].in == 1 &&
+        rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
+        return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1};
+    if (loops[0].in != 1 || rj_walks_columns(s) ||
+        (s->panel.rows.in ? s->panel.reduced == 1 : hardware_keeps_up(s)))
         return (rj_prefetch){0};
-    return (rj_prefetch){
-        .boxes = 1, .step_bytes = rj_panel_bytes(s), .near_bytes = s->tuning->prefetch_bytes / 2};
-}
-
-/* The hardware follows this many long runs at once. */
-static bool reads_few_long_runs(const rj_reduce_schedule *s) {
-    enum { FEW_RUNS = 16 };
-    const rj_loop *across = &s->plan->loops[s->strip_loop];
-    return s->block_steps <= FEW_RUNS * rj_run_steps(s) &&
-           across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes >=
-               RJ_LONG_ROW_BYTES;
+    return (rj_prefetch){RJ_FETCH_NEXT_GROUPS, .level = 1, .ahead = s->tuning->prefetch_bytes / 2,
+                         .step_bytes = rj_panel_bytes(s)};
 }
 
 void rj_choose_prefetch(rj_reduce_schedule *s) {
-    if (s->streams > 1 || s->panel.streams > 1)
+    const bool is_cached = !s->variant && rj_input_bytes(s->plan) <= s->tuning->cached_bytes;
+    if (is_cached || !s->numerics.tallies || s->plan->count == 0)
         return;
-    if (s->variant && s->numerics.tallies) {
-        s->prefetch = run_ahead(s);
-        return;
-    }
-    if (rj_input_bytes(s->plan) <= s->tuning->cached_bytes || !s->numerics.tallies)
-        return;
-    const rj_prefetch cursor = follow_boxes(s);
-    /* The hardware alone serves reads in order better, unless arithmetic keeps it waiting. */
-    const bool pays = rj_transposes(s) ? true
-                      : rj_walks_columns(s)
-                          ? !reads_few_long_runs(s)
-                          : cursor.near_bytes && !(s->is_memory_bound && reads_in_order(s));
-    if (pays)
-        s->prefetch = cursor;
+    const int streams = s->streams * s->panel.streams;
+    s->prefetch = streams > 1  ? follow_runs(s, streams)
+                  : s->variant ? for_variant(s)
+                               : for_exact_plan(s);
 }

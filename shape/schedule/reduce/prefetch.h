@@ -1,8 +1,12 @@
-/* What a kernel prefetches. A box is one block of one strip. Panels seldom read a box in an order
- * that the hardware's prefetcher can follow. So while one box is read, a cursor fetches a later one
- * into L2 in the order of memory, a few lines in each step. For a sum over the rows of a wide
- * array, the groups go down the box column by column, and the cursor goes along the next box row by
- * row. */
+/* What each step prefetches, where the hardware's prefetcher would not keep up:
+ *
+ *   along runs    the panel a little further along each of a few long runs, such as streams
+ *   next row      the same panel of the next row, if a group's rows lie far apart
+ *   next groups   a few lines at a cursor that runs a little ahead, through groups that adjoin
+ *   later box     the same at a cursor that goes through a later box, in the order of memory
+ *
+ * A box is one block of one strip. For a sum over a few dozen rows, the groups go down the box
+ * column by column, and the cursor goes along the next box row by row. */
 #ifndef RJ_SCHEDULE_REDUCE_PREFETCH_H
 #define RJ_SCHEDULE_REDUCE_PREFETCH_H
 

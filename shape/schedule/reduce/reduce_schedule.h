@@ -23,14 +23,23 @@ enum {
     RJ_MAX_STREAMS = 4
 };
 
-/* prefetch.h explains it. */
+/* prefetch.h explains these. */
+typedef enum {
+    RJ_FETCH_NOTHING,
+    RJ_FETCH_ALONG_RUNS,
+    RJ_FETCH_NEXT_ROW,
+    RJ_FETCH_NEXT_GROUPS,
+    RJ_FETCH_LATER_BOX
+} rj_fetch;
+
 typedef struct {
-    int64_t boxes;      /* how far ahead; 0: nothing is prefetched */
+    rj_fetch kind;
+    int level;          /* of the cache that it fills */
+    int64_t ahead;      /* in bytes, or for a later box in boxes */
+    int row_loop;       /* along which the next row lies */
     int64_t step_bytes; /* that a cursor fetches in each step */
     int64_t run_steps;  /* after so many steps the cursor goes on at the next run, */
     int64_t pitch;      /* which starts this many bytes after the last; 0 if the box is one run */
-    int64_t near_bytes; /* if not 0, the cursor runs only this far ahead, and fetches into L1 */
-    bool next_row; /* in a variant, each step fetches the panel one step further along loop 1 */
 } rj_prefetch;
 
 /* The way that the flat index runs as a lane goes through a block. */
