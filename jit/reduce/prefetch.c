@@ -1,4 +1,4 @@
-/* Aims the prefetcher at a later box, and moves it on in each step. */
+/* Emits what the schedule says to prefetch, in each step and each lap. */
 #include "jit/reduce/prefetch.h"
 
 #include "jit/ir/flow.h"
@@ -96,10 +96,7 @@ void rj_prefetch_lap(const rj_reduce_emitter *e, ir_value group, int loop, const
         distance = ir_select(b, takes_part_rows, distance, ir_index(b, fetch->ahead));
     for (int i = 0; i < e->schedule->streams; i++) {
         ir_value panel = ir_stride(b, group, rows[i], e->nest.loops[loop].in, e->element_bytes);
-        prefetch_panel(e, ir_offset(b, panel, distance, 1),
-                       getenv("XL")  ? atoi(getenv("XL"))
-                       : fetch->kind ? fetch->level
-                                     : 2);
+        prefetch_panel(e, ir_offset(b, panel, distance, 1), fetch->kind ? fetch->level : 2);
     }
     if (branch)
         ir_if_end(b, branch);

@@ -83,7 +83,7 @@ static double step_ops(const model *m) {
     const rj_reduce_schedule *s = m->s;
     double registers = work(m, &s->tally_cost.accumulators, s->chains);
     if (s->panel.kept > 1)
-        registers += 0.5 * work(m, &s->tally_cost.shifts, s->chains);
+        registers += work(m, &s->tally_cost.shifts, s->chains);
     const double spilled = fmax(registers + SPARE_REGISTERS - m->s->tuning->registers, 0);
     return load_cost(m, &m->lanes, s->chains) + work(m, &s->tally_cost.step, s->chains) -
            rj_saved_by_joins(s) + 3 * spilled +
