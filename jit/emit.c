@@ -100,6 +100,7 @@ rj_entries rj_emit_flexible(ir_builder *b, const rj_plan *plan, const rj_tuning 
     ir_value measure = emit_measure(b, plan, tuning, name, room);
     ir_value function = ir_function_begin(b, name, "", "*inputs *outputs *shape *strides");
     ir_value call = ir_stack_buffer(b, sizeof(rj_call), "call");
+    RJ_CALL_SET(b, call, most_streams, ir_index(b, RJ_MAX_STREAMS));
     ir_call(
         b, measure,
         (ir_value[]){LLVMGetParam(function, 2), LLVMGetParam(function, 3), ir_index(b, 1), call});

@@ -45,18 +45,32 @@ ir_value ir_from_f16(ir_builder *b, ir_value element) {
     return ir_as_float(b, ir_or(b, ir_as_bits(b, ir_min(b, subnormal, normal)), sign));
 }
 
-ir_value ir_from_bf16(ir_builder *b, ir_value element) {
-    /* A fast word permute puts zeros under 16 elements, where widening and shifting take two. */
-    const int width = ir_width(element);
-    if (b->tuning->has_masks && b->tuning->shuffle_cost[1] <= 2 && width == 32) {
-        ir_value sources[] = {element, ir_opaque(b, ir_like(element, 0))};
-        int picks[RJ_MAX_WIDTH];
-        for (int i = 0; i < 2 * width; i++)
-            picks[i] = i % 2 ? i / 2 : width;
-        return LLVMBuildBitCast(b->builder, ir_pick(b, sources, picks, 2 * width),
-                                ir_type_like(element, ir_float_type(b, 32)), "");
+/* A word permute under a mask puts zeros below 16 elements, where widening and shifting take two
+ * instructions. */
+static ir_value permute_to_upper_halves(ir_builder *b, ir_value elements, int first) {
+    enum { WORDS = 32 };
+    int picks[WORDS];
+    int64_t is_upper[WORDS];
+    for (int i = 0; i < WORDS; i++) {
+        picks[i] = first + i / 2;
+        is_upper[i] = i % 2;
     }
-    return ir_as_float(b, in_upper_half(b, element));
+    ir_value zero = ir_like(elements, 0);
+    ir_value mask = ir_greater(b, ir_opaque(b, ir_constant_lanes(b, 16, is_upper, WORDS)), zero);
+    ir_value words = ir_select(b, mask, ir_pick(b, &elements, picks, WORDS), zero);
+    return LLVMBuildBitCast(b->builder, words, LLVMVectorType(ir_float_type(b, 32), WORDS / 2), "");
+}
+
+ir_value ir_from_bf16(ir_builder *b, ir_value element) {
+    enum { WORDS = 32 };
+    if (!b->tuning->has_masks || b->tuning->shuffle_cost[1] > 2 || ir_width(element) != WORDS)
+        return ir_as_float(b, in_upper_half(b, element));
+    const ir_value halves[] = {permute_to_upper_halves(b, element, 0),
+                               permute_to_upper_halves(b, element, WORDS / 2)};
+    int picks[WORDS];
+    for (int i = 0; i < WORDS; i++)
+        picks[i] = i;
+    return ir_pick(b, halves, picks, WORDS);
 }
 
 /* Adding a power of two whose ulp is that of the f16 does the rounding, and leaves the significand

@@ -10,13 +10,20 @@ ir_value rj_row_of(const rj_reduce_emitter *e, int row) {
     return ir_min(b, ir_index(b, row), ir_sub(b, e->nest.loops[rows->loop].extent, ir_index(b, 1)));
 }
 
+static ir_value streams_of(ir_builder *b, const rj_reduce_schedule *s, ir_value call) {
+    ir_value streams = ir_index(b, s->streams);
+    if (!call || s->streams == 1 || s->streams_rows)
+        return streams;
+    return ir_min(b, streams, RJ_CALL_GET(b, call, most_streams));
+}
+
 void rj_open_nest(rj_reduce_emitter *e, ir_value call) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
     rj_load_plan(b, e->plan, call, &e->nest);
-    e->cuts =
-        (rj_cut_values){ir_index(b, s->slabs), ir_index(b, s->blocks), ir_index(b, s->strip_groups),
-                        ir_index(b, s->strips), ir_index(b, s->chunks)};
+    e->cuts = (rj_cut_values){streams_of(b, s, call), ir_index(b, s->slabs),
+                              ir_index(b, s->blocks), ir_index(b, s->strip_groups),
+                              ir_index(b, s->strips), ir_index(b, s->chunks)};
     if (call && s->blocks > 1) {
         e->cuts.slabs = RJ_CALL_GET(b, call, slabs);
         e->cuts.blocks = RJ_CALL_GET(b, call, blocks);
@@ -51,7 +58,7 @@ static ir_value cut_slices(ir_builder *b, const rj_reduce_schedule *s, const rj_
         return ir_index(b, 1);
     ir_value steps = ir_div(b, nest->loops[loop].extent, ir_index(b, s->panel.lanes[loop]));
     if (s->streams_span_loop) /* the steps that make no whole lap go with the last slab */
-        steps = ir_sub(b, steps, ir_rem(b, steps, ir_index(b, s->streams)));
+        steps = ir_sub(b, steps, ir_rem(b, steps, streams_of(b, s, call)));
     ir_value slabs = ir_ceil_div(b, steps, ir_index(b, s->slab_steps));
     ir_value blocks = ir_mul(b, slabs, extents_outside(b, s->plan, nest, loop));
     RJ_CALL_SET(b, call, slabs, slabs);

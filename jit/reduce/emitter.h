@@ -7,6 +7,7 @@
 
 /* The cuts of rj_reduce_schedule, as i64s. */
 typedef struct {
+    ir_value streams;
     ir_value slabs;
     ir_value blocks;
     ir_value strip_groups;

@@ -86,8 +86,8 @@ static ir_value locate_slab(const rj_reduce_emitter *e, ir_value slab, rj_block_
     view->is_last_slab = ir_equal(b, slab, last_slab);
     view->slab_steps = ir_select(b, view->is_last_slab, ir_div(b, rest, lanes), steps);
     view->count = ir_select(b, view->is_last_slab, rest_count, ir_mul(b, length, inner));
-    const int streams = e->schedule->streams_span_loop ? e->schedule->streams : 1;
-    return ir_mul(b, slab, ir_div(b, length, ir_index(b, streams)));
+    return ir_mul(b, slab,
+                  e->schedule->streams_span_loop ? ir_div(b, length, e->cuts.streams) : length);
 }
 
 rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_value block) {

@@ -35,8 +35,9 @@ rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view 
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
     const rj_prefetch *fetch = &s->prefetch;
-    if (fetch->kind == RJ_FETCH_ALONG_RUNS)
-        return (rj_prefetcher){.distance = ir_index(b, fetch->ahead)};
+    if (fetch->kind == RJ_FETCH_ALONG_RUNS) /* a call with fewer streams fetches further in each */
+        return (rj_prefetcher){
+            .distance = ir_div(b, ir_index(b, fetch->ahead * s->streams), e->cuts.streams)};
     if (fetch->kind == RJ_FETCH_NEXT_ROW)
         return (rj_prefetcher){.distance = bytes_to_next_row(e, fetch->row_loop)};
     if (fetch->kind != RJ_FETCH_NEXT_GROUPS || !s->variant)

@@ -128,9 +128,8 @@ ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *v
 
 rj_laps rj_laps_of(const rj_reduce_emitter *e, const rj_block_view *view, int loop) {
     ir_builder *b = e->b;
-    ir_value streams = ir_index(b, e->schedule->streams);
-    ir_value count = ir_div(b, rj_block_steps_along(e, view, loop), streams);
-    ir_value lap = ir_index(b, e->schedule->streams * e->schedule->panel.lanes[loop]);
+    ir_value count = ir_div(b, rj_block_steps_along(e, view, loop), e->cuts.streams);
+    ir_value lap = ir_mul(b, e->cuts.streams, ir_index(b, e->schedule->panel.lanes[loop]));
     return (rj_laps){
         count, e->schedule->streams_span_loop ? ir_div(b, e->nest.loops[loop].extent, lap) : count};
 }
@@ -141,8 +140,8 @@ static ir_value emit_laps(look *l, int loop, offsets at) {
     const rj_reduce_emitter *e = l->emitter;
     ir_builder *b = e->b;
     const rj_laps laps = rj_laps_of(e, l->view, loop);
-    ir_value streams = ir_index(b, e->schedule->streams);
-    ir_value last_stream = ir_index(b, e->schedule->streams - 1);
+    ir_value streams = e->cuts.streams;
+    ir_value last_stream = ir_sub(b, streams, ir_index(b, 1));
     ir_value lanes = ir_index(b, e->schedule->panel.lanes[loop]);
     ir_value zero = ir_index(b, 0);
     ir_value end =

@@ -52,9 +52,9 @@ static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_val
     ir_builder *b = c->b;
     const bool shares = c->schedule->shares_nan_mask;
     const rj_fields x = split(c, shares ? rj_without_nan(c, elements) : elements);
-    ir_value d = adjustment.at[SCALE] ? ir_mul_add(b, x.at[SHIFT], adjustment.at[SCALE],
-                                                   ir_neg(b, adjustment.at[SHIFT]))
-                                      : ir_sub(b, x.at[SHIFT], adjustment.at[SHIFT]);
+    ir_value scale = c->is_quick_look ? NULL : adjustment.at[SCALE];
+    ir_value d = scale ? ir_mul_add(b, x.at[SHIFT], scale, ir_neg(b, adjustment.at[SHIFT]))
+                       : ir_sub(b, x.at[SHIFT], adjustment.at[SHIFT]);
     if (adjustment.at[OFFSET])
         d = ir_add(b, d, ir_sub(b, x.at[OFFSET], adjustment.at[OFFSET]));
     if (!c->numerics->skips)

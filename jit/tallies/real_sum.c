@@ -30,7 +30,7 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     if (c->tally == RJ_TALLY_ABS_SUM)
         x = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(c, x);
     x = rj_reals(c, x, c->numerics->precision->real_bits);
-    ir_value scale = adjustment.at[SCALE];
+    ir_value scale = c->is_quick_look ? NULL : adjustment.at[SCALE];
     if (c->tally == RJ_TALLY_SQUARE_SUM)
         sums.at[HIGH] = rj_add_square(c, sums.at[HIGH], rj_rescale(b, x, scale, 1));
     else

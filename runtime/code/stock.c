@@ -3,7 +3,6 @@
 
 #include "jit/llvm/host.h"
 #include "shape/base/dtype.h"
-#include "shape/schedule/schedule.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -31,10 +30,13 @@ const rj_target *rj_stock_target(void) {
     return targets[1] ? targets[1] : targets[0];
 }
 
+/* A core that splits wide vectors in two gains nothing from them on floats, and loses by the
+ * prefetches that the widest shelves have for faster cores. */
 const rj_target *rj_stock_target_for(const rj_plan *plan) {
     const rj_target *widest = rj_stock_target();
-    const rj_tuning *tuning = rj_tuning_for_plan(plan, rj_host_get()->target.tuning);
-    return widest && widest->tuning->vector_bytes > tuning->vector_bytes ? targets[0] : widest;
+    const bool prefers_narrower =
+        rj_host_get()->target.tuning->for_widening && rj_dtypes[plan->recipe.dtype].is_float;
+    return prefers_narrower ? targets[0] : widest;
 }
 
 static int compare_hashes(const void *hash, const void *kernel) {

@@ -4,6 +4,7 @@
 #include "runtime/run/share.h"
 #include "shape/base/dtype.h"
 #include "shape/base/sized.h"
+#include "shape/target/tuning.h"
 
 #include <inttypes.h>
 
@@ -73,11 +74,13 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
     const rj_recipe *recipe = rj_kernel_recipe(kernel);
     RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
     RJ_TRY(check_threads(options));
-    rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at};
+    rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at,
+                            RJ_MAX_STREAMS};
     const void *moved;
     if (binding && kernel->code.measure) {
         operands.shape = binding->shape;
         operands.strides = binding->strides;
+        operands.most_streams = binding->most_streams;
         if (binding->in_start) {
             moved = (const char *)inputs[0] + binding->in_start * rj_dtypes[recipe->dtype].bytes;
             operands.inputs = &moved;

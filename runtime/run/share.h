@@ -5,12 +5,13 @@
 
 #include "jit/jit.h"
 
-/* The arguments of a kernel's function. The last two are for a flexible kernel. */
+/* The arguments of a kernel's function. The last three are for a flexible kernel. */
 typedef struct {
     const void *const *inputs;
     void *const *outputs;
     const int64_t *shape;
     const int64_t *strides;
+    int most_streams; /* as in rj_call */
 } rj_operands;
 
 /* With which rj_run_shared allocates nothing. */

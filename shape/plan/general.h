@@ -17,6 +17,7 @@ typedef struct {
     int64_t shape[RJ_MAX_FLEXIBLE_RANK]; /* an extent for each loop */
     int64_t strides[RJ_MAX_FLEXIBLE_RANK];
     int64_t in_start; /* elements to add to the input's address */
+    int most_streams; /* as in rj_call. It follows from the CPU, so the policy sets it */
 } rj_binding;
 
 /* Gives false if the plan has too many loops. */

@@ -11,14 +11,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Whether turning f32 into f64 is a large part of the work. */
+/* Whether widening floats is a large part of the work: of f32, or of f16 along rows. */
 static bool mostly_widens(const rj_plan *plan) {
     enum { FEW_ELEMENTS = 8 };
     const bool is_long =
         plan->count > FEW_ELEMENTS || (plan->is_flexible && rj_first_unknown_loop(plan, true) >= 0);
+    const bool widens = plan->recipe.dtype == RJ_F32 ||
+                        (plan->recipe.dtype == RJ_F16 && rj_is_reduced(&plan->loops[0]));
     rj_numerics numerics;
     rj_numerics_make(plan, &numerics);
-    return plan->recipe.dtype == RJ_F32 && is_long && plan->loops[0].in == 1 &&
+    return widens && is_long && plan->loops[0].in == 1 &&
            (numerics.tallies &
             ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT | 1U << RJ_TALLY_COUNT)) == 0;
 }

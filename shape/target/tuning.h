@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { RJ_LINE_BYTES = 64, RJ_MAX_VECTOR_BYTES = 64 };
+enum { RJ_LINE_BYTES = 64, RJ_MAX_VECTOR_BYTES = 64, RJ_MAX_STREAMS = 4 };
 
 /* So that the states of two threads never share a cache line. */
 enum { RJ_STATE_ALIGNMENT = RJ_LINE_BYTES };

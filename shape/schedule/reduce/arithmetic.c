@@ -9,22 +9,30 @@
 
 /* Steps */
 
-/* On some CPUs, converting an element to a wider float takes the ports that add. A multiply-add by
- * 1 gives the same sum on the ports that multiply. If those have squares to take, and no shift
- * is subtracted, only every other chain does. */
-static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
-    const uint32_t odd_chains = 0xaaaaaaaa;
-    if (!s->tuning->adds_by_fma || s->plan->recipe.dtype == RJ_F64 || s->unrolls)
-        return 0;
-    return rj_keeps(&s->numerics, RJ_TALLY_SQUARE_SUM) ? odd_chains : UINT32_MAX;
-}
-
 /* The plain sum gives the sum of distances if it is all but exact, as a sum of narrow floats is in
  * f64. */
 static bool borrows_sum(const rj_reduce_schedule *s) {
     const rj_precision *precision = s->numerics.precision;
     return rj_keeps(&s->numerics, RJ_TALLY_SUM) && precision->real_bits == 64 &&
            precision->spares_digits && s->plan->recipe.dtype != RJ_F64;
+}
+
+/* On some CPUs, converting an element to a wider float takes the ports that add. A multiply-add by
+ * 1 gives the same sum on the ports that multiply, so enough chains use it to load both evenly. */
+static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
+    static const uint32_t by_quarters[] = {0, 0x88888888, 0xaaaaaaaa, 0xeeeeeeee, UINT32_MAX};
+    const rj_numerics *numerics = &s->numerics;
+    const bool is_scaled = numerics->scales && !s->has_quick_look;
+    if (!s->tuning->adds_by_fma || s->plan->recipe.dtype == RJ_F64 || is_scaled || s->unrolls)
+        return 0;
+    const int moments = rj_keeps(numerics, RJ_TALLY_MOMENTS);
+    /* The subtraction of a shift, and the conversion, which for bf16 only moves bits. */
+    const int adds =
+        moments + (s->plan->recipe.dtype != RJ_BF16 || numerics->precision->real_bits == 64);
+    const int multiplies = moments + rj_keeps(numerics, RJ_TALLY_SQUARE_SUM);
+    const int either = rj_keeps(numerics, RJ_TALLY_SUM) + rj_keeps(numerics, RJ_TALLY_ABS_SUM) +
+                       (moments && !borrows_sum(s));
+    return either ? by_quarters[rj_clamp(2 * (adds + either - multiplies) / either, 0, 4)] : 0;
 }
 
 static int exp_digits(const rj_reduce_schedule *s) {

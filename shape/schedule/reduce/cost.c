@@ -58,11 +58,11 @@ static double load_cost(const model *m, const rj_lanes *lanes, rj_packing packin
 
 /* What a step loses by reading several runs of memory at once, or only a short one. */
 static double run_cost(const model *m, double step_time) {
+    const int gap = (rj_walks_columns(m->s) ? 1 : 2) * RJ_LINE_BYTES;
     int runs = 1;
     for (int i = 1; i < m->lanes.count; i++)
-        runs +=
-            m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
-            llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > 2 * RJ_LINE_BYTES;
+        runs += m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
+                llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > gap;
     if (m->s->parks) /* a load and a store of each accumulator, in each lap */
         return 2 * work(m, &m->s->tally_cost.accumulators, m->s->chains) / m->s->streams;
     if (rj_walks_columns(m->s))
@@ -81,9 +81,10 @@ static double run_cost(const model *m, double step_time) {
 /* A register too many is stored and loaded again in each step. */
 static double step_ops(const model *m) {
     const rj_reduce_schedule *s = m->s;
-    double registers = work(m, &s->tally_cost.accumulators, s->chains);
-    if (s->panel.kept > 1)
-        registers += work(m, &s->tally_cost.shifts, s->chains);
+    const double registers =
+        work(m, &s->tally_cost.accumulators, s->chains) +
+        (s->panel.kept > 1 ? work(m, &s->tally_cost.shifts, s->chains)
+                           : rj_work_at(&s->tally_cost.shifts, 1, s->tuning->vector_bytes));
     const double spilled = fmax(registers + SPARE_REGISTERS - m->s->tuning->registers, 0);
     return load_cost(m, &m->lanes, s->chains) + work(m, &s->tally_cost.step, s->chains) -
            rj_saved_by_joins(s) + 3 * spilled +

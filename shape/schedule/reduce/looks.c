@@ -33,6 +33,14 @@ static void choose_samples(rj_reduce_schedule *s) {
         }
 }
 
+/* A product is far cheaper with no exponent. So is a variance of bf16 with no scales, which crowd
+ * the registers and the ports that multiply. */
+static bool gains_by_quick_look(const rj_numerics *numerics) {
+    return numerics->product_has_exponent ||
+           (numerics->scales && numerics->precision->real_bits == 32 &&
+            rj_keeps(numerics, RJ_TALLY_MOMENTS));
+}
+
 void rj_choose_looks(rj_reduce_schedule *s) {
     enum { CYCLES_WORTH_MORE_CODE = 1500 };
     const rj_numerics *numerics = &s->numerics;
@@ -44,7 +52,7 @@ void rj_choose_looks(rj_reduce_schedule *s) {
         s->max_cancellation = s->model->max_cancellation;
         return;
     }
-    s->has_quick_look = numerics->product_has_exponent && s->plan->count > 0 &&
+    s->has_quick_look = gains_by_quick_look(numerics) && s->plan->count > 0 &&
                         (s->variant || s->cycles > CYCLES_WORTH_MORE_CODE);
     s->max_cancellation = max_cancellation(s);
 

@@ -17,11 +17,8 @@
 #include "shape/schedule/reduce/panel.h"
 #include "shape/schedule/reduce/tally_cost.h"
 
-enum {
-    /* The stack that a strip may take: for two sets of states, and for parked accumulators. */
-    RJ_STRIP_BYTES = 48 << 10,
-    RJ_MAX_STREAMS = 4
-};
+/* The stack that a strip may take: for two sets of states, and for parked accumulators. */
+enum { RJ_STRIP_BYTES = 48 << 10 };
 
 /* prefetch.h explains these. */
 typedef enum {
@@ -116,7 +113,7 @@ typedef struct rj_reduce_schedule {
     int looks;               /* at most, for one block */
     int samples;             /* of each output, to find a shift that is no NaN, */
     int sampled_loop;        /* along this loop */
-    bool has_quick_look;     /* the first has code of its own, in which a product has no exponent */
+    bool has_quick_look;     /* the first has code of its own, with no exponent and no scale */
     bool recentres;          /* a block may be read again from its mean, */
     double max_cancellation; /* if its squares exceed its M2 by this factor */
 

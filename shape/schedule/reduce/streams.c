@@ -69,8 +69,8 @@ void rj_choose_streams(rj_reduce_schedule *s) {
     const int loop = rj_stepping_loop(s, 0);
     const bool steps = s->plan->count > 0 && loop != RJ_NO_LOOP;
     s->streams_rows = s->model ? s->model->streams_rows : steps && streams_rows(s, loop);
-    s->streams = s->model                        ? s->model->streams
-                 : s->streams_rows               ? RJ_MAX_STREAMS
+    s->streams = s->streams_rows ? RJ_MAX_STREAMS
+                 : s->model      ? (int)rj_min(s->model->streams, s->tuning->run_streams)
                  : steps && streams_run(s, loop) ? s->tuning->run_streams
                                                  : 1;
     s->streams_span_loop =
