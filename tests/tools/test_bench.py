@@ -50,6 +50,11 @@ def test_kinds_of_data_race_noise(bench, kind, dtype):
     assert row["over_noise"] == pytest.approx(row["time_us"] / row["versus_time_us"], 1e-5)
 
 
+def test_the_reference_has_no_variance_in_long_constant_data(bench):
+    (row,) = report(bench, "var", "--shape", 33002, "--dtype", "f64", "--data", "constant")["rows"]
+    assert "error" not in row
+
+
 def test_regret_names_a_candidate_that_can_be_forced(bench, dump):
     typed = ["max", "--shape", "9x5", "--axis", 1]
     (row,) = report(bench, *typed, "--regret")["rows"]

@@ -36,6 +36,7 @@ typedef struct {
     extreme most;
     /* From a second pass */
     long double mean;
+    long double deviations; /* from the rounded mean, so their sum is not quite 0 */
     long double squared_deviations;
     long double exp_sum;
 } totals;
@@ -95,12 +96,14 @@ static void first_pass(totals *found, const block *next) {
 
 static void second_pass(totals *found, const block *next) {
     const double mean = (double)found->mean;
-    double squared_deviations = 0, exp_sum = 0;
+    double deviations = 0, squared_deviations = 0, exp_sum = 0;
     for (int i = 0; i < next->count; i++) {
+        deviations += next->values[i] - mean;
         squared_deviations += (next->values[i] - mean) * (next->values[i] - mean);
         if (found->wants_exp)
             exp_sum += exp(next->values[i] - found->most.value);
     }
+    found->deviations += deviations;
     found->squared_deviations += squared_deviations;
     found->exp_sum += exp_sum;
 }
@@ -122,7 +125,8 @@ static expectation total(long double value, long double scale, bool of_integers)
 static long double variance(const totals *found) {
     const long double divisor = found->count - found->op->correction.value;
     if (divisor > 0)
-        return found->squared_deviations / divisor;
+        return (found->squared_deviations - found->deviations / found->count * found->deviations) /
+               divisor;
     return found->op->dialect == RJ_ND4J ? 0 : NAN;
 }
 

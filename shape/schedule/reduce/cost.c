@@ -56,6 +56,14 @@ static double load_cost(const model *m, const rj_lanes *lanes, rj_packing packin
     return cost * packing.vectors / sampled;
 }
 
+/* Each lap loads and stores each accumulator. For argmax, comparing positions doubles the step. */
+static double parking_ops(const model *m) {
+    const rj_reduce_schedule *s = m->s;
+    const double ties =
+        s->numerics.tallies & RJ_ARG_TALLIES ? work(m, &s->tally_cost.step, s->chains) : 0;
+    return 2 * work(m, &s->tally_cost.accumulators, s->chains) / s->streams + ties;
+}
+
 /* What a step loses by reading several runs of memory at once, or only a short one. */
 static double run_cost(const model *m, double step_time) {
     const int gap = (rj_walks_columns(m->s) ? 1 : 2) * RJ_LINE_BYTES;
@@ -63,12 +71,17 @@ static double run_cost(const model *m, double step_time) {
     for (int i = 1; i < m->lanes.count; i++)
         runs += m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
                 llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > gap;
-    if (m->s->parks) /* a load and a store of each accumulator, in each lap */
-        return 2 * work(m, &m->s->tally_cost.accumulators, m->s->chains) / m->s->streams;
-    if (rj_walks_columns(m->s))
-        return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s);
+    if (m->s->parks)
+        return parking_ops(m);
     const double memory = (double)m->lanes.count * m->element_bytes /
                           m->s->tuning->bytes_per_cycle * m->s->tuning->ops_per_cycle;
+    if (rj_walks_columns(m->s)) {
+        /* Steps that take several rows each draw about half as much from beyond L2. */
+        const bool skips_rows =
+            runs > 1 && rj_run_steps(m->s) == 1 && !m->s->variant && rj_outgrows_l2(m->s);
+        return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s) +
+               (skips_rows ? memory / 2 : 0);
+    }
     const int streams = m->s->streams * m->s->panel.streams;
     const bool is_cached = rj_input_bytes(m->s->plan) <= m->s->tuning->cached_bytes;
     const double loss = (runs > m->s->panel.streams ? side_by_side_loss : 0) +

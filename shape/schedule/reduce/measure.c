@@ -63,6 +63,10 @@ double rj_input_bytes(const rj_plan *plan) {
     return elements * rj_dtypes[plan->recipe.dtype].bytes;
 }
 
+bool rj_outgrows_l2(const rj_reduce_schedule *s) {
+    return rj_input_bytes(s->plan) > 4.0 * s->tuning->cached_bytes;
+}
+
 int64_t rj_panel_bytes(const rj_reduce_schedule *s) {
     return (int64_t)s->chains.lanes * rj_dtypes[s->plan->recipe.dtype].bytes;
 }

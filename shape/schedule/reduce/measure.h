@@ -29,6 +29,8 @@ double rj_elements_read(const rj_plan *plan);
 
 /* What the kernel reads, with each repeated element counted once; and what one step reads. */
 double rj_input_bytes(const rj_plan *plan);
+/* Whether next to none of the input is left in L2 from the call before. */
+bool rj_outgrows_l2(const rj_reduce_schedule *s);
 int64_t rj_panel_bytes(const rj_reduce_schedule *s);
 
 #endif

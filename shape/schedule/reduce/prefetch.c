@@ -108,15 +108,19 @@ static rj_prefetch follow_rows(const rj_reduce_schedule *s) {
     return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1, .row_loop = across};
 }
 
-/* The hardware follows a few long runs at once. */
-static rj_prefetch for_columns(const rj_reduce_schedule *s) {
+static int64_t column_runs(const rj_reduce_schedule *s) {
+    return rj_ceil_div(s->block_steps, rj_run_steps(s));
+}
+
+/* The hardware follows a few long runs at once. Beyond L2, each step must go on to the next of
+ * them. */
+static bool walks_few_long_runs(const rj_reduce_schedule *s) {
     enum { FEW_RUNS = 16 };
     const rj_loop *across = &s->plan->loops[s->strip_loop];
-    const int64_t runs = rj_ceil_div(s->block_steps, rj_run_steps(s));
-    const bool are_long =
-        across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes >= RJ_LONG_ROW_BYTES;
+    const int64_t bytes = across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes;
     const int few = s->tuning->prefetches_runs && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
-    return are_long && runs <= few ? follow_runs(s, runs) : follow_boxes(s);
+    return bytes >= RJ_LONG_ROW_BYTES && column_runs(s) <= few &&
+           (rj_run_steps(s) == 1 || s->tuning->prefetches_runs || !rj_outgrows_l2(s));
 }
 
 /* Arithmetic that keeps the loads waiting makes any hardware prefetcher fall behind. */
@@ -128,7 +132,7 @@ static rj_prefetch for_exact_plan(const rj_reduce_schedule *s) {
     if (rj_transposes(s))
         return follow_boxes(s);
     if (rj_walks_columns(s))
-        return for_columns(s);
+        return walks_few_long_runs(s) ? follow_runs(s, column_runs(s)) : follow_boxes(s);
     if (hardware_keeps_up(s) && reads_in_order(s))
         return (rj_prefetch){0};
     rj_prefetch found = follow_groups(s);
@@ -154,12 +158,21 @@ static rj_prefetch for_variant(const rj_reduce_schedule *s) {
                          .step_bytes = rj_panel_bytes(s)};
 }
 
+static bool reads_beyond_cache(const rj_reduce_schedule *s) {
+    return s->numerics.tallies && s->plan->count > 0 &&
+           (s->variant || rj_input_bytes(s->plan) > s->tuning->cached_bytes);
+}
+
 void rj_choose_prefetch(rj_reduce_schedule *s) {
-    const bool is_cached = !s->variant && rj_input_bytes(s->plan) <= s->tuning->cached_bytes;
-    if (is_cached || !s->numerics.tallies || s->plan->count == 0)
-        return;
     const int streams = s->streams * s->panel.streams;
-    s->prefetch = streams > 1  ? follow_runs(s, streams)
-                  : s->variant ? for_variant(s)
-                               : for_exact_plan(s);
+    s->prefetch = !reads_beyond_cache(s) ? (rj_prefetch){0}
+                  : streams > 1          ? follow_runs(s, streams)
+                  : s->variant           ? for_variant(s)
+                                         : for_exact_plan(s);
+}
+
+bool rj_waits_for_memory(const rj_reduce_schedule *s) {
+    if (s->variant || !rj_outgrows_l2(s) || s->prefetch.kind || s->streams * s->panel.streams > 1)
+        return false;
+    return rj_walks_columns(s) ? !walks_few_long_runs(s) : !reads_in_order(s);
 }

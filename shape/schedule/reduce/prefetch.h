@@ -14,4 +14,8 @@
 
 void rj_choose_prefetch(rj_reduce_schedule *s);
 
+/* After that: whether the kernel jumps about in a way that no prefetcher follows, its own included.
+ */
+bool rj_waits_for_memory(const rj_reduce_schedule *s);
+
 #endif

@@ -7,6 +7,8 @@
 #include "shape/schedule/reduce/cost.h"
 #include "shape/schedule/reduce/joins.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/prefetch.h"
+#include "shape/schedule/reduce/share.h"
 #include "shape/schedule/reduce/streams.h"
 
 #include <math.h>
@@ -105,10 +107,10 @@ static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
 }
 
 /* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than
- * it seems. */
+ * it seems. A walk that nothing prefetches takes two to three times as long as one in order. */
 static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
-    const double waiting = 0.5 * rj_elements_read(s->plan) * element_bytes(s) /
-                           s->tuning->bytes_per_cycle * s->tuning->ops_per_cycle;
+    const double waiting = (rj_waits_for_memory(s) ? 2.5 : 0.5) * rj_elements_read(s->plan) *
+                           element_bytes(s) / s->tuning->bytes_per_cycle * s->tuning->ops_per_cycle;
     return (cost.time + waiting) * exp(cost.code / code_worth);
 }
 
@@ -140,6 +142,9 @@ typedef struct {
 static void try_panel(search *it, const rj_panel *panel) {
     take_panel(it->s, panel);
     const rj_cost cost = rj_cost_of(it->s);
+    estimate_cycles(it->s, cost);
+    rj_share_among_threads(it->s);
+    rj_choose_prefetch(it->s);
     const candidate next = {*panel, cost, score_of(it->s, cost), it->s->panels_tried++};
     if (ranks_before(it->ahead, &next) && ranks_before(&next, &it->best))
         it->best = next;

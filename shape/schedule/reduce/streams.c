@@ -38,8 +38,11 @@ static bool streams_rows(const rj_reduce_schedule *s, int rows) {
         return false;
     if (s->variant)
         return rj_least_extent(s, rows) >= FEWEST_ROWS;
-    return s->strip_loop < rows && plan->loops[rows].extent >= FEWEST_EXACT_ROWS &&
-           rj_input_bytes(plan) > s->tuning->cached_bytes;
+    /* Streams meet their elements out of order, so that argmax must compare positions too. */
+    const bool is_large = s->numerics.tallies & RJ_ARG_TALLIES
+                              ? rj_outgrows_l2(s)
+                              : rj_input_bytes(plan) > s->tuning->cached_bytes;
+    return is_large && s->strip_loop < rows && plan->loops[rows].extent >= FEWEST_EXACT_ROWS;
 }
 
 static bool streams_run(const rj_reduce_schedule *s, int loop) {

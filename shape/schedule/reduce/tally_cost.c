@@ -67,6 +67,8 @@ static int latency_of(const rj_numerics *numerics, rj_tally tally, const rj_tuni
     const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
     if (rows[tally].lane == ELEMENT && (!input->is_float || input->bytes == 2))
         return INTEGER_CHOICE;
+    if (rows[tally].lane == ELEMENT && numerics->skips) /* the best so far is tested for NaN */
+        return 2 * tuning->float_latency;
     const int latencies[] = {[SIMPLE] = 1,
                              [FLOAT] = tuning->float_latency,
                              [CHOICE] = 2 * tuning->float_latency,
