@@ -37,9 +37,9 @@ const rj_tuning
     rj_tuning_avx512  = {"avx512",  AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 4, 0,    true),  SHUFFLES(12, 4, 1.5, 1.5)},
     rj_tuning_skylake = {"skylake", AVX512(64), CORE(2, 1.5,  4, 15, false), MEMORY(1024, 128, 8, 24, 4, 0.05, false), SHUFFLES(12, 4, 1.5, 1.5)},
     rj_tuning_icelake = {"icelake", AVX512(64), CORE(2, 1.5,  4, 15, false), MEMORY(1024, 128, 8, 24, 4, 0.05, false), SHUFFLES( 2, 2, 1.5, 1.5)},
-    rj_tuning_zen4    = {"zen4",    AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 2, 0,    false), SHUFFLES( 2, 2, 2,   2), .for_widening = &zen4_halved},
+    rj_tuning_zen4    = {"zen4",    AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 2, 0.15, false), SHUFFLES( 2, 2, 2,   2), .for_widening = &zen4_halved},
     rj_tuning_zen5    = {"zen5",    AVX512(64), CORE(2, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 1, 0,    true),  SHUFFLES( 2, 2, 1.5, 1.5)},
     rj_tuning_neon    = {"neon",    NEON,       CORE(2, 0.75, 4, 12, false), MEMORY( 512, 128, 8, 24, 1, 0,    false), SHUFFLES( 2, 2, 1.5, 1)};
 static const rj_tuning
-    zen4_halved = {"zen4-halved",   AVX512(32), CORE(4, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 2, 0,    false), SHUFFLES( 2, 2, 2,   2)};
+    zen4_halved = {"zen4-halved",   AVX512(32), CORE(4, 0.75, 4, 12, true),  MEMORY( 512, 128, 8, 24, 2, 0.15, false), SHUFFLES( 2, 2, 2,   2)};
 /* clang-format on */

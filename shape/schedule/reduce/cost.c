@@ -64,6 +64,14 @@ static double parking_ops(const model *m) {
     return 2 * work(m, &s->tally_cost.accumulators, s->chains) / s->streams + ties;
 }
 
+/* Of memory's speed, by reading in fewer streams than the CPU likes. */
+static double lone_run_loss(const rj_reduce_schedule *s) {
+    const int missing = s->tuning->run_streams - s->streams * s->panel.streams;
+    if (missing <= 0 || rj_input_bytes(s->plan) <= s->tuning->cached_bytes)
+        return 0;
+    return s->tuning->lone_run_loss * missing / (s->tuning->run_streams - 1);
+}
+
 /* What a step loses by reading several runs of memory at once, or only a short one. */
 static double run_cost(const model *m, double step_time) {
     const int gap = (rj_walks_columns(m->s) ? 1 : 2) * RJ_LINE_BYTES;
@@ -82,12 +90,7 @@ static double run_cost(const model *m, double step_time) {
         return RUN_CYCLES * m->s->tuning->ops_per_cycle * runs / (double)rj_run_steps(m->s) +
                (skips_rows ? memory / 2 : 0);
     }
-    const int streams = m->s->streams * m->s->panel.streams;
-    const bool is_cached = rj_input_bytes(m->s->plan) <= m->s->tuning->cached_bytes;
-    const double loss = (runs > m->s->panel.streams ? side_by_side_loss : 0) +
-                        (is_cached ? 0
-                                   : m->s->tuning->lone_run_loss * (RJ_MAX_STREAMS - streams) /
-                                         (RJ_MAX_STREAMS - 1));
+    const double loss = (runs > m->s->panel.streams ? side_by_side_loss : 0) + lone_run_loss(m->s);
     return fmax(runs - EASY_STREAMS, 0) + (step_time < memory ? loss * memory : 0);
 }
 

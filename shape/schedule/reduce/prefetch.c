@@ -108,8 +108,12 @@ static rj_prefetch follow_rows(const rj_reduce_schedule *s) {
     return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1, .row_loop = across};
 }
 
+/* The runs that a group visits in a block. */
 static int64_t column_runs(const rj_reduce_schedule *s) {
-    return rj_ceil_div(s->block_steps, rj_run_steps(s));
+    int64_t runs = rj_ceil_div(s->block_steps, rj_run_steps(s));
+    for (int i = s->strip_loop; i < s->plan->loop_count; i++)
+        runs *= rj_is_reduced(&s->plan->loops[i]) ? s->panel.lanes[i] : 1;
+    return runs;
 }
 
 /* The hardware follows a few long runs at once. Beyond L2, each step must go on to the next of
