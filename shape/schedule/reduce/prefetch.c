@@ -105,7 +105,9 @@ static rj_prefetch follow_rows(const rj_reduce_schedule *s) {
     const int64_t row_bytes = rj_panels_along(s->plan, &s->panel, along) * rj_panel_bytes(s);
     if (row_bytes > HALF_OF_L1)
         return follow_runs(s, s->panel.kept);
-    return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1, .row_loop = across};
+    /* A fetch into L1 holds one of its few buffers until memory answers, so long rows go to L2. */
+    return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = row_bytes > RJ_LONG_ROW_BYTES ? 2 : 1,
+                         .row_loop = across};
 }
 
 /* The runs that a group visits in a block. */

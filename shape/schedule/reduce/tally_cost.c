@@ -7,7 +7,7 @@
 /* Whose width a tally's lanes have: the elements', or one that the numerics choose. */
 typedef enum { ELEMENT, INTEGER, REAL, DOUBLE, EXP } lane_kind;
 
-/* What one step of a chain waits for. A choice is a comparison, and then a blend. */
+/* What one step of a chain waits for. A choice is a comparison, a test for NaN and a blend. */
 typedef enum { SIMPLE, FLOAT, CHOICE, LONG_PRODUCT } wait_kind;
 
 typedef struct {
@@ -71,7 +71,7 @@ static int latency_of(const rj_numerics *numerics, rj_tally tally, const rj_tuni
         return 2 * tuning->float_latency;
     const int latencies[] = {[SIMPLE] = 1,
                              [FLOAT] = tuning->float_latency,
-                             [CHOICE] = 2 * tuning->float_latency,
+                             [CHOICE] = 3 * tuning->float_latency,
                              [LONG_PRODUCT] = tuning->long_product_latency};
     return latencies[rows[tally].waits_for];
 }
