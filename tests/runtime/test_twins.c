@@ -1,4 +1,6 @@
 /* A request that keeps coming gets a twin: a kernel of its own, with the bits of the shared one. */
+#include "runtime/cache/context.h"
+#include "runtime/cache/kernel.h"
 #include "tests/shape/expect.h"
 #include "tests/support/check.h"
 #include "tests/support/draw.h"
@@ -87,6 +89,33 @@ static bool stream_case(sweep_case *c) {
     return try_twin(c, &request, 2);
 }
 
+/* Stands in for a stock kernel on a CPU that wants fewer streams, whatever the host is. */
+static bool fewer_streams_case(sweep_case *c) {
+    test_request request = request_of(c->index / 2 % 2 ? RJ_F64 : RJ_F32);
+    request.input.shape = (rj_list)RJ_DIMS(random_between(&c->rng, 600000, 700000));
+    request.op.stats = (rj_stats)RJ_STATS(RJ_VAR, RJ_MEAN);
+    request.options.cpu = "x86-64-v3";
+    ask_for_result(&request, RJ_F64);
+    if (!sweep_open(c, &request))
+        return false;
+    expect_ok(rj_prepare(c->context, &request.op, &request.input, 1, &request.options, &c->kernel));
+
+    rj_key key;
+    rj_kernel *twin;
+    request.options.cpu = c->index % 2 ? "znver4" : "znver5";
+    expect_ok(rj_key_plan(&request.op, &request.input, 1, &request.options, &key));
+    key.plan.is_twin = true;
+    rj_key_set_target(&key, key.target);
+    key.model_tuning = &rj_tuning_avx2;
+    expect_ok(rj_context_get(c->context, &key, true, &twin));
+    assert_true(key.target->tuning->run_streams < rj_tuning_avx2.run_streams);
+    ((rj_binding *)c->kernel->binding)->most_streams = key.target->tuning->run_streams;
+
+    const bool is_right = bits_match(c, twin, DATA_NORMAL) && check_outputs(&c->trial);
+    rj_kernel_release(twin);
+    return is_right;
+}
+
 static void twins_have_the_same_bits(void **state) {
     (void)state;
     sweep("twins", 160, 6000, view_case);
@@ -96,6 +125,7 @@ static void twins_have_the_same_bits(void **state) {
 static void in_streams_too(void **state) {
     (void)state;
     sweep("twin streams", 18, 600, stream_case);
+    sweep("fewer streams", 4, 40, fewer_streams_case);
 }
 
 enum { ROWS = 4000, COLUMNS = 6, ENOUGH_CALLS = 6000 };
