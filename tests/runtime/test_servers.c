@@ -34,7 +34,7 @@ static void stock_the_sum(const rj_op *op, const rj_tensor *input) {
     rj_plan general;
     expect_ok(rj_key_make(op, input, 1, NULL, &key));
     assert_true(rj_generalise(&key.plan, &general, &(rj_binding){0}));
-    stocked = (rj_stock_kernel){.hash = rj_plan_hash(&general, rj_stock_target()->seed),
+    stocked = (rj_stock_kernel){.hash = rj_plan_hash(&general, rj_stock_target_for(&general)->seed),
                                 .measure = measure_no_work};
 }
 

@@ -17,10 +17,10 @@ EVERY_TOOL = (
 )
 INPUT = "--shape= --strides= --layout= --offset="
 FLAGS = {
-    "jit-dump": f"{INPUT} --emit= --symbol=",
+    "jit-dump": f"{INPUT} --emit= --symbol= --candidate= --data=",
     "jit-run": "--piece-bytes= --threads=",
     "jit-bench": f"{INPUT} --threads= --suite= --sweep= --seed= --filter= --list --versus= "
-    "--cache-hit --time= --json --sizes=",
+    "--cache-hit --time= --json --sizes= --candidate= --data= --regret",
 }
 
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *cpu;
     int64_t candidate;
     const char *symbol;
+    const char *data;
     int stage;
     const char *path;
 } settings;
@@ -71,6 +72,8 @@ int main(int argc, char **argv) {
          "plan (the default), ir, opt, asm, obj, header or dot", .choices = stage_names},
         {"symbol", FLAG_TEXT, &chosen.symbol, "NAME",
          .help = "the function's name, a C identifier"},
+        {"data", FLAG_TEXT, &chosen.data, "KIND",
+         .help = "ignored, so that jit-bench's requests paste"},
         {"output", FLAG_TEXT, &chosen.path, "FILE", "write to FILE", .letter = 'o'},
     };
     command_line line = {0};

@@ -9,14 +9,6 @@
 
 /* Steps */
 
-/* The plain sum gives the sum of distances if it is all but exact, as a sum of narrow floats is in
- * f64. */
-static bool borrows_sum(const rj_reduce_schedule *s) {
-    const rj_precision *precision = s->numerics.precision;
-    return rj_keeps(&s->numerics, RJ_TALLY_SUM) && precision->real_bits == 64 &&
-           precision->spares_digits && s->plan->recipe.dtype != RJ_F64;
-}
-
 /* On some CPUs, converting an element to a wider float takes the ports that add. A multiply-add by
  * 1 gives the same sum on the ports that multiply, so enough chains use it to load both evenly. */
 static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
@@ -31,7 +23,7 @@ static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
         moments + (s->plan->recipe.dtype != RJ_BF16 || numerics->precision->real_bits == 64);
     const int multiplies = moments + rj_keeps(numerics, RJ_TALLY_SQUARE_SUM);
     const int either = rj_keeps(numerics, RJ_TALLY_SUM) + rj_keeps(numerics, RJ_TALLY_ABS_SUM) +
-                       (moments && !borrows_sum(s));
+                       (moments && !rj_borrows_sum(numerics));
     return either ? by_quarters[rj_clamp(2 * (adds + either - multiplies) / either, 0, 4)] : 0;
 }
 
@@ -109,7 +101,7 @@ static rj_finish_arithmetic finish_arithmetic(const rj_reduce_schedule *s, int o
 
 void rj_choose_arithmetic(rj_reduce_schedule *s) {
     s->multiply_adding_chains = multiply_adding_chains(s);
-    s->borrows_sum = borrows_sum(s);
+    s->borrows_sum = rj_borrows_sum(&s->numerics);
     s->exp_digits = exp_digits(s);
     s->shares_nan_mask = shares_nan_mask(s);
     RJ_EACH_TALLY(tally, s->numerics.tallies)

@@ -7,7 +7,8 @@
 /* Whose width a tally's lanes have: the elements', or one that the numerics choose. */
 typedef enum { ELEMENT, INTEGER, REAL, DOUBLE, EXP } lane_kind;
 
-/* What one step of a chain waits for. A choice is a comparison, a test for NaN and a blend. */
+/* What one step of a chain waits for. A choice is a comparison, a test for NaN and a blend, each of
+ * which is slow if it goes through a mask register. */
 typedef enum { SIMPLE, FLOAT, CHOICE, LONG_PRODUCT } wait_kind;
 
 typedef struct {
@@ -71,9 +72,16 @@ static int latency_of(const rj_numerics *numerics, rj_tally tally, const rj_tuni
         return 2 * tuning->float_latency;
     const int latencies[] = {[SIMPLE] = 1,
                              [FLOAT] = tuning->float_latency,
-                             [CHOICE] = 3 * tuning->float_latency,
+                             [CHOICE] = tuning->has_masks ? 3 * tuning->float_latency
+                                                          : tuning->float_latency + 1,
                              [LONG_PRODUCT] = tuning->long_product_latency};
     return latencies[rows[tally].waits_for];
+}
+
+bool rj_borrows_sum(const rj_numerics *numerics) {
+    const rj_precision *precision = numerics->precision;
+    return rj_keeps(numerics, RJ_TALLY_SUM) && precision->real_bits == 64 &&
+           precision->spares_digits && numerics->recipe->dtype != RJ_F64;
 }
 
 static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
@@ -86,6 +94,10 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
     cost->step.by_bytes[size] += row->step + 2 * splits + numerics->skips +
                                  (compares && input->is_float && input->bytes == 2 ? KEY : 0);
     cost->accumulators.by_bytes[size] += row->accumulators + splits;
+    if (tally == RJ_TALLY_MOMENTS && rj_borrows_sum(numerics)) {
+        cost->step.by_bytes[size] -= 1;
+        cost->accumulators.by_bytes[size] -= 1;
+    }
     if (tally == RJ_TALLY_PRODUCT && numerics->product_has_exponent) {
         cost->step.by_bytes[size] += 1;
         cost->accumulators.by_bytes[size] += 1;

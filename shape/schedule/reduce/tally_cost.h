@@ -27,6 +27,10 @@ typedef struct {
     int widest_bytes;      /* of the accumulators' lanes */
 } rj_tally_cost;
 
+/* Whether the moments take their sum of distances from the plain sum. They can if that is all but
+ * exact, as a sum of narrow floats is in f64. */
+bool rj_borrows_sum(const rj_numerics *numerics);
+
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tuning);
 
 /* The count for `lanes` lanes, where part of a register counts as a whole one. */
