@@ -33,9 +33,13 @@ static void time_jobs(const method *how, const kernel_job *tested, const kernel_
     int count = 0;
     for (int i = threads > 1 ? 3 : 1; i >= 0; i--)
         contenders[count++] = (contender){call_roof, &roofs[i], .best = &found->roof_time};
-    contenders[count++] = (contender){call_kernel, tested, .best = &found->time};
+    /* A rival that reads other data, or on other cores, must first fill the caches its own way. */
+    const int warm_ups =
+        how->has_versus && (how->versus.reads_noise || how->versus.threads != threads) ? 4 : 0;
+    contenders[count++] = (contender){call_kernel, tested, &found->time, .warm_ups = warm_ups};
     if (how->has_versus)
-        contenders[count++] = (contender){call_kernel, versus, .best = &found->versus_time};
+        contenders[count++] =
+            (contender){call_kernel, versus, &found->versus_time, .warm_ups = warm_ups};
     if (how->times_cache_hit)
         contenders[count++] = (contender){call_cache, tested, .best = &found->cache_hit_time};
     race(contenders, count, how->seconds);

@@ -16,7 +16,7 @@ double seconds_now(void) {
 
 static void take_turn(contender *runner) {
     const int64_t batch = runner->batch;
-    if (batch > 1)
+    for (int i = 0; i < runner->warm_ups + (batch > 1); i++)
         runner->call(runner->job); /* the caches are as the last contender left them */
     const double start = seconds_now();
     for (int64_t i = 0; i < batch; i++)

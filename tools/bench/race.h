@@ -8,6 +8,7 @@ typedef struct {
     void (*call)(const void *job);
     const void *job;
     double *best; /* lowered to the least seconds a call took; contenders may share one */
+    int warm_ups; /* untimed calls before each turn; short calls get one in any case */
     int64_t batch;
 } contender;
 
