@@ -29,13 +29,14 @@ static void time_jobs(const method *how, const kernel_job *tested, const kernel_
     const int threads = how->tested.threads;
     /* Small work is quicker on one thread, which the kernel is free to choose too. */
     const roof_job roofs[] = {{on, 1, threads}, {on, 4, threads}, {on, 1, 1}, {on, 4, 1}};
-    contender contenders[COUNT_OF(roofs) + 3];
-    int count = 0;
-    for (int i = threads > 1 ? 3 : 1; i >= 0; i--)
-        contenders[count++] = (contender){call_roof, &roofs[i], .best = &found->roof_time};
     /* A rival that reads other data, or on other cores, must first fill the caches its own way. */
     const int warm_ups =
         how->has_versus && (how->versus.reads_noise || how->versus.threads != threads) ? 4 : 0;
+    contender contenders[COUNT_OF(roofs) + 3];
+    int count = 0;
+    for (int i = threads > 1 ? 3 : 1; i >= 0; i--)
+        contenders[count++] =
+            (contender){call_roof, &roofs[i], &found->roof_time, .warm_ups = warm_ups};
     contenders[count++] = (contender){call_kernel, tested, &found->time, .warm_ups = warm_ups};
     if (how->has_versus)
         contenders[count++] =
