@@ -34,12 +34,18 @@ typedef struct rj_tuning {
     int bytes_per_cycle;  /* that the caches beyond L1 deliver to one core */
     int run_streams;      /* in which one long run of memory is read fastest */
     double lone_run_loss; /* the share by which it is slower in one */
-    bool prefetches_runs; /* the hardware's prefetcher falls behind even on a long run */
+    /* The hardware's prefetcher follows a long run while the arithmetic takes less than this many
+     * times memory's time. 0 if it falls behind even with none. */
+    double light_work;
 
     double shuffle_cost[4]; /* of any pick from two vectors, by log2 of the lane's bytes */
     /* The row for work that widens floats, if narrower vectors do that faster. */
     const struct rj_tuning *for_widening;
 } rj_tuning;
+
+static inline bool rj_prefetches_runs(const rj_tuning *tuning) {
+    return tuning->light_work == 0;
+}
 
 extern const rj_tuning rj_tuning_sse2;
 extern const rj_tuning rj_tuning_avx2;

@@ -91,7 +91,7 @@ static rj_prefetch follow_groups(const rj_reduce_schedule *s) {
 
 static rj_prefetch follow_runs(const rj_reduce_schedule *s, int64_t runs) {
     enum { LEAST_AHEAD = 1 << 10 };
-    if (!s->tuning->prefetches_runs || rj_panel_bytes(s) > MAX_STEP_BYTES)
+    if (!rj_prefetches_runs(s->tuning) || rj_panel_bytes(s) > MAX_STEP_BYTES)
         return (rj_prefetch){0};
     return (rj_prefetch){RJ_FETCH_ALONG_RUNS, .level = 1,
                          .ahead = rj_max(s->tuning->prefetch_bytes / runs, LEAST_AHEAD)};
@@ -124,14 +124,9 @@ static bool walks_few_long_runs(const rj_reduce_schedule *s) {
     enum { FEW_RUNS = 16 };
     const rj_loop *across = &s->plan->loops[s->strip_loop];
     const int64_t bytes = across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes;
-    const int few = s->tuning->prefetches_runs && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
+    const int few = rj_prefetches_runs(s->tuning) && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
     return bytes >= RJ_LONG_ROW_BYTES && column_runs(s) <= few &&
-           (rj_run_steps(s) == 1 || s->tuning->prefetches_runs || !rj_outgrows_l2(s));
-}
-
-/* Arithmetic that keeps the loads waiting makes any hardware prefetcher fall behind. */
-static bool hardware_keeps_up(const rj_reduce_schedule *s) {
-    return s->is_memory_bound && !s->tuning->prefetches_runs;
+           (rj_run_steps(s) == 1 || rj_prefetches_runs(s->tuning) || !rj_outgrows_l2(s));
 }
 
 static rj_prefetch for_exact_plan(const rj_reduce_schedule *s) {
@@ -139,7 +134,7 @@ static rj_prefetch for_exact_plan(const rj_reduce_schedule *s) {
         return follow_boxes(s);
     if (rj_walks_columns(s))
         return walks_few_long_runs(s) ? follow_runs(s, column_runs(s)) : follow_boxes(s);
-    if (hardware_keeps_up(s) && reads_in_order(s))
+    if (s->hardware_keeps_up && reads_in_order(s))
         return (rj_prefetch){0};
     rj_prefetch found = follow_groups(s);
     if (!found.kind)
@@ -158,7 +153,7 @@ static rj_prefetch for_variant(const rj_reduce_schedule *s) {
         rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
         return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1};
     if (loops[0].in != 1 || rj_walks_columns(s) ||
-        (s->panel.rows.in ? s->panel.reduced == 1 : hardware_keeps_up(s)))
+        (s->panel.rows.in ? s->panel.reduced == 1 : s->hardware_keeps_up))
         return (rj_prefetch){0};
     return (rj_prefetch){RJ_FETCH_NEXT_GROUPS, .level = 1, .ahead = s->tuning->prefetch_bytes / 2,
                          .step_bytes = rj_panel_bytes(s)};

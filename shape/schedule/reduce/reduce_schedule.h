@@ -84,7 +84,7 @@ typedef struct rj_reduce_schedule {
     rj_packing cells;  /* the panel's outputs, as the vectors that a fold leaves */
     int strip_loop;    /* the innermost kept loop that the panel does not cover, or RJ_NO_LOOP */
     double cycles;     /* an estimate, for one thread */
-    bool is_memory_bound;
+    bool hardware_keeps_up; /* its prefetcher, with a run that is read at this speed */
 
     /* streams.c */
     int streams;            /* that the innermost stepping loop is cut into; 1 for small work */

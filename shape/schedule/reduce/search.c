@@ -16,9 +16,6 @@
 /* Compile time has its price: for each 15 operations of code, a panel must be 1% faster. */
 static const double code_worth = 1500;
 
-/* Arithmetic of up to this many times memory's time barely holds the loads back. */
-static const double light_work = 1.3;
-
 static int element_bytes(const rj_reduce_schedule *s) {
     return rj_dtypes[s->plan->recipe.dtype].bytes;
 }
@@ -117,7 +114,7 @@ static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
 static void estimate_cycles(rj_reduce_schedule *s, rj_cost cost) {
     const double arithmetic = cost.time / s->tuning->ops_per_cycle;
     const double memory = rj_input_bytes(s->plan) / s->tuning->bytes_per_cycle;
-    s->is_memory_bound = arithmetic < light_work * memory;
+    s->hardware_keeps_up = arithmetic < s->tuning->light_work * memory;
     s->cycles = fmax(arithmetic, memory);
 }
 
