@@ -180,7 +180,7 @@ static bool is_expected(path p, const char *cpu) {
     const rj_tuning *tuning = target->tuning;
     return p == STREAMS_OF_A_RUN      ? tuning->run_streams > 1
            : p == STREAMS_OF_SLICES   ? tuning->lone_run_loss > 0
-           : p == PREFETCH_ALONG_RUNS ? tuning->prefetches_runs
+           : p == PREFETCH_ALONG_RUNS ? rj_prefetches_runs(tuning)
                                       : true;
 }
 
