@@ -35,7 +35,10 @@ static bool reads_in_order(const rj_reduce_schedule *s) {
         const rj_loop *loop = &s->plan->loops[i];
         const bool splits_stream =
             rj_is_reduced(loop) ? i > s->strip_loop : i > stepping && s->panel.lanes[i] > 1;
-        if (splits_stream || loop->in * bytes > span + SMALL_GAP)
+        /* As in a batch norm, a group may leave each row before the hardware is up to speed. */
+        const bool jumps = i == s->strip_loop && rj_stepping_loop(s, i) != RJ_NO_LOOP &&
+                           stepping == 0 && span <= HALF_OF_L1;
+        if (splits_stream || jumps || loop->in * bytes > span + SMALL_GAP)
             return false;
         span += (loop->extent - 1) * loop->in * bytes;
     }
