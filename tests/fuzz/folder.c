@@ -1,6 +1,7 @@
 /* Input: eight bytes that say where and how to damage a file of the kernel folder, and then its
- * image. The reader must take the file as it was written, and nothing else: neither the damaged
- * file, nor the bare input. What it takes is not linked, as the linker trusts it. */
+ * image. The reader must take the file as it was written, and nothing else: not the damaged
+ * file, and the bare input only if the writer would have written just that. What it takes is not
+ * linked, as the linker trusts it. */
 #include "runtime/folder/file.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -50,12 +51,24 @@ static void check_damage(int file, const damage *how, const rj_image *image) {
     REQUIRE(!is_taken(file, digest, image));
 }
 
+/* libFuzzer can make such a file, by copying the digests that it sees compared. */
+static bool is_well_formed(const uint8_t *data, const rj_image *image) {
+    uint8_t head[RJ_FILE_HEAD_SIZE];
+    const int file = memfd_create("written", MFD_CLOEXEC);
+    REQUIRE(file >= 0 && rj_file_write(file, digest, image));
+    REQUIRE(pread(file, head, sizeof head, 0) == sizeof head);
+    close(file);
+    return image->size > 0 && memcmp(head, data, sizeof head) == 0;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = text_of(data, size);
     REQUIRE(!rj_is_file_name(text) || strlen(text) >= strlen(rj_file_name_of(digest).text));
     const int file = memfd_create("kernel", MFD_CLOEXEC);
     REQUIRE(file >= 0 && write(file, data, size) == (ssize_t)size);
-    REQUIRE(!is_taken(file, digest, &(rj_image){text, size}));
+    const size_t head = size < RJ_FILE_HEAD_SIZE ? size : RJ_FILE_HEAD_SIZE;
+    const rj_image rest = {text + head, size - head};
+    REQUIRE(is_taken(file, digest, &rest) == is_well_formed(data, &rest));
     damage how;
     if (size > sizeof how) {
         memcpy(&how, data, sizeof how);

@@ -106,9 +106,8 @@ def seeds() -> dict[str, list[bytes]]:
 
 def first_inputs() -> dict[str, list[bytes]]:
     inputs = seeds()
-    for path in sorted(FAILURES.glob("*-*")):
-        target = path.name.split("-")[0]
-        inputs[target].append(path.read_bytes())
+    for target, listed in inputs.items():
+        listed.extend(path.read_bytes() for path in sorted(FAILURES.glob(f"{target}-*")))
     return inputs
 
 

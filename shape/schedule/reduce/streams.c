@@ -20,7 +20,8 @@ int64_t rj_streamed_extent(const rj_plan *plan, const rj_tuning *tuning, int loo
     };
     rj_numerics numerics;
     rj_numerics_make(plan, &numerics);
-    const int64_t stride = plan->loops[loop].in * rj_dtypes[plan->recipe.dtype].bytes;
+    const int64_t stride = rj_clamp(plan->loops[loop].in, 0, RJ_NARROW_ROW_BYTES + 1) *
+                           rj_dtypes[plan->recipe.dtype].bytes;
     const int64_t row = rj_narrow_row_bytes(plan) ? plan->loops[loop].in : 1;
     if (tuning->run_streams == 1 || !may_stream(numerics.tallies) || numerics.tallies & SEARCHES ||
         rj_unknowns_of(plan, loop).in || stride <= 0 || stride > RJ_NARROW_ROW_BYTES ||
