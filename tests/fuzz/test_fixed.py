@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import fixed
+import folder_seeds
 import pytest
 import seeds
 
@@ -45,6 +46,7 @@ def test_the_failing_input_is_saved_under_a_name_that_can_be_kept(program: Path)
 
 def test_every_kept_failure_is_tried() -> None:
     tried = {data for inputs in seeds.first_inputs().values() for data in inputs}
+    tried |= set(folder_seeds.first_inputs())
     kept = {path.read_bytes() for path in seeds.FAILURES.iterdir()}
     assert kept
     assert kept <= tried
