@@ -62,8 +62,9 @@ typedef struct rj_options {
     const char *cpu;
     rj_list out_strides; /* in elements, for every output; unset: dense in C order */
     const char *symbol;  /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
-    /* The kernel takes a shape with each call. The input's extents and strides may then be
-     * RJ_UNKNOWN, and so may the extents of a broadcast's shape. */
+    /* The kernel takes a shape with each call. The inputs' extents and strides may then be
+     * RJ_UNKNOWN, and so may the extents of a broadcast's shape. An unknown extent of a mask or of
+     * weights is that of the data. */
     bool flexible;
     /* For rj_compile, rj_prepare and rj_run: neither compile nor wait for a compile. A kernel
      * that is not in memory, in stock or in the kernel folder gives RJ_ERROR_NOT_COMPILED. */
@@ -95,17 +96,18 @@ RJ_API size_t rj_kernel_code_size(const rj_kernel *kernel); /* bytes of its obje
 
 /* Running */
 
-/* Each pointer is to the element whose indices are all 0, aligned for its type. Outputs overlap
- * neither each other nor the input. */
+/* `inputs` has the data, and then any masks and weights in the order of their tensors. Each pointer
+ * is to the element whose indices are all 0. Outputs are aligned for their types, and overlap
+ * neither each other nor an input. */
 typedef void (*rj_function)(const void *const *inputs, void *const *outputs);
 
 /* The kernel itself: one thread, reentrant, no allocation, at most 64 KiB of stack. Valid while
  * the kernel is held, whatever the cache evicts. NULL for a flexible kernel. */
 RJ_API rj_function rj_kernel_function(const rj_kernel *kernel);
 
-/* `shape` has an extent for each axis of the input, or for a broadcast of the output. `strides` has
- * a stride for each axis of the input, and may be NULL if none was unknown. Only the entries that
- * were unknown are read, and nothing is checked. */
+/* `shape` has an extent for each axis of the data, or for a broadcast of the output. `strides` has
+ * the strides of each input that was compiled with some, one input after another, and may be NULL
+ * if none was unknown. Only the entries that were unknown are read, and nothing is checked. */
 typedef void (*rj_flexible_function)(const void *const *inputs, void *const *outputs,
                                      const int64_t *shape, const int64_t *strides);
 
@@ -151,8 +153,8 @@ RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *input
 
 /* Runs a request once, with a kernel that many shapes share. The commonest are built in, and a
  * stream of different shapes compiles only a few others. A request that keeps coming gets
- * a kernel of its own in the end, with the same bits. `data` has a pointer for each input, of which
- * only the first is read. Both options may be NULL. If scratch is given and is too small, the call
+ * a kernel of its own in the end, with the same bits. `data` has a pointer for each input, but a
+ * constant's is not read. Both options may be NULL. If scratch is given and is too small, the call
  * allocates its own. */
 RJ_API rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
                         const void *const *data, size_t input_count, void *const *outputs,
@@ -170,8 +172,9 @@ RJ_API rj_status rj_prepare(rj_context *context, const rj_op *op, const rj_tenso
  * read it. A call that fails leaves it as it was. */
 typedef struct rj_accumulator rj_accumulator;
 
-/* `inputs` describes the whole array, whose reduced extents may be RJ_UNKNOWN; its strides are not
- * used. `options` may be NULL. The caller destroys the accumulator, which may outlive `context`. */
+/* `inputs` describes the whole array, whose reduced extents may be RJ_UNKNOWN; how it lies is not
+ * used. If there are to be weights, one more input gives their type. `options` may be NULL. The
+ * caller destroys the accumulator, which may outlive `context`. */
 RJ_API rj_status rj_accumulator_create(rj_context *context, const rj_op *op,
                                        const rj_tensor *inputs, size_t input_count,
                                        const rj_options *options, rj_accumulator **accumulator);
@@ -181,7 +184,8 @@ RJ_API void rj_accumulator_destroy(rj_accumulator *accumulator);
 /* Adds a batch, which has the array's type and kept extents. `offset` has the batch's start along
  * each reduced axis, in rising order of axis. If it is NULL or unset, the batch follows all before
  * it along the first reduced axis, and spans the others. It must lie inside the known extents.
- * `input_count` is 1, and `options` may be NULL. */
+ * After the batch come its weights, if the accumulator has some, and any masks; those broadcast to
+ * the batch. `options` may be NULL. */
 RJ_API rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
                                        const void *const *data, size_t input_count,
                                        const rj_list *offset, const rj_run_options *options);
@@ -189,10 +193,11 @@ RJ_API rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_ten
  * If neither has been given an offset, that follows the accumulator's own batches. */
 RJ_API rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other);
 
-/* The elements that each output has seen, NaN included; 0 for NULL. */
+/* The elements that each output has seen, used or not; 0 for NULL. */
 RJ_API int64_t rj_accumulator_count(const rj_accumulator *accumulator);
-/* Copy out the op and the whole array's description, into a struct whose size is set. Axes that a
- * second input gave are in the op, so `index` is 0. */
+/* Copy out the op and an input's description, into a struct whose size is set. Input 0 is the whole
+ * array, and input 1, if there are weights, a scalar of their type. Axes that a second input gave
+ * are in the op. */
 RJ_API rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op);
 RJ_API rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index,
                                       rj_tensor *input);

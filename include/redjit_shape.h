@@ -22,6 +22,7 @@ extern "C" {
 #define RJ_MAX_FLEXIBLE_RANK 16 /* of a flexible kernel */
 #define RJ_MAX_OUTPUTS 32
 #define RJ_LABEL_SIZE 256
+#define RJ_TIME_TYPE_SIZE 32
 /* Holds the text of any op, with its final 0. */
 #define RJ_OP_TEXT_SIZE 8192
 /* The most elements that a kernel reads or writes. Inference alone goes up to INT64_MAX bytes. */
@@ -87,14 +88,15 @@ typedef enum rj_stat {
     RJ_ARGMAX = 9,
     RJ_ANY = 10,
     RJ_ALL = 11,
-    RJ_COUNT = 12, /* of the values used, so of those not NaN when skipping */
+    RJ_COUNT = 12, /* of the values used: not those that are masked out, or skipped as NaN */
     RJ_COUNT_NONZERO = 13,
     RJ_L1 = 14,
     RJ_L2 = 15,
     RJ_SUM_SQUARE = 16,
     RJ_ABS_MAX = 17,
     RJ_LOG_SUM = 18,
-    RJ_LOGSUMEXP = 19
+    RJ_LOGSUMEXP = 19,
+    RJ_WEIGHT_SUM = 20 /* of the values used; without weights, each weighs 1 */
 } rj_stat;
 
 /* A static name such as "mean", or NULL for a value that is no statistic. */
@@ -137,6 +139,13 @@ typedef struct rj_real {
     double value;
 } rj_real;
 
+/* Any float or integer, exactly. */
+typedef struct rj_number {
+    rj_dtype dtype; /* RJ_F64, RJ_I64 or RJ_U64 */
+    double real;    /* for RJ_F64; it may be inf or NaN */
+    int64_t whole;  /* for RJ_I64, or the bits of an RJ_U64 */
+} rj_number;
+
 typedef enum rj_flag { RJ_UNSET = 0, RJ_YES = 1, RJ_NO = 2 } rj_flag;
 
 /* A stored integer q stands for (q - zero_point) * scale. */
@@ -153,6 +162,9 @@ typedef struct rj_quantization {
 #define RJ_EMPTY {true, 0, {0}}
 #define RJ_STATS(...) {RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
 #define RJ_REAL(value) {true, (double)(value)}
+#define RJ_FLOAT(value) {RJ_F64, (double)(value), 0}
+#define RJ_SIGNED(value) {RJ_I64, 0, (int64_t)(value)}
+#define RJ_UNSIGNED(value) {RJ_U64, 0, (int64_t)(value)}
 #define RJ_QUANTIZED(scale, zero_point) {true, (int32_t)(zero_point), (double)(scale)}
 /* clang-format on */
 
@@ -169,6 +181,15 @@ RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
 /* A tag that inference carries from the input to the outputs. It moves no data. */
 typedef enum rj_format { RJ_FORMAT_UNSET = 0, RJ_NCHW = 1, RJ_NHWC = 2 } rj_format;
 
+/* What an input is for. A reduction may have one input of each role, in any order after its data.
+ * Masks and weights broadcast to the data's shape. */
+typedef enum rj_tensor_role {
+    RJ_BY_POSITION = 0,  /* the first input is the data, and the second a constant: see `values` */
+    RJ_MASK = 1,         /* bools: an element is used only where this is true */
+    RJ_INVERSE_MASK = 2, /* bools: it is used only where this is false, as in a masked array */
+    RJ_WEIGHTS = 3       /* of any type; for sum, mean, var, std, l1, l2 and sum_square */
+} rj_tensor_role;
+
 /* Describes an array; the data come with each call. */
 typedef struct rj_tensor {
     size_t size; /* sizeof(rj_tensor), so that the struct can grow; RJ_TENSOR sets it */
@@ -179,6 +200,11 @@ typedef struct rj_tensor {
     /* The elements of a constant second input, which holds axes, multiples or a shape. It is read
      * while inferring or compiling, and is no input of the kernel. */
     const void *values;
+    rj_tensor_role role;
+    /* How the inputs of a kernel may lie. Results always have the host's byte order. */
+    bool byte_swapped;     /* each element is big-endian */
+    bool strides_in_bytes; /* and not in elements, as for a field of a packed record */
+    uint16_t reserved;     /* must be 0 */
 } rj_tensor;
 
 #define RJ_TENSOR(...) RJ_SIZED(rj_tensor, __VA_ARGS__)
@@ -219,6 +245,10 @@ typedef struct rj_op {
     char label[RJ_LABEL_SIZE]; /* any text; it changes no result, and no hash */
     rj_dtype index_dtype;      /* an integer type for a reduction's indices and counts */
     uint32_t reserved;         /* must be 0 */
+    rj_number initial;         /* one more element of each slice, for sum, prod, min and max */
+    /* Says that the i64 input holds times, as in "datetime64[ns]" or "timedelta64[10s]". Its lowest
+     * value, NaT, then acts as NaN, and the results that are no indices or counts are times too. */
+    char time_type[RJ_TIME_TYPE_SIZE];
 } rj_op;
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
@@ -261,7 +291,8 @@ typedef struct rj_inference {
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, )
 
 /* Checks a request and gives the types and the shape of its outputs. A second input may hold a
- * reduction's axes, a tile's multiples or a broadcast's shape: see rj_tensor.values. */
+ * reduction's axes, a tile's multiples or a broadcast's shape: see rj_tensor.values. Any other has
+ * a role. */
 RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                           rj_inference *inference);
 

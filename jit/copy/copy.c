@@ -119,7 +119,7 @@ static void copy_units(void *emitter, ir_value function, ir_value begin, ir_valu
     rj_load_plan(b, c->plan, c->call, &c->values);
     ir_value in = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "in");
     ir_value out = ir_load_pointer(b, LLVMGetParam(function, 1), 0, "out");
-    const rj_cursor start = {ir_offset_by(b, in, c->plan->in_start * bytes),
+    const rj_cursor start = {ir_offset_by(b, in, c->plan->in_starts[RJ_OPERAND_DATA] * bytes),
                              ir_offset(b, out, c->values.out_start, bytes)};
     ir_loop units = ir_loop_begin(b, "unit", begin, end);
     copy_unit(c, start, units.index);

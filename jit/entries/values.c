@@ -13,7 +13,24 @@ static size_t loop_offset(int loop, size_t field) {
     return offsetof(rj_call, loops) + (size_t)loop * sizeof(rj_loop) + field;
 }
 
+static size_t side_offset(int loop, rj_operand side) {
+    return loop_offset(loop, offsetof(rj_loop, sides) + side * sizeof(int64_t));
+}
+
+static void load_initial(ir_builder *b, const rj_recipe *recipe, ir_value call,
+                         rj_plan_values *values) {
+    values->initial_real = values->initial_whole = NULL;
+    if (recipe->initial_source == RJ_INITIAL_IN_CALL) {
+        values->initial_real = ir_as_float(b, RJ_CALL_GET(b, call, initial.real));
+        values->initial_whole = RJ_CALL_GET(b, call, initial.whole);
+    } else if (recipe->initial_source == RJ_INITIAL_IN_RECIPE) {
+        values->initial_real = ir_constant(ir_float_type(b, 64), recipe->initial.real);
+        values->initial_whole = ir_index(b, recipe->initial.whole);
+    }
+}
+
 void rj_load_plan(ir_builder *b, const rj_plan *plan, ir_value call, rj_plan_values *values) {
+    load_initial(b, &plan->recipe, call, values);
     values->outputs = ir_index(b, plan->outputs);
     values->count = ir_index(b, plan->count);
     values->out_start = call && plan->flexible.out_start ? RJ_CALL_GET(b, call, out_start)
@@ -29,6 +46,11 @@ void rj_load_plan(ir_builder *b, const rj_plan *plan, ir_value call, rj_plan_val
         values->loops[i].in = LOAD(in);
         values->loops[i].out = LOAD(out);
         values->loops[i].index = LOAD(index);
+        RJ_EACH_SIDE(side, &plan->recipe)
+            values->loops[i].sides[side] =
+                !unknowns.sides[side]         ? ir_index(b, plan->loops[i].sides[side])
+                : rj_mirrors_data(plan, side) ? values->loops[i].in
+                                              : rj_call_get(b, call, side_offset(i, side), "side");
         if (unknowns.extent && !rj_is_reduced(&plan->loops[i]))
             values->outputs = RJ_CALL_GET(b, call, outputs);
         else if (unknowns.extent && plan->count > 0)
@@ -47,11 +69,12 @@ static ir_value multiply_out(const arguments *given, int64_t known, rj_unknowns 
                              size_t offset) {
     ir_builder *b = given->b;
     ir_value value = ir_index(b, known);
-    for (int bit = 0; bit < 2 * RJ_MAX_FLEXIBLE_RANK; bit++) {
+    for (int bit = 0; bit < RJ_UNKNOWN_BITS; bit++) {
         if (!(unknowns >> bit & 1))
             continue;
-        ir_value list = bit < RJ_MAX_FLEXIBLE_RANK ? given->shape : given->strides;
-        ir_value entry = ir_offset_by(b, list, 8 * (bit % RJ_MAX_FLEXIBLE_RANK));
+        ir_value entry = bit < RJ_MAX_FLEXIBLE_RANK
+                             ? ir_offset_by(b, given->shape, 8 * bit)
+                             : ir_offset_by(b, given->strides, 8 * (bit - RJ_MAX_FLEXIBLE_RANK));
         value = ir_mul(b, value, ir_load(b, ir_int_type(b, 64), entry));
     }
     if (unknowns)
@@ -76,6 +99,10 @@ void rj_store_plan(ir_builder *b, const rj_plan *plan, ir_value shape, ir_value 
         values->loops[i].in = STORE(in);
         values->loops[i].out = STORE(out);
         values->loops[i].index = STORE(index);
+        RJ_EACH_SIDE(side, &plan->recipe)
+            values->loops[i].sides[side] =
+                multiply_out(&given, plan->loops[i].sides[side],
+                             plan->flexible.loops[i].sides[side], side_offset(i, side));
         ir_value *product = rj_is_reduced(&plan->loops[i]) ? &values->count : &values->outputs;
         *product = ir_mul(b, *product, values->loops[i].extent);
     }

@@ -12,13 +12,20 @@ typedef struct {
     ir_value in;
     ir_value out;
     ir_value index;
+    ir_value sides[RJ_SIDE_END];
 } rj_loop_values;
+
+static inline ir_value rj_stride_value(const rj_loop_values *loop, rj_operand operand) {
+    return operand == RJ_OPERAND_DATA ? loop->in : loop->sides[operand];
+}
 
 typedef struct {
     ir_value outputs;
     ir_value count;
     ir_value out_start;
     ir_value index_start;
+    ir_value initial_real; /* an f64. Both are NULL if there is no initial value */
+    ir_value initial_whole;
     rj_loop_values loops[RJ_MAX_LOOPS];
 } rj_plan_values;
 

@@ -7,6 +7,7 @@
 #include "shape/base/sized.h"
 #include "shape/base/strides.h"
 #include "shape/infer/infer.h"
+#include "shape/infer/inputs.h"
 #include "shape/infer/kind.h"
 #include "shape/op/text.h"
 
@@ -77,6 +78,19 @@ static void print_array(const char *heading, rj_dtype dtype, const rj_list *shap
         rj_list_print(&strides, out);
 }
 
+static void print_input(const rj_tensor *input, int index, FILE *out) {
+    char heading[32];
+    (void)snprintf(heading, sizeof heading, "inputs[%d]", index);
+    print_array(heading, input->dtype, &input->shape, &input->strides, out);
+    if (input->strides_in_bytes && input->strides.set)
+        fputs(" in bytes", out);
+    if (input->byte_swapped)
+        fputs(", big-endian", out);
+    if (input->role)
+        fprintf(out, ": %s", rj_operand_name((rj_operand)(input->role - RJ_MASK)));
+    fputc('\n', out);
+}
+
 static void print_operands(const rj_origin *origin, const rj_request *request,
                            const rj_inference *result, FILE *out) {
     const rj_op *op = origin->op;
@@ -85,17 +99,17 @@ static void print_operands(const rj_origin *origin, const rj_request *request,
         rj_list_print(request->list, out);
         fputc('\n', out);
     }
-    const rj_tensor *input = origin->inputs;
-    print_array("inputs[0]", input->dtype, &input->shape, &input->strides, out);
+    for (size_t i = 0, index = 0; i < origin->input_count; i++)
+        if (i == 0 || origin->inputs[i].role != RJ_BY_POSITION)
+            print_input(&origin->inputs[i], (int)index++, out);
     for (int i = 0; i < result->output_count; i++) {
         char heading[32];
         (void)snprintf(heading, sizeof heading, "outputs[%d]", i);
-        fputc('\n', out);
         print_array(heading, result->dtypes[i], &result->shape, &origin->options->out_strides, out);
         if (op->kind == RJ_REDUCE)
             fprintf(out, ": %s", rj_stat_name(op->stats.at[i]));
+        fputc('\n', out);
     }
-    fputc('\n', out);
 }
 
 static void print_declaration(const char *symbol, bool is_flexible, FILE *out) {
@@ -113,9 +127,8 @@ rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_
     rj_request request;
     rj_inference result;
     RJ_TRY(rj_op_format(origin->op, op_text, sizeof op_text));
-    rj_tensor dense[RJ_MAX_INPUTS]; /* inference does not take unknown strides */
-    memcpy(dense, origin->inputs, origin->input_count * sizeof *dense);
-    dense->strides = (rj_list){0};
+    rj_tensor dense[RJ_MAX_INPUTS];
+    rj_inputs_without_strides(origin->inputs, origin->input_count, dense);
     RJ_TRY(rj_request_make(RJ_EDITION_LATEST, origin->op, dense, origin->input_count, &request));
     rj_request_describe(&request, &result);
 
@@ -132,11 +145,16 @@ rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_
             " * `strides` a stride for each axis of the input. Only the entries that are ? above are\n"
             " * read, so `strides` may be NULL if it has none. Nothing is checked.\n",
             origin->op->kind == RJ_BROADCAST ? "output" : "input");
+    if (origin->options->flexible && rj_input_count(&request.recipe) > 1)
+        fputs(
+            " * The other inputs have the extents of the first. If some were given strides, `strides`\n"
+            " * has those of each such input, one input after another.\n",
+            out);
     fputs(
         " *\n"
-        " * Strides are in elements. Each pointer is to the element whose indices are all 0,\n"
-        " * aligned for its type. Outputs overlap neither each other nor the input. The function\n"
-        " * is reentrant, calls nothing, and takes at most 64 KiB of stack.\n"
+        " * Strides are in elements. Each pointer is to the element whose indices are all 0.\n"
+        " * Outputs are aligned for their types, and overlap neither each other nor an input. The\n"
+        " * function is reentrant, calls nothing, and takes at most 64 KiB of stack.\n"
         " */\n",
         out);
     print_declaration(symbol, origin->options->flexible, out);

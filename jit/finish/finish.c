@@ -1,6 +1,7 @@
 /* Each statistic's formula over the states of its tallies. */
 #include "jit/finish/finish.h"
 
+#include "jit/finish/extreme.h"
 #include "jit/finish/integer_mean.h"
 #include "jit/finish/truncate.h"
 #include "jit/ir/convert.h"
@@ -13,48 +14,46 @@
 #include <float.h>
 #include <math.h>
 
-/* One output that is being finished. */
-typedef struct {
-    rj_tally_context context; /* of the statistic's own tally */
-    ir_builder *b;
-    const rj_recipe *recipe;
-    const rj_bundle *states;
-    rj_fields state;
-    ir_value elements; /* an i64 */
-    rj_dtype result;
-    const rj_finish_arithmetic *arithmetic;
-} finisher;
-
-/* A float, or an integer and how to read it. */
-typedef struct {
-    ir_value value;
-    bool is_signed;
-} number;
-
-static number real(ir_value value) {
-    return (number){value, true};
-}
-
-static bool gives_integer(const finisher *f) {
+static bool gives_integer(const rj_finisher *f) {
     return !rj_dtypes[f->result].is_float && f->result != RJ_BOOL;
 }
 
-static bool keeps_integers(const finisher *f) {
+static bool keeps_integers(const rj_finisher *f) {
     return rj_tally_builders[f->context.tally] == &rj_integer_sum_builder;
 }
 
-static ir_value real_count(const finisher *f, int bits) {
-    ir_builder *b = f->b;
-    if (f->context.numerics->skips)
-        return rj_integer_sum_real(&f->context, RJ_TALLY_COUNT, f->states->of[RJ_TALLY_COUNT],
-                                   bits);
-    return ir_splat(b, LLVMBuildSIToFP(b->builder, f->elements, ir_float_type(b, bits), "count"),
-                    f->context.width);
+/* What a mean is divided by, in a float of `bits`; and the scale of the weights, or NULL. */
+static rj_scaled total_weight(const rj_finisher *f, int bits) {
+    if (f->context.numerics->weighs)
+        return rj_real_sum(&f->context, f->states->of[RJ_TALLY_WEIGHT_SUM]);
+    return (rj_scaled){rj_real_count(f, bits), NULL};
+}
+
+static ir_value weight_scale(const rj_finisher *f) {
+    return f->states->of[RJ_TALLY_WEIGHT_SUM].at[RJ_SUM_SCALE];
+}
+
+/* Weights that add up to 0 give NaN, whatever is divided by them. */
+static ir_value unless_weightless(const rj_finisher *f, ir_value quotient) {
+    if (!f->context.numerics->weighs)
+        return quotient;
+    ir_value weight = total_weight(f, 64).value;
+    return rj_unless(f->b, ir_equal(f->b, weight, ir_like(weight, 0)), quotient, NAN);
+}
+
+/* A sum of times, or its mean, is NaT if one of them is. */
+static rj_result unless_nat(const rj_finisher *f, rj_result result) {
+    if (!f->recipe->is_of_times || f->recipe->skip_nan)
+        return result;
+    ir_value least = f->states->of[RJ_TALLY_MIN].at[0];
+    return (rj_result){
+        ir_select(f->b, rj_is_nat(f->b, least), least, ir_resize(f->b, result.value, 64, true)),
+        true};
 }
 
 /* By the count. With a reciprocal, one step of Newton's method gives back the rounded quotient,
  * unless that is not finite. */
-static ir_value divide(const finisher *f, ir_value x, ir_value divisor) {
+static ir_value divide(const rj_finisher *f, ir_value x, ir_value divisor) {
     ir_builder *b = f->b;
     if (f->arithmetic->division == RJ_DIVIDE)
         return ir_div(b, x, divisor);
@@ -67,58 +66,128 @@ static ir_value divide(const finisher *f, ir_value x, ir_value divisor) {
     return is_finite ? fine : ir_select(b, ir_is_nan(b, fine), rough, fine);
 }
 
-static rj_scaled scaled_sum(const finisher *f) {
+static rj_scaled scaled_sum(const rj_finisher *f) {
     if (keeps_integers(f))
         return (rj_scaled){rj_integer_sum_real(&f->context, f->context.tally, f->state, 64), NULL};
     return rj_real_sum(&f->context, f->state);
 }
 
 /* "Not 0" is the same at any scale, and must not underflow. */
-static number unscaled(const finisher *f, ir_value value, ir_value scale, int power) {
+static rj_result unscaled(const rj_finisher *f, ir_value value, ir_value scale, int power) {
     if (!scale || f->result == RJ_BOOL)
-        return real(value);
-    return real(rj_rescale(f->b, value, rj_inverse_scale(f->b, scale), power));
+        return rj_real_result(value);
+    return rj_real_result(rj_rescale(f->b, value, rj_inverse_scale(f->b, scale), power));
 }
 
-static number wrapped(const finisher *f, ir_value integer) {
-    return (number){ir_resize(f->b, integer, 8 * rj_dtypes[f->result].bytes, true),
-                    rj_dtypes[f->result].is_signed};
+/* A sum has the scale of the weights too. The two may pull opposite ways, so they act as one. */
+static ir_value plain_sum(const rj_finisher *f, rj_scaled sum) {
+    ir_builder *b = f->b;
+    const int power = f->context.tally == RJ_TALLY_SQUARE_SUM ? 2 : 1;
+    if (!weight_scale(f) || f->result == RJ_BOOL)
+        return unscaled(f, sum.value, sum.scale, power).value;
+    ir_value exponent = ir_exponent_of(b, weight_scale(f));
+    for (int i = 0; sum.scale && i < power; i++)
+        exponent = ir_add(b, exponent, ir_exponent_of(b, sum.scale));
+    return ir_times_power_of_two(b, sum.value, ir_neg(b, exponent), 3);
 }
 
-static number total(const finisher *f) {
+/* Like any element, it is skipped if it is NaN. */
+static ir_value used_initial(const rj_finisher *f, double neutral) {
+    ir_value initial = rj_initial_real(f);
+    return rj_unless(f->b, f->recipe->skip_nan ? ir_is_nan(f->b, initial) : NULL, initial, neutral);
+}
+
+/* A sum beyond f64's range may come back into it, so then the halves are added. */
+static ir_value sum_with_initial(const rj_finisher *f, rj_scaled sum) {
+    ir_builder *b = f->b;
+    rj_finisher wide = *f;
+    wide.result = RJ_F64;
+    sum.value = ir_resize(b, sum.value, 64, true);
+    sum.scale = sum.scale ? ir_resize(b, sum.scale, 64, true) : NULL;
+    ir_value whole = ir_add(b, plain_sum(&wide, sum), used_initial(f, 0));
+    if (!sum.scale && !weight_scale(f))
+        return whole;
+    ir_value half = ir_like(whole, 0.5);
+    sum.value = ir_mul(b, sum.value, half);
+    ir_value halves = ir_mul_add(b, used_initial(f, 0), half, plain_sum(&wide, sum));
+    return ir_select(b, ir_less(b, ir_abs(b, whole), ir_like(whole, INFINITY)), whole,
+                     ir_add(b, halves, halves));
+}
+
+static rj_result integer_total(const rj_finisher *f) {
+    rj_result sum = rj_wrapped_result(f, rj_integer_sum_low(f->state));
+    if (f->has_initial) {
+        ir_value initial = rj_initial_whole(f);
+        ir_value plain = sum.value;
+        sum.value = ir_add(f->b, plain, initial);
+        if (f->recipe->is_of_times)
+            sum.value = ir_select(f->b, rj_is_nat(f->b, initial),
+                                  f->recipe->skip_nan ? plain : initial, sum.value);
+    }
+    return unless_nat(f, sum);
+}
+
+static rj_result total(const rj_finisher *f) {
     if (keeps_integers(f) && gives_integer(f))
-        return wrapped(f, rj_integer_sum_low(f->state));
-    const rj_scaled sum = scaled_sum(f);
-    return unscaled(f, sum.value, sum.scale, f->context.tally == RJ_TALLY_SQUARE_SUM ? 2 : 1);
+        return integer_total(f);
+    return rj_real_result((f->has_initial ? sum_with_initial : plain_sum)(f, scaled_sum(f)));
 }
 
-static number product(const finisher *f) {
-    if (f->context.tally == RJ_TALLY_INT_PRODUCT)
-        return wrapped(f, f->state.at[0]);
-    return real(f->result == RJ_BOOL ? rj_product_fraction(f->state)
-                                     : rj_product_value(&f->context, f->state));
+/* For a bool result, only whether it is 0 counts. */
+static ir_value initial_factor(const rj_finisher *f) {
+    ir_value initial = used_initial(f, 1);
+    if (f->result != RJ_BOOL)
+        return initial;
+    return rj_unless(f->b, ir_equal(f->b, initial, ir_like(initial, 0)), ir_like(initial, 1), 0);
 }
 
-static number truth(const finisher *f) {
-    return real(rj_any_all_truth(&f->context, f->state));
+static rj_result real_product(const rj_finisher *f) {
+    const rj_fields state =
+        f->has_initial ? rj_product_times(&f->context, f->state, initial_factor(f)) : f->state;
+    return rj_real_result(f->result == RJ_BOOL ? rj_product_fraction(state)
+                                               : rj_product_value(&f->context, state));
 }
 
-static number prod(const finisher *f) {
-    return f->context.tally == RJ_TALLY_ALL ? truth(f) : product(f);
+static rj_result truth(const rj_finisher *f) {
+    return rj_real_result(rj_any_all_truth(&f->context, f->state));
 }
 
-static number mean(const finisher *f) {
+static rj_result prod(const rj_finisher *f) {
+    ir_builder *b = f->b;
+    if (f->context.tally == RJ_TALLY_PRODUCT)
+        return real_product(f);
+    const rj_result product =
+        f->context.tally == RJ_TALLY_ALL ? truth(f) : rj_wrapped_result(f, f->state.at[0]);
+    if (!f->has_initial)
+        return product;
+    if (gives_integer(f))
+        return rj_wrapped_result(
+            f, ir_mul(b, rj_wrapped_result(f, product.value).value, rj_initial_whole(f)));
+    return rj_real_result(ir_mul(b, ir_to_float(b, product.value, true, 64), initial_factor(f)));
+}
+
+static rj_result integer_mean(const rj_finisher *f) {
+    ir_value count = rj_real_count(f, 64);
+    rj_result mean = {rj_truncated_mean(&f->context, f->state, count),
+                      rj_dtypes[f->context.dtype].is_signed};
+    if (f->recipe->is_of_times)
+        mean.value = ir_select(f->b, ir_equal(f->b, count, ir_like(count, 0)),
+                               ir_bits_like(mean.value, INT64_MIN), mean.value);
+    return unless_nat(f, mean);
+}
+
+static rj_result mean(const rj_finisher *f) {
     if (f->recipe->quantized)
-        return real(rj_quantized_mean(&f->context, f->state, real_count(f, 64)));
+        return rj_real_result(rj_quantized_mean(&f->context, f->state, rj_real_count(f, 64)));
     if (keeps_integers(f) && gives_integer(f))
-        return (number){rj_truncated_mean(&f->context, f->state, real_count(f, 64)),
-                        rj_dtypes[f->context.dtype].is_signed};
+        return integer_mean(f);
     const rj_scaled sum = scaled_sum(f);
-    return unscaled(f, divide(f, sum.value, real_count(f, ir_bits(sum.value))), sum.scale, 1);
+    ir_value quotient = divide(f, sum.value, total_weight(f, ir_bits(sum.value)).value);
+    return unscaled(f, unless_weightless(f, quotient), sum.scale, 1);
 }
 
 /* The sums move, exactly, to the whole number nearest the mean; little is then left to cancel. */
-static ir_value m2_of_integers(const finisher *f, ir_value count) {
+static ir_value m2_of_integers(const rj_finisher *f, ir_value count) {
     ir_builder *b = f->b;
     const rj_fields sum = f->states->of[RJ_TALLY_INT_SUM];
     ir_value one = ir_like(count, 1);
@@ -142,7 +211,7 @@ static ir_value m2_of_integers(const finisher *f, ir_value count) {
 }
 
 /* The count times M2, which is exact for a few small integers. */
-static ir_value counted_m2(const finisher *f, ir_value count) {
+static ir_value counted_m2(const rj_finisher *f, ir_value count) {
     ir_builder *b = f->b;
     ir_value sum =
         rj_integer_sum_real(&f->context, RJ_TALLY_INT_SUM, f->states->of[RJ_TALLY_INT_SUM], 64);
@@ -150,19 +219,24 @@ static ir_value counted_m2(const finisher *f, ir_value count) {
     return ir_mul_add(b, squares, count, ir_neg(b, ir_mul(b, sum, sum)));
 }
 
-static rj_scaled scaled_variance(const finisher *f) {
+static rj_scaled scaled_variance(const rj_finisher *f) {
     ir_builder *b = f->b;
-    ir_value count = real_count(f, 64);
+    const rj_scaled weight = total_weight(f, 64);
+    ir_value count = weight.value;
     const bool is_counted = keeps_integers(f) && f->arithmetic->counts_m2;
     rj_scaled m2 = keeps_integers(f)
                        ? (rj_scaled){(is_counted ? counted_m2 : m2_of_integers)(f, count), NULL}
                        : rj_moments_m2(&f->context, f->state);
     ir_value zero = ir_like(count, 0);
-    ir_value divisor = ir_max(b, ir_sub(b, count, ir_like(count, f->recipe->correction)), zero);
-    ir_value has_freedom = ir_greater(b, divisor, zero);
+    ir_value correction = rj_rescale(b, ir_like(count, f->recipe->correction), weight.scale, 1);
+    /* Negative weights that are all alike give the variance of positive ones. */
+    const bool may_be_negative = f->context.numerics->weighs && f->recipe->correction == 0;
+    ir_value divisor = may_be_negative ? count : ir_max(b, ir_sub(b, count, correction), zero);
+    ir_value has_freedom = ir_greater(b, may_be_negative ? ir_abs(b, divisor) : divisor, zero);
     if (is_counted)
         divisor = ir_mul(b, divisor, count);
-    m2.value = divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true));
+    m2.value =
+        unless_weightless(f, divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true)));
     if (f->recipe->zero_without_freedom || f->recipe->skip_nan)
         m2.value = ir_select(b, has_freedom, m2.value,
                              ir_like(m2.value, f->recipe->zero_without_freedom ? 0 : NAN));
@@ -170,15 +244,15 @@ static rj_scaled scaled_variance(const finisher *f) {
 }
 
 /* A variance or a root, which an integer result must not get one too low. */
-static number from_squares(const finisher *f, rj_stat stat, number estimate) {
+static rj_result from_squares(const rj_finisher *f, rj_stat stat, rj_result estimate) {
     if (!gives_integer(f))
         return estimate;
-    ir_value count = stat == RJ_L2 ? ir_like(estimate.value, 1) : real_count(f, 64);
-    return (number){rj_truncate_squares(&f->context, stat, f->states, estimate.value, count),
-                    false};
+    ir_value count = stat == RJ_L2 ? ir_like(estimate.value, 1) : total_weight(f, 64).value;
+    return (rj_result){rj_truncate_squares(&f->context, stat, f->states, estimate.value, count),
+                       false};
 }
 
-static number variance(const finisher *f) {
+static rj_result variance(const rj_finisher *f) {
     const rj_scaled square = scaled_variance(f);
     return from_squares(f, RJ_VAR, unscaled(f, square.value, square.scale, 2));
 }
@@ -197,57 +271,63 @@ static ir_value root_in_f32(ir_builder *b, ir_value square) {
     return ir_get(b, variable);
 }
 
-static number root(const finisher *f, rj_scaled square) {
+static rj_result root(const rj_finisher *f, rj_scaled square) {
     if (f->arithmetic->roots_in_f32)
-        return real(root_in_f32(f->b, square.value));
+        return rj_real_result(root_in_f32(f->b, square.value));
     return unscaled(f, ir_sqrt(f->b, square.value), square.scale, 1);
 }
 
-static number deviation(const finisher *f) {
+static rj_result deviation(const rj_finisher *f) {
     return from_squares(f, RJ_STD, root(f, scaled_variance(f)));
 }
 
-static number norm(const finisher *f) {
-    return from_squares(f, RJ_L2, root(f, scaled_sum(f)));
-}
-
-static number extreme(const finisher *f) {
-    return (number){rj_extreme_value(&f->context, f->state),
-                    rj_dtypes[f->context.dtype].is_signed && f->context.tally != RJ_TALLY_ABS_MAX};
+static rj_result norm(const rj_finisher *f) {
+    ir_builder *b = f->b;
+    const rj_scaled squares = scaled_sum(f);
+    if (!weight_scale(f))
+        return from_squares(f, RJ_L2, root(f, squares));
+    ir_value length = ir_div(b, ir_sqrt(b, squares.value), ir_sqrt(b, weight_scale(f)));
+    return from_squares(f, RJ_L2, unscaled(f, length, squares.scale, 1));
 }
 
 /* Inference has checked that the result type holds any index or count. */
-static number index_of_extreme(const finisher *f) {
-    return wrapped(f, rj_arg_extreme_index(&f->context, f->state));
+static rj_result index_of_extreme(const rj_finisher *f) {
+    return rj_wrapped_result(f, rj_arg_extreme_index(&f->context, f->state));
 }
 
-static number count(const finisher *f) {
+static rj_result count(const rj_finisher *f) {
     if (!gives_integer(f))
-        return real(real_count(f, 64));
-    return wrapped(f, f->context.numerics->skips ? rj_integer_sum_low(f->states->of[RJ_TALLY_COUNT])
-                                                 : ir_splat(f->b, f->elements, f->context.width));
+        return rj_real_result(rj_real_count(f, 64));
+    return rj_wrapped_result(f, rj_drops(f->context.numerics)
+                                    ? rj_integer_sum_low(f->states->of[RJ_TALLY_COUNT])
+                                    : ir_splat(f->b, f->slices->count, f->context.width));
 }
 
-static number log_sum(const finisher *f) {
+static rj_result weight_sum(const rj_finisher *f) {
+    const rj_scaled sum = total_weight(f, 64);
+    return unscaled(f, sum.value, sum.scale, 1);
+}
+
+static rj_result log_sum(const rj_finisher *f) {
     ir_builder *b = f->b;
     const rj_scaled sum = scaled_sum(f);
     if (f->arithmetic->log_digits <= IR_COARSE_LOG_DIGITS)
-        return real(ir_coarse_log(b, sum.value, sum.scale));
-    return real(ir_log(b, sum.value, sum.scale, f->arithmetic->log_digits));
+        return rj_real_result(ir_coarse_log(b, sum.value, sum.scale));
+    return rj_real_result(ir_log(b, sum.value, sum.scale, f->arithmetic->log_digits));
 }
 
-static number logsumexp(const finisher *f) {
-    return real(rj_exp_sum_log(&f->context, f->state));
+static rj_result logsumexp(const rj_finisher *f) {
+    return rj_real_result(rj_exp_sum_log(&f->context, f->state));
 }
 
-static number (*const formulas[RJ_STAT_END])(const finisher *) = {
+static rj_result (*const formulas[RJ_STAT_END])(const rj_finisher *) = {
     [RJ_SUM] = total,
     [RJ_PROD] = prod,
     [RJ_MEAN] = mean,
     [RJ_VAR] = variance,
     [RJ_STD] = deviation,
-    [RJ_MIN] = extreme,
-    [RJ_MAX] = extreme,
+    [RJ_MIN] = rj_finish_extreme,
+    [RJ_MAX] = rj_finish_extreme,
     [RJ_ARGMIN] = index_of_extreme,
     [RJ_ARGMAX] = index_of_extreme,
     [RJ_ANY] = truth,
@@ -257,27 +337,30 @@ static number (*const formulas[RJ_STAT_END])(const finisher *) = {
     [RJ_L1] = total,
     [RJ_L2] = norm,
     [RJ_SUM_SQUARE] = total,
-    [RJ_ABS_MAX] = extreme,
+    [RJ_ABS_MAX] = rj_finish_extreme,
     [RJ_LOG_SUM] = log_sum,
     [RJ_LOGSUMEXP] = logsumexp,
+    [RJ_WEIGHT_SUM] = weight_sum,
 };
 
 ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output,
-                   const rj_bundle *states, ir_value count, int width) {
+                   const rj_bundle *states, const rj_plan_values *slices, int width) {
     const rj_recipe *recipe = schedule->numerics.recipe;
     const rj_tally tally = rj_tally_of(&schedule->numerics, output);
-    const finisher f = {rj_tally_context_of(b, schedule, tally, width),
-                        b,
-                        recipe,
-                        states,
-                        states->of[tally],
-                        count,
-                        recipe->out_dtypes[output],
-                        &schedule->finishes[output]};
-    number result = formulas[recipe->stats[output]](&f);
+    const rj_finisher f = {rj_tally_context_of(b, schedule, tally, width),
+                           b,
+                           recipe,
+                           states,
+                           states->of[tally],
+                           slices,
+                           recipe->initial_source &&
+                               rj_stat_rows[recipe->stats[output]].takes_initial,
+                           recipe->out_dtypes[output],
+                           &schedule->finishes[output]};
+    rj_result result = formulas[recipe->stats[output]](&f);
     if (recipe->coeff != 0) {
         ir_value x = ir_to_float(b, result.value, result.is_signed, 64);
-        result = real(ir_mul(b, x, ir_like(x, recipe->coeff)));
+        result = rj_real_result(ir_mul(b, x, ir_like(x, recipe->coeff)));
     }
     if (f.arithmetic->has_one_nan && ir_is_float(result.value))
         result.value =

@@ -2,11 +2,12 @@
 #ifndef RJ_JIT_FINISH_FINISH_H
 #define RJ_JIT_FINISH_FINISH_H
 
+#include "jit/entries/values.h"
 #include "jit/tallies/tally.h"
 
-/* The elements of output `output`, from the states of whole slices. `count` is an i64: each
- * slice's elements, NaN included. */
+/* The elements of output `output`, from the states of whole slices. `slices` gives their count of
+ * elements, used or not, and their initial value. */
 ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output,
-                   const rj_bundle *states, ir_value count, int width);
+                   const rj_bundle *states, const rj_plan_values *slices, int width);
 
 #endif

@@ -15,6 +15,12 @@ ir_type ir_element_type(ir_builder *b, rj_dtype dtype) {
     return rj_dtypes[dtype].is_float && bits > 16 ? ir_float_type(b, bits) : ir_int_type(b, bits);
 }
 
+ir_value ir_swap_bytes(ir_builder *b, ir_value element) {
+    ir_value bits = ir_as_bits(b, element);
+    ir_value swapped = ir_intrinsic(b, "llvm.bswap", &bits, 1);
+    return ir_is_float(element) ? ir_as_float(b, swapped) : swapped;
+}
+
 static ir_value to_bool(ir_builder *b, ir_value number) {
     return ir_resize(b, ir_not(b, ir_equal(b, number, ir_like(number, 0))), 8, false);
 }

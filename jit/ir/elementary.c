@@ -87,6 +87,24 @@ ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y) {
     return (ir_pair){product, ir_mul_add(b, u.low, v.low, error)};
 }
 
+ir_value ir_times_power_of_two(ir_builder *b, ir_value x, ir_value exponent, int steps) {
+    enum { FRACTION_BITS = 52, BIAS = 1023 };
+    for (int i = 0; i < steps; i++) {
+        ir_value part =
+            ir_min(b, ir_max(b, exponent, ir_like(exponent, 1 - BIAS)), ir_like(exponent, BIAS));
+        ir_value field = ir_add(b, part, ir_like(part, BIAS));
+        x = ir_mul(b, x, ir_as_float(b, ir_shift_left(b, field, FRACTION_BITS)));
+        exponent = ir_sub(b, exponent, part);
+    }
+    return x;
+}
+
+ir_value ir_exponent_of(ir_builder *b, ir_value x) {
+    enum { FRACTION_BITS = 52, BIAS = 1023 };
+    ir_value field = ir_shift_right(b, ir_as_bits(b, x), FRACTION_BITS, false);
+    return ir_sub(b, field, ir_like(field, BIAS));
+}
+
 ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y) {
     return ir_or(b, ir_less(b, x.high, y.high),
                  ir_and(b, ir_equal(b, x.high, y.high), ir_less(b, x.low, y.low)));

@@ -17,6 +17,12 @@ ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y);
 /* Compares two results of those, exactly. */
 ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y);
 
+/* x 2^exponent, for an f64 and an i64. One power of two cannot reach a subnormal or inf, so there
+ * are `steps` of them, which reach that many times 1022. */
+ir_value ir_times_power_of_two(ir_builder *b, ir_value x, ir_value exponent, int steps);
+/* The exponent of a normal f64 that is positive, as an i64. */
+ir_value ir_exponent_of(ir_builder *b, ir_value x);
+
 /* exp(x) 2^bias, in the type of x (f32 or f64), as the exact product of a fraction near 1 and a
  * power of two. The caller keeps x at most 0, and the power in the normal range. The fraction is 1
  * for an x of 0. It has `digits` of 13 or 24 in f32, and 53 in f64. In units of 2^-digits of the

@@ -153,10 +153,9 @@ static ir_value load_register(ir_builder *b, ir_type lane, const ir_value *rows,
                                    : ir_int_type(b, 8 * length * bytes);
     ir_value parts[RJ_MAX_WIDTH];
     for (int i = 0; i < count; i++) {
-        parts[i] = ir_load(
-            b, window,
-            ir_offset_by(b, rows[windows->rows[first + i]], windows->starts[first + i] * bytes));
-        LLVMSetAlignment(parts[i], (unsigned)bytes);
+        const int64_t start = windows->starts[first + i] * (windows->counts_bytes ? 1 : bytes);
+        parts[i] = ir_load(b, window, ir_offset_by(b, rows[windows->rows[first + i]], start));
+        LLVMSetAlignment(parts[i], 1);
         if (is_input)
             mark_invariant(b, parts[i]);
     }

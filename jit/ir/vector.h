@@ -20,9 +20,9 @@ ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int w
 ir_value ir_multiply_pairs(ir_builder *b, ir_value x, bool is_signed);
 ir_value ir_dot_pairs(ir_builder *b, ir_value x, ir_value y);
 
-/* Fills a vector of type `lane` from its windows, each at an offset from one of `rows`. `is_input`
- * promises that nothing writes there, so that equal loads may merge across stores and prefetches.
- */
+/* Fills a vector of type `lane` from its windows, each at an offset from one of `rows`, which need
+ * not be aligned. `is_input` promises that nothing writes there, so that equal loads may merge
+ * across stores and prefetches. */
 ir_value ir_load_windows(ir_builder *b, ir_type lane, const ir_value *rows,
                          const rj_windows *windows, bool is_input);
 

@@ -4,7 +4,9 @@
 #include "jit/ir/convert.h"
 #include "jit/ir/flow.h"
 #include "jit/ir/vector.h"
+#include "jit/reduce/operands.h"
 #include "jit/reduce/steps.h"
+#include "jit/tallies/bundle.h"
 
 #include <string.h>
 
@@ -12,25 +14,34 @@ static rj_tally_context cell_context(const rj_reduce_emitter *e, rj_tally tally)
     return rj_context_at(e, tally, e->schedule->cells.width);
 }
 
-/* Each output's first element in the block. If that is a NaN to be skipped, one of the next few. */
+/* The lanes whose element has no part in the result, or NULL if there can be none. */
+static ir_value is_idle(const rj_tally_context *c, rj_sample sample) {
+    if (!sample.weights)
+        return rj_is_left_out(c, sample);
+    ir_value weights = rj_used_weights(c, sample);
+    return ir_equal(c->b, weights, ir_like(weights, 0));
+}
+
+/* Each output's first element in the block that has a part in its result. If none of the first few
+ * has, 0. */
 static ir_value sample_elements(const rj_reduce_emitter *e, const rj_block_view *view, int cell) {
     const rj_reduce_schedule *schedule = e->schedule;
     ir_builder *b = e->b;
-    if (schedule->block_steps == 0) {
-        ir_type lane = ir_element_type(b, e->plan->recipe.dtype);
-        return ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
-    }
+    ir_type lane = ir_element_type(b, e->plan->recipe.dtype);
+    ir_value found = ir_constant(LLVMVectorType(lane, (unsigned)schedule->cells.width), 0);
     const rj_tally_context context = cell_context(e, RJ_TALLY_MOMENTS);
-    ir_value sample = rj_load_elements(e, &schedule->cell_loads[cell], view->input);
-    for (int i = 1; i < schedule->samples; i++) {
-        const rj_loop_values *loop = &e->nest.loops[schedule->sampled_loop];
-        ir_value last = ir_sub(b, ir_min(b, loop->extent, view->count), ir_index(b, 1));
-        ir_value at =
-            ir_stride(b, view->input, ir_min(b, ir_index(b, i), last), loop->in, e->element_bytes);
-        sample = ir_select(b, rj_is_nan(&context, sample),
-                           rj_load_elements(e, &schedule->cell_loads[cell], at), sample);
+    for (int i = schedule->samples - 1; schedule->block_steps > 0 && i >= 0; i--) {
+        rj_offsets at = rj_no_offsets(e);
+        if (i > 0) {
+            ir_value extent = e->nest.loops[schedule->sampled_loop].extent;
+            ir_value last = ir_sub(b, ir_min(b, extent, view->count), ir_index(b, 1));
+            at = rj_move_along(e, at, schedule->sampled_loop, ir_min(b, ir_index(b, i), last));
+        }
+        const rj_sample sample = rj_load_firsts(e, rj_addresses_at(e, view->inputs, at), cell);
+        ir_value idle = is_idle(&context, sample);
+        found = idle ? ir_select(b, idle, found, sample.elements) : sample.elements;
     }
-    return sample;
+    return found;
 }
 
 void rj_choose_adjustments(const rj_reduce_emitter *e, const rj_block_view *view,
@@ -66,19 +77,16 @@ static ir_value review(const rj_reduce_emitter *e, const rj_block_view *view,
                        const rj_cells *variables) {
     ir_builder *b = e->b;
     ir_value again = NULL;
-    RJ_EACH_TALLY(tally, e->schedule->numerics.tallies) {
-        const rj_tally_builder *builder = rj_tally_builders[tally];
-        const rj_tally_context context = cell_context(e, tally);
-        for (int cell = 0; builder->review && cell < e->schedule->cells.vectors; cell++) {
-            const rj_block block = block_of(view, adjustments, totals, cell);
-            rj_fields adjustment = adjustments->at[cell].of[tally];
-            ir_value lanes = builder->review(&context, &block, &adjustment);
-            if (lanes)
-                again = again ? ir_or(b, again, lanes) : lanes;
+    for (int cell = 0; cell < e->schedule->cells.vectors; cell++) {
+        const rj_block block = block_of(view, adjustments, totals, cell);
+        rj_bundle next = adjustments->at[cell];
+        ir_value lanes = rj_review_bundle(cell_context(e, RJ_TALLY_NONE), &block, &next);
+        if (lanes)
+            again = again ? ir_or(b, again, lanes) : lanes;
+        RJ_EACH_TALLY(tally, e->schedule->numerics.tallies)
             for (int i = 0; i < RJ_MAX_FIELDS; i++)
-                if (adjustment.at[i])
-                    ir_set(b, variables->at[cell].of[tally].at[i], adjustment.at[i]);
-        }
+                if (next.of[tally].at[i])
+                    ir_set(b, variables->at[cell].of[tally].at[i], next.of[tally].at[i]);
     }
     return ir_named(ir_any(b, again), "again");
 }

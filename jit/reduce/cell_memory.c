@@ -2,6 +2,7 @@
 #include "jit/reduce/cell_memory.h"
 
 #include "jit/ir/flow.h"
+#include "jit/tallies/bundle.h"
 
 ir_type rj_state_type(ir_builder *b, const rj_state_array *array, int width) {
     ir_type lane = (array->is_float ? ir_float_type : ir_int_type)(b, 8 * array->bytes);
@@ -47,11 +48,8 @@ ir_value rj_emit_merge(ir_builder *b, const rj_reduce_schedule *schedule, const 
     rj_bundle y;
     rj_load_cell(b, schedule, state, &x);
     rj_load_cell(b, schedule, later, &y);
-    RJ_EACH_TALLY(tally, schedule->numerics.tallies) {
-        const rj_tally_context context =
-            rj_tally_context_of(b, schedule, tally, schedule->cells.width);
-        x.of[tally] = rj_tally_builders[tally]->merge(&context, x.of[tally], y.of[tally]);
-    }
+    rj_merge_bundles(rj_tally_context_of(b, schedule, RJ_TALLY_NONE, schedule->cells.width), &x,
+                     &y);
     rj_store_cell(b, schedule, &x, state);
     ir_loop_end(b, &cell);
     ir_function_end(b);

@@ -10,6 +10,11 @@ ir_value rj_row_of(const rj_reduce_emitter *e, int row) {
     return ir_min(b, ir_index(b, row), ir_sub(b, e->nest.loops[rows->loop].extent, ir_index(b, 1)));
 }
 
+ir_value rj_bytes_along(const rj_reduce_emitter *e, int loop, rj_operand operand) {
+    return ir_mul(e->b, rj_stride_value(&e->nest.loops[loop], operand),
+                  ir_index(e->b, rj_stride_bytes(&e->plan->recipe, operand)));
+}
+
 static ir_value streams_of(ir_builder *b, const rj_reduce_schedule *s, ir_value call) {
     ir_value streams = ir_index(b, s->streams);
     if (!call || s->streams == 1 || s->streams_rows)
@@ -34,10 +39,11 @@ void rj_open_nest(rj_reduce_emitter *e, ir_value call) {
         e->cuts.strips = RJ_CALL_GET(b, call, strips);
     }
     const rj_rows *rows = &s->panel.rows;
-    for (int row = 0; rows->in && row < s->panel.lanes[rows->loop]; row++)
-        e->row_bytes[row] =
-            ir_mul(b, rj_row_of(e, row),
-                   ir_mul(b, e->nest.loops[rows->loop].in, ir_index(b, e->element_bytes)));
+    RJ_EACH_OPERAND(operand, &e->plan->recipe)
+        for (int row = 0; rj_loads_by_rows(rows, operand) && row < s->panel.lanes[rows->loop];
+             row++)
+            e->row_bytes[operand][row] =
+                ir_mul(b, rj_row_of(e, row), rj_bytes_along(e, rows->loop, operand));
 }
 
 /* The extents of the kept or the reduced loops outside `loop`, multiplied. */

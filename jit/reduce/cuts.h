@@ -12,6 +12,9 @@ void rj_open_nest(rj_reduce_emitter *e, ir_value call);
 void rj_cut_reduction(ir_builder *b, const rj_reduce_schedule *schedule, const rj_plan_values *nest,
                       ir_value pieces, ir_value call);
 
+/* An operand's stride along a loop, in bytes. */
+ir_value rj_bytes_along(const rj_reduce_emitter *e, int loop, rj_operand operand);
+
 /* Which row of the input a row of the panel holds, counted from the panel's first. */
 ir_value rj_row_of(const rj_reduce_emitter *e, int row);
 

@@ -5,6 +5,7 @@
 #include "jit/finish/finish.h"
 #include "jit/ir/flow.h"
 #include "jit/reduce/cell_memory.h"
+#include "jit/tallies/bundle.h"
 #include "shape/base/arith.h"
 
 typedef struct {
@@ -13,14 +14,15 @@ typedef struct {
     const rj_reduce_schedule *schedule;
     rj_state_layout layout;
     int width;
-    ir_value length; /* of each output */
+    rj_plan_values nest;
     ir_value inputs;
     ir_value outputs;
 } emitter;
 
 static ir_value address_in(const emitter *e, ir_value states, const rj_state_array *array,
                            ir_value output) {
-    return ir_offset(e->b, rj_state_array_at(e->b, states, array, e->length), output, array->bytes);
+    return ir_offset(e->b, rj_state_array_at(e->b, states, array, e->nest.outputs), output,
+                     array->bytes);
 }
 
 static rj_bundle load_states(const emitter *e, ir_value states, ir_value output) {
@@ -41,7 +43,7 @@ static ir_value load_number(const emitter *e, int input, const char *name) {
 
 static ir_loop begin_vectors(const emitter *e) {
     return ir_loop_begin(e->b, "vector", ir_index(e->b, 0),
-                         ir_ceil_div(e->b, e->length, ir_index(e->b, e->width)));
+                         ir_ceil_div(e->b, e->nest.outputs, ir_index(e->b, e->width)));
 }
 
 static void emit_merge(const emitter *e) {
@@ -59,8 +61,9 @@ static void emit_merge(const emitter *e) {
         const rj_tally_context context = rj_tally_context_of(b, e->schedule, tally, e->width);
         if (builder->move)
             y.of[tally] = builder->move(&context, y.of[tally], offset);
-        x.of[tally] = builder->merge(&context, x.of[tally], y.of[tally]);
     }
+    rj_bundle used_up = y;
+    rj_merge_bundles(rj_tally_context_of(b, e->schedule, RJ_TALLY_NONE, e->width), &x, &used_up);
     for (int i = 0; i < e->layout.count; i++) {
         const rj_state_array *array = &e->layout.arrays[i];
         ir_store(b,
@@ -76,13 +79,14 @@ static void emit_finish(const emitter *e) {
     ir_builder *b = e->b;
     const rj_recipe *recipe = &e->plan->recipe;
     ir_value states = ir_load_pointer(b, e->inputs, RJ_INPUT_STATES, "states");
-    ir_value count = load_number(e, RJ_INPUT_COUNT, "count");
+    rj_plan_values slices = e->nest;
+    slices.count = load_number(e, RJ_INPUT_COUNT, "count");
     ir_loop loop = begin_vectors(e);
     ir_value output = ir_min(b, ir_mul(b, loop.index, ir_index(b, e->width)),
-                             ir_sub(b, e->length, ir_index(b, e->width)));
+                             ir_sub(b, e->nest.outputs, ir_index(b, e->width)));
     const rj_bundle bundle = load_states(e, states, output);
     for (int i = 0; i < recipe->output_count; i++) {
-        ir_value results = rj_finish(b, e->schedule, i, &bundle, count, e->width);
+        ir_value results = rj_finish(b, e->schedule, i, &bundle, &slices, e->width);
         ir_store(b, results,
                  ir_offset(b, ir_load_pointer(b, e->outputs, i, "output"), output,
                            rj_dtypes[recipe->out_dtypes[i]].bytes));
@@ -95,9 +99,7 @@ static void emit_unit(void *opaque, ir_value function, ir_value begin, ir_value 
     (void)begin;
     (void)end;
     emitter *e = opaque;
-    rj_plan_values nest;
-    rj_load_plan(e->b, e->plan, e->schedule->variant ? LLVMGetLastParam(function) : NULL, &nest);
-    e->length = nest.outputs;
+    rj_load_plan(e->b, e->plan, e->schedule->variant ? LLVMGetLastParam(function) : NULL, &e->nest);
     e->inputs = LLVMGetParam(function, 0);
     e->outputs = LLVMGetParam(function, 1);
     if (e->plan->recipe.role == RJ_ROLE_MERGE)

@@ -19,13 +19,13 @@ typedef struct {
     ir_builder *b;
     const rj_plan *plan;
     const rj_reduce_schedule *schedule;
-    int element_bytes;
     bool is_quick_look; /* as in rj_tally_context */
 
     /* Of the function that is being emitted. */
     rj_plan_values nest;
     rj_cut_values cuts;
-    ir_value row_bytes[RJ_MAX_ROWS]; /* from a panel's first row to each, if its loads go by rows */
+    /* From a panel's first row to each, in the operands whose loads go by rows. */
+    ir_value row_bytes[RJ_OPERAND_END][RJ_MAX_ROWS];
 } rj_reduce_emitter;
 
 static inline rj_tally_context rj_context_at(const rj_reduce_emitter *e, rj_tally tally,
@@ -34,6 +34,16 @@ static inline rj_tally_context rj_context_at(const rj_reduce_emitter *e, rj_tall
     context.is_quick_look = e->is_quick_look;
     return context;
 }
+
+/* A pointer into each operand that the kernel has; and an i64 for each, that counts strides of 1.
+ */
+typedef struct {
+    ir_value of[RJ_OPERAND_END];
+} rj_addresses;
+
+typedef struct {
+    ir_value of[RJ_OPERAND_END];
+} rj_offsets;
 
 /* Either `distance` or `cursor` is set, or neither if nothing is prefetched. */
 typedef struct {
@@ -44,7 +54,7 @@ typedef struct {
 
 /* One group's block, as run-time values. Numbers are i64s. */
 typedef struct {
-    ir_value input;        /* points to its first element */
+    rj_addresses inputs;   /* of its first element */
     ir_value slab_steps;   /* whole steps along the loop that is cut into slabs */
     ir_value is_last_slab; /* an i1 */
     ir_value count;        /* of each output's elements */

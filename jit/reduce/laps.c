@@ -43,7 +43,7 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     ir_loop group = ir_loop_begin(b, "group", ir_index(b, 0), strip->groups);
     rj_block_view view = rj_view_in_group(&e, *box, rj_locate_group(&e, strip, group.index));
     view.parked = ir_offset(b, parked.memory, group.index, parked.group_bytes);
-    rj_prefetch_lap(&e, view.input, loop, rows);
+    rj_prefetch_lap(&e, view.inputs, loop, rows);
     rj_emit_lap_steps(&e, &view, room, loop, rows);
     ir_loop_end(b, &group);
     ir_loop_end(b, &lap);

@@ -2,6 +2,7 @@
 #include "jit/reduce/locate.h"
 
 #include "jit/ir/flow.h"
+#include "jit/reduce/operands.h"
 #include "jit/reduce/stop.h"
 #include "shape/schedule/reduce/transpose.h"
 
@@ -28,7 +29,7 @@ static rj_group move_along(const rj_reduce_emitter *e, rj_group from, int loop, 
         ir_value last = ir_sub(b, reach_along(e, loop), advance);
         at = ir_min(b, at, panel->rows.repeats ? ir_max(b, last, ir_index(b, 0)) : last);
     }
-    ir_value in = ir_mul_add(b, at, e->nest.loops[loop].in, from.in);
+    const rj_offsets in = rj_move_along(e, from.in, loop, at);
     return (rj_group){in, ir_mul_add(b, at, e->nest.loops[loop].out, from.out)};
 }
 
@@ -40,7 +41,7 @@ static rj_group take_loop(const rj_reduce_emitter *e, rj_group from, int loop, i
 rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
-    rj_strip strip = {{ir_index(b, 0), e->nest.out_start}, ir_index(b, 0), e->cuts.strip_groups};
+    rj_strip strip = {{rj_no_offsets(e), e->nest.out_start}, ir_index(b, 0), e->cuts.strip_groups};
     if (s->strip_loop == RJ_NO_LOOP)
         return strip;
     if (rj_transposes(s))
@@ -90,10 +91,12 @@ static ir_value locate_slab(const rj_reduce_emitter *e, ir_value slab, rj_block_
                   e->schedule->streams_span_loop ? ir_div(b, length, e->cuts.streams) : length);
 }
 
-rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_value block) {
+rj_block_view rj_locate_block(const rj_reduce_emitter *e, rj_addresses inputs, ir_value block) {
     ir_builder *b = e->b;
     const int block_loop = e->schedule->block_loop;
-    ir_value in = ir_index(b, e->plan->in_start);
+    rj_offsets in = {0};
+    RJ_EACH_OPERAND(operand, &e->plan->recipe)
+        in.of[operand] = ir_index(b, e->plan->in_starts[operand]);
     rj_block_view view = {.count = e->nest.count, .index = e->nest.index_start};
     ir_value backward = rj_reads_blocks_backward(e);
     if (!LLVMIsNull(backward))
@@ -106,14 +109,14 @@ rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_val
         ir_value at = ir_take_digit(b, &block, i == block_loop ? e->cuts.slabs : loop->extent);
         if (i == block_loop)
             at = locate_slab(e, at, &view);
-        in = ir_mul_add(b, at, loop->in, in);
+        in = rj_move_along(e, in, i, at);
         view.index = ir_mul_add(b, at, loop->index, view.index);
     }
-    view.input = ir_offset(b, input, in, e->element_bytes);
+    view.inputs = rj_addresses_at(e, inputs, in);
     return view;
 }
 
 rj_block_view rj_view_in_group(const rj_reduce_emitter *e, rj_block_view view, rj_group group) {
-    view.input = ir_offset(e->b, view.input, group.in, e->element_bytes);
+    view.inputs = rj_addresses_at(e, view.inputs, group.in);
     return view;
 }

@@ -6,7 +6,7 @@
 #include "jit/reduce/emitter.h"
 
 typedef struct {
-    ir_value in;
+    rj_offsets in;
     ir_value out;
 } rj_group;
 
@@ -19,7 +19,7 @@ typedef struct {
 rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit);
 rj_group rj_locate_group(const rj_reduce_emitter *e, const rj_strip *strip, ir_value group);
 /* The block as seen from the first group of the first strip. */
-rj_block_view rj_locate_block(const rj_reduce_emitter *e, ir_value input, ir_value block);
+rj_block_view rj_locate_block(const rj_reduce_emitter *e, rj_addresses inputs, ir_value block);
 /* The same block of another group. */
 rj_block_view rj_view_in_group(const rj_reduce_emitter *e, rj_block_view view, rj_group group);
 

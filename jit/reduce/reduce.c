@@ -8,6 +8,7 @@
 #include "jit/reduce/cuts.h"
 #include "jit/reduce/laps.h"
 #include "jit/reduce/locate.h"
+#include "jit/reduce/operands.h"
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/results.h"
 #include "jit/reduce/stop.h"
@@ -22,13 +23,13 @@ typedef struct {
 } reduction;
 
 /* A box is one block of a whole strip. */
-static rj_block_view begin_box(reduction *r, ir_value input, const rj_strip *strip, ir_value unit,
-                               ir_value block) {
+static rj_block_view begin_box(reduction *r, rj_addresses inputs, const rj_strip *strip,
+                               ir_value unit, ir_value block) {
     const rj_reduce_emitter *e = &r->emitter;
-    rj_block_view box = rj_locate_block(e, input, block);
+    rj_block_view box = rj_locate_block(e, inputs, block);
     const rj_group first = rj_locate_group(e, strip, ir_index(e->b, 0));
     box.prefetcher =
-        rj_prefetch_begin(e, input, rj_view_in_group(e, box, first).input, unit, block);
+        rj_prefetch_begin(e, inputs, rj_view_in_group(e, box, first).inputs, unit, block);
     if (e->schedule->parks)
         r->parked = rj_emit_laps(e, &box, strip, &r->states);
     return box;
@@ -49,12 +50,12 @@ static rj_group read_group(reduction *r, const rj_block_view *box, const rj_stri
 
 /* Slices of one block: no state leaves the registers */
 
-static void emit_short_unit(reduction *r, ir_value input, const rj_outputs *outputs,
+static void emit_short_unit(reduction *r, rj_addresses inputs, const rj_outputs *outputs,
                             ir_value unit) {
     const rj_reduce_emitter *e = &r->emitter;
     ir_builder *b = e->b;
     const rj_strip strip = rj_locate_strip(e, unit);
-    const rj_block_view box = begin_box(r, input, &strip, unit, ir_index(b, 0));
+    const rj_block_view box = begin_box(r, inputs, &strip, unit, ir_index(b, 0));
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
     const rj_group group = read_group(r, &box, &strip, loop.index);
     rj_store_results(e, &r->states, outputs, group.out);
@@ -132,7 +133,7 @@ static void emit_run_chunk(reduction *r) {
     const rj_reduce_emitter *e = &r->emitter;
     ir_builder *b = e->b;
     ir_value function = begin_entry(r, ".chunk", "*inputs *state unit chunk");
-    ir_value input = ir_load_pointer(b, LLVMGetParam(function, 0), 0, "input");
+    const rj_addresses inputs = rj_load_inputs(e, LLVMGetParam(function, 0));
     const rj_strip strip = rj_locate_strip(e, LLVMGetParam(function, 2));
     ir_value chunk = e->cuts.chunks == ir_index(b, 1) ? ir_index(b, 0) : LLVMGetParam(function, 3);
     ir_value begin = first_block(e, chunk);
@@ -140,7 +141,7 @@ static void emit_run_chunk(reduction *r) {
     ir_branch blocks = ir_leavable_begin(b, "finished");
     ir_loop block =
         ir_loop_begin(b, "block", begin, first_block(e, ir_add(b, chunk, ir_index(b, 1))));
-    const rj_block_view box = begin_box(r, input, &strip, LLVMGetParam(function, 2), block.index);
+    const rj_block_view box = begin_box(r, inputs, &strip, LLVMGetParam(function, 2), block.index);
     ir_loop loop = ir_loop_begin(b, "group", ir_index(b, 0), strip.groups);
     read_group(r, &box, &strip, loop.index);
     store_or_merge(r, ir_offset(b, LLVMGetParam(function, 1), loop.index, group_bytes(r)),
@@ -201,17 +202,15 @@ static void emit_units(void *emitter, ir_value function, ir_value begin, ir_valu
     reduction *r = emitter;
     ir_builder *b = r->emitter.b;
     const bool is_long = r->emitter.schedule->blocks > 1;
-    ir_value inputs = LLVMGetParam(function, 0);
-    ir_value outputs = LLVMGetParam(function, 1);
-    ir_value input = ir_load_pointer(b, inputs, 0, "input");
-    const rj_outputs pointers = rj_load_outputs(&r->emitter, outputs);
+    const rj_addresses inputs = rj_load_inputs(&r->emitter, LLVMGetParam(function, 0));
+    const rj_outputs outputs = rj_load_outputs(&r->emitter, LLVMGetParam(function, 1));
     if (!is_long)
         rj_open_nest(&r->emitter, rj_call_of(r->schedule, function));
     ir_loop unit = ir_loop_begin(b, "unit", begin, end);
     if (is_long)
         emit_long_unit(r, function, unit.index);
     else
-        emit_short_unit(r, input, &pointers, unit.index);
+        emit_short_unit(r, inputs, &outputs, unit.index);
     ir_loop_end(b, &unit);
     if (is_long || (r->schedule->variant && r->emitter.plan->count == 0)) /* it does little */
         ir_mark_cold(b, function);
@@ -221,9 +220,7 @@ rj_entries rj_emit_reduction(ir_builder *b, const rj_schedule *schedule, const c
     const rj_plan *plan = schedule->plan;
     const rj_reduce_schedule *reduce = &schedule->reduce;
     reduction r = {
-        .emitter = {b, plan, reduce, .element_bytes = rj_dtypes[plan->recipe.dtype].bytes},
-        .schedule = schedule,
-        .name = name};
+        .emitter = {.b = b, .plan = plan, .schedule = reduce}, .schedule = schedule, .name = name};
     ir_value *entries = r.entries.at;
 
     if (reduce->blocks > 1) {

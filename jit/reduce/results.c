@@ -77,8 +77,7 @@ static void store_finished(const rj_reduce_emitter *e, const scattering *to,
     for (int i = 0; i < recipe->output_count; i++) {
         ir_value results[RJ_MAX_CHAINS];
         for (int cell = 0; cell < to->cells.vectors; cell++)
-            results[cell] =
-                rj_finish(b, e->schedule, i, &states[cell], e->nest.count, to->cells.width);
+            results[cell] = rj_finish(b, e->schedule, i, &states[cell], &e->nest, to->cells.width);
         scatter(e, to, results, outputs->at[i], rj_dtypes[recipe->out_dtypes[i]].bytes);
     }
 }

@@ -1,10 +1,10 @@
 /* The hot loops: the steps of one look at a block, with their tails. */
 #include "jit/reduce/steps.h"
 
-#include "jit/ir/convert.h"
 #include "jit/ir/flow.h"
 #include "jit/ir/vector.h"
 #include "jit/reduce/fold.h"
+#include "jit/reduce/operands.h"
 #include "jit/reduce/prefetch.h"
 #include "jit/reduce/stop.h"
 #include "shape/base/arith.h"
@@ -21,16 +21,13 @@ typedef struct {
 
 /* A step's distance from the block's first element. */
 typedef struct {
-    ir_value in;
+    rj_offsets in;
     ir_value index;
 } offsets;
 
-ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows, ir_value panel) {
-    ir_value rows[RJ_MAX_ROWS] = {panel};
-    for (int i = 0; i < windows->count; i++)
-        if (!rows[windows->rows[i]])
-            rows[windows->rows[i]] = ir_offset(e->b, panel, e->row_bytes[windows->rows[i]], 1);
-    return ir_load_windows(e->b, ir_element_type(e->b, e->plan->recipe.dtype), rows, windows, true);
+/* The chain whose accumulators serve this one too: see shape/schedule/reduce/loads.h. */
+static int keeper_of(const rj_reduce_schedule *schedule, rj_tally tally, int chain) {
+    return rj_ignores_data(&schedule->numerics, tally) ? schedule->leads[chain] : chain;
 }
 
 static rj_fields get(ir_builder *b, rj_fields variables) {
@@ -79,9 +76,10 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
     const rj_reduce_emitter *e = l->emitter;
     const rj_packing chains = e->schedule->chains;
     ir_builder *b = e->b;
-    ir_value input = ir_named(ir_offset(b, l->view->input, at.in, e->element_bytes), "panel");
+    const rj_addresses panel = rj_addresses_at(e, l->view->inputs, at.in);
+    ir_named(panel.of[RJ_OPERAND_DATA], "panel");
     if (LLVMIsNull(first_along))
-        rj_prefetch_step(e, &l->view->prefetcher, input);
+        rj_prefetch_step(e, &l->view->prefetcher, panel);
     for (int chain = 0; chain < chains.vectors; chain++) {
         int64_t along[RJ_MAX_WIDTH];
         int64_t furthest = 0;
@@ -91,9 +89,12 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
         }
         if (LLVMIsConstant(first_along) && furthest < LLVMConstIntGetSExtValue(first_along))
             continue;
-        const rj_sample sample = {
-            ir_named(rj_load_elements(e, &e->schedule->chain_loads[chain], input), "x"), at.index};
+        rj_sample sample = rj_load_chain(e, panel, chain);
+        sample.position = at.index;
+        sample.weight_scale = l->adjustments[RJ_TALLY_WEIGHT_SUM][chain].at[RJ_SUM_SCALE];
         RJ_EACH_TALLY(tally, l->tallies) {
+            if (keeper_of(e->schedule, tally, chain) != chain)
+                continue;
             rj_tally_context context = rj_context_at(e, tally, chains.width);
             context.chain = chain;
             const rj_fields variables = l->variables[tally][chain];
@@ -115,9 +116,13 @@ static void stop_if_settled(const look *l) {
     ir_leave_if(b, l->steps, rj_chains_are_settled(l->emitter, chains));
 }
 
-static offsets advance(ir_builder *b, offsets at, const rj_loop_values *loop, ir_value elements) {
-    ir_value in = ir_mul_add(b, elements, loop->in, at.in);
-    return (offsets){in, ir_mul_add(b, elements, loop->index, at.index)};
+static offsets first_step(const rj_reduce_emitter *e) {
+    return (offsets){rj_no_offsets(e), ir_index(e->b, 0)};
+}
+
+static offsets advance(const rj_reduce_emitter *e, offsets at, int loop, ir_value elements) {
+    const rj_offsets in = rj_move_along(e, at.in, loop, elements);
+    return (offsets){in, ir_mul_add(e->b, elements, e->nest.loops[loop].index, at.index)};
 }
 
 ir_value rj_block_steps_along(const rj_reduce_emitter *e, const rj_block_view *view, int loop) {
@@ -153,7 +158,7 @@ static ir_value emit_laps(look *l, int loop, offsets at) {
     ir_value first = ir_select(b, ir_less(b, lap.index, laps.count), zero, last_stream);
     ir_loop stream = ir_loop_begin(b, "step", first, streams);
     ir_value step = ir_mul_add(b, stream.index, laps.gap, lap.index);
-    emit_step(l, advance(b, at, &e->nest.loops[loop], ir_mul(b, step, lanes)), zero);
+    emit_step(l, advance(e, at, loop, ir_mul(b, step, lanes)), zero);
     ir_loop_end(b, &stream);
     ir_loop_end(b, &lap);
     ir_if_end(b, some);
@@ -175,7 +180,7 @@ static void emit_tail(look *l, int loop, offsets at, ir_value steps) {
     }
     ir_branch branch = is_due ? ir_if_begin(b, "tail", is_due) : NULL;
     ir_value start = ir_mul_add(b, steps, lanes, ir_sub(b, tail, lanes));
-    at = advance(b, at, &e->nest.loops[loop], start);
+    at = advance(e, at, loop, start);
     emit_step(l, at, ir_sub(b, lanes, tail));
     if (branch)
         ir_if_end(b, branch);
@@ -199,15 +204,14 @@ static void emit_loops(look *l, int loop, offsets at) {
         emit_tail(l, loop, at, emit_laps(l, loop, at));
         return;
     }
-    const rj_loop_values *along = &e->nest.loops[loop];
     const int lanes = schedule->panel.lanes[loop];
     ir_value steps = rj_block_steps_along(e, l->view, loop);
     if (schedule->unrolls) {
         for (int64_t i = 0; i < rj_whole_steps(e->plan, &schedule->panel, loop); i++)
-            emit_loops(l, loop - 1, advance(b, at, along, ir_index(b, i * lanes)));
+            emit_loops(l, loop - 1, advance(e, at, loop, ir_index(b, i * lanes)));
     } else {
         ir_loop step = ir_loop_begin(b, "step", ir_index(b, 0), steps);
-        emit_loops(l, loop - 1, advance(b, at, along, ir_mul(b, step.index, ir_index(b, lanes))));
+        emit_loops(l, loop - 1, advance(e, at, loop, ir_mul(b, step.index, ir_index(b, lanes))));
         ir_loop_end(b, &step);
     }
     emit_tail(l, loop, at, steps);
@@ -222,6 +226,8 @@ static void begin_tally(look *l, rj_tally tally, const rj_cells *adjustments) {
         cells[cell] = adjustments->at[cell].of[tally];
     for (int chain = 0; chain < schedule->chains.vectors; chain++) {
         l->adjustments[tally][chain] = rj_broadcast_to_chain(e->b, schedule, cells, chain);
+        if (keeper_of(schedule, tally, chain) != chain)
+            continue;
         rj_fields variables = rj_tally_builders[tally]->begin(&context);
         for (int i = 0; i < RJ_MAX_FIELDS; i++)
             if (variables.at[i])
@@ -253,7 +259,7 @@ static void end_tally(const look *l, rj_tally tally, rj_cells *totals) {
     const rj_tally_context context = rj_context_at(e, tally, schedule->chains.width);
     rj_fields chains[RJ_MAX_CHAINS];
     for (int chain = 0; chain < schedule->chains.vectors; chain++) {
-        chains[chain] = get(e->b, l->variables[tally][chain]);
+        chains[chain] = get(e->b, l->variables[tally][keeper_of(schedule, tally, chain)]);
         if (!rj_tally_builders[tally]->close)
             continue;
         chains[chain] =
@@ -326,14 +332,13 @@ void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
     begin_look(&l, adjustments);
     move_adjustments(&l, LOAD, view->parked, move_accumulators(&l, LOAD, view->parked));
     for (int i = 0; i < e->schedule->streams; i++)
-        emit_step(&l, advance(e->b, (offsets){zero, zero}, &e->nest.loops[loop], rows[i]), zero);
+        emit_step(&l, advance(e, first_step(e), loop, rows[i]), zero);
     move_accumulators(&l, STORE, view->parked);
 }
 
 void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tally_set tallies,
                    const rj_cells *adjustments, ir_value resumes, rj_cells *totals) {
     look l = {.emitter = e, .view = view, .tallies = tallies, .resumes = resumes};
-    ir_value zero = ir_index(e->b, 0);
     begin_look(&l, adjustments);
     if (resumes)
         move_accumulators(&l, LOAD_IF_RESUMING, view->parked);
@@ -341,7 +346,7 @@ void rj_emit_steps(const rj_reduce_emitter *e, const rj_block_view *view, rj_tal
         l.steps = ir_leavable_begin(e->b, "settled");
     if (tallies && e->schedule->block_steps > 0)
         emit_loops(&l, (int)rj_min(e->schedule->block_loop, e->plan->loop_count - 1),
-                   (offsets){zero, zero});
+                   first_step(e));
     if (l.steps)
         ir_if_end(e->b, l.steps);
     RJ_EACH_TALLY(tally, tallies)

@@ -29,7 +29,4 @@ int64_t rj_park_group(const rj_reduce_emitter *e, const rj_cells *adjustments, i
 void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
                        const rj_cells *adjustments, int loop, const ir_value *rows);
 
-/* One vector of the input, from the panel that starts at the address `panel`. */
-ir_value rj_load_elements(const rj_reduce_emitter *e, const rj_windows *windows, ir_value panel);
-
 #endif

@@ -15,11 +15,10 @@ static rj_fields step(const rj_tally_context *c, rj_fields seen, rj_fields adjus
     (void)adjustment;
     ir_builder *b = c->b;
     if (c->tally == RJ_TALLY_ANY)
-        return merge(c, seen,
-                     (rj_fields){{rj_unsigned_bits(c, rj_without_nan(c, sample.elements))}});
+        return merge(c, seen, (rj_fields){{rj_unsigned_bits(c, rj_used_elements(c, sample))}});
     ir_value x = rj_unsigned_bits(c, sample.elements);
-    return merge(c, seen,
-                 (rj_fields){{ir_resize(b, ir_equal(b, x, ir_like(x, 0)), ir_bits(x), true)}});
+    ir_value found = ir_resize(b, ir_equal(b, x, ir_like(x, 0)), ir_bits(x), true);
+    return merge(c, seen, (rj_fields){{rj_unless(b, sample.masked, found, 0)}});
 }
 
 static ir_value settled(const rj_tally_context *c, rj_fields seen) {

@@ -52,6 +52,7 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     ir_builder *b = c->b;
     ir_value x = rj_reals(c, sample.elements, c->numerics->exp_bits);
     ir_value depth = ir_max(b, ir_sub(b, x, adjustment.at[PEAK]), ir_like(x, lane_range(c)->floor));
+    depth = rj_unless(b, sample.masked, depth, lane_range(c)->floor);
     const ir_exp_factors term =
         ir_exp_scaled(b, ir_named(depth, "depth"), lane_range(c)->bias, c->schedule->exp_digits);
     ir_value terms = ir_mul_add(b, term.fraction, term.power, sums.at[TERMS]);
@@ -71,8 +72,14 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     const rj_fields totals = block->totals->of[c->tally];
     ir_value narrow = ir_add(b, ir_sub(b, totals.at[TERMS], whole_term(c)), totals.at[LOST]);
     ir_value rest = ir_resize(b, ir_max(b, narrow, ir_like(narrow, 0)), 64, true);
+    ir_value peak = block->adjustments->of[c->tally].at[PEAK];
+    /* Integers that are all masked have the type's limit as their peak, and no term for it. */
+    if (c->numerics->masks && !rj_dtypes[c->dtype].is_float) {
+        ir_value half = ir_mul(b, whole_term(c), ir_like(peak, 0.5));
+        peak = rj_unless(b, ir_less(b, totals.at[TERMS], half), peak, -INFINITY);
+    }
     return (rj_fields){
-        {[PEAK] = ir_resize(b, block->adjustments->of[c->tally].at[PEAK], 64, true),
+        {[PEAK] = ir_resize(b, peak, 64, true),
          [REST] = ir_mul(b, rest, ir_like(rest, ldexp(1, f64_range.bias - lane_range(c)->bias))),
          [REST_LOW] = ir_like(rest, 0)}};
 }

@@ -13,6 +13,16 @@ static bool is_max(const rj_tally_context *c) {
     return c->tally != RJ_TALLY_MIN;
 }
 
+/* NaT is the lowest i64, and so 1 less wraps it to the highest. */
+static int time_offset(const rj_tally_context *c, bool for_max) {
+    const rj_recipe *recipe = c->numerics->recipe;
+    return recipe->is_of_times && for_max && !recipe->skip_nan;
+}
+
+ir_value rj_time_key_of(const rj_tally_context *c, ir_value elements, bool for_max) {
+    return time_offset(c, for_max) ? ir_sub(c->b, elements, ir_like(elements, 1)) : elements;
+}
+
 ir_value rj_weakest(const rj_tally_context *c, bool of_max) {
     const int bits = 8 * rj_dtypes[c->dtype].bytes;
     if (rj_has_keys(c) && c->tally == RJ_TALLY_ABS_MAX && !c->numerics->skips)
@@ -55,11 +65,13 @@ static rj_fields step(const rj_tally_context *c, rj_fields best, rj_fields adjus
                       rj_sample sample) {
     (void)adjustment;
     const bool of_size = c->tally == RJ_TALLY_ABS_MAX && rj_dtypes[c->dtype].is_signed;
-    ir_value x = sample.elements;
+    ir_value x = rj_time_key_of(c, sample.elements, is_max(c));
     if (rj_has_keys(c))
         x = rj_key_of(c, of_size ? rj_unsigned_bits(c, x) : x, is_max(c));
     else
         x = of_size ? ir_abs(c->b, x) : ir_decode(c->b, x, c->dtype);
+    if (sample.masked)
+        x = ir_select(c->b, sample.masked, rj_weakest(c, is_max(c)), x);
     return merge(c, best, (rj_fields){{x}});
 }
 
@@ -67,6 +79,8 @@ const rj_tally_builder rj_extreme_builder = {
     .begin = begin, .step = step, .fold = merge, .merge = merge};
 
 ir_value rj_extreme_value(const rj_tally_context *c, rj_fields state) {
+    if (time_offset(c, is_max(c)))
+        return ir_add(c->b, state.at[0], ir_like(state.at[0], 1));
     if (!rj_has_keys(c))
         return state.at[0];
     return ir_decode(c->b, rj_half_of_key(c, state.at[0], is_max(c)), c->dtype);

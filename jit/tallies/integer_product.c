@@ -17,7 +17,7 @@ static rj_fields step(const rj_tally_context *c, rj_fields product, rj_fields ad
                       rj_sample sample) {
     (void)adjustment;
     const bool is_signed = rj_dtypes[c->dtype].is_signed;
-    ir_value x = ir_decode(c->b, sample.elements, c->dtype);
+    ir_value x = rj_unless(c->b, sample.masked, ir_decode(c->b, sample.elements, c->dtype), 1);
     while (ir_width(x) > ir_width(product.at[0]))
         x = ir_multiply_pairs(c->b, x, is_signed);
     return multiply(c, product,

@@ -57,8 +57,7 @@ static rj_fields count_where(const rj_tally_context *c, rj_fields sums, ir_value
     return (rj_fields){{[LOW] = ir_add(b, count, ir_resize(b, flags, ir_bits(count), false))}};
 }
 
-static ir_value is_nonzero(const rj_tally_context *c, ir_value elements) {
-    ir_value x = rj_without_nan(c, elements);
+static ir_value is_nonzero(const rj_tally_context *c, ir_value x) {
     x = ir_is_float(x) ? x : rj_unsigned_bits(c, x);
     return ir_not(c->b, ir_equal(c->b, x, ir_like(x, 0)));
 }
@@ -77,16 +76,27 @@ static ir_value term_of(const rj_tally_context *c, ir_value elements) {
     return sum_of(c)->splits ? ir_opaque(b, ir_mul(b, x, x)) : ir_mul(b, x, x);
 }
 
+/* The weights are integers too, and the product wraps as the result does. */
+static ir_value weighted(const rj_tally_context *c, ir_value term, ir_value weights) {
+    const rj_dtype dtype = c->numerics->recipe->weight_dtype;
+    return ir_mul(c->b, term,
+                  ir_resize(c->b, ir_decode(c->b, weights, dtype), ir_bits(term),
+                            rj_dtypes[dtype].is_signed));
+}
+
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
     (void)adjustment;
     if (c->tally == RJ_TALLY_COUNT)
-        return count_where(c, sums, ir_not(c->b, rj_is_nan(c, sample.elements)));
+        return count_where(c, sums, ir_not(c->b, rj_is_left_out(c, sample)));
+    ir_value elements = rj_used_elements(c, sample);
     if (c->tally == RJ_TALLY_NONZERO)
-        return count_where(c, sums, is_nonzero(c, sample.elements));
+        return count_where(c, sums, is_nonzero(c, elements));
     if (rj_joined_lanes(c) > 1)
-        return rj_add_fields(c, sums, terms_of_pairs(c, sample.elements));
-    ir_value term = term_of(c, sample.elements);
+        return rj_add_fields(c, sums, terms_of_pairs(c, elements));
+    ir_value term = term_of(c, elements);
+    if (sample.weights)
+        term = weighted(c, term, sample.weights);
     const rj_fields terms = {
         {[LOW] = term,
          [UPPER_HALVES] = sum_of(c)->splits
@@ -172,7 +182,9 @@ ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_field
 
 ir_value rj_block_count(const rj_tally_context *c, const rj_block *block, int bits) {
     ir_builder *b = c->b;
-    if (c->numerics->skips)
+    if (c->numerics->weighs)
+        return block->totals->of[RJ_TALLY_WEIGHT_SUM].at[RJ_SUM_HIGH];
+    if (rj_drops(c->numerics))
         return ir_small_to_float(
             b, ir_resize(b, block->totals->of[RJ_TALLY_COUNT].at[LOW], 32, false), bits);
     return ir_splat(b, LLVMBuildSIToFP(b->builder, block->count, ir_float_type(b, bits), "count"),

@@ -4,7 +4,8 @@
  * mean, the two terms cancel, and the block is read again from its mean.
  *
  * A state keeps its mean as a shift and an offset, here 101 and 2, so that a merge sees the gap
- * between two means to full precision. */
+ * between two means to full precision. With weights, each term has its weight as a factor, and the
+ * count is the sum of the weights. */
 #include "jit/ir/convert.h"
 #include "jit/ir/elementary.h"
 #include "jit/tallies/scale.h"
@@ -37,7 +38,7 @@ static rj_fields split(const rj_tally_context *c, ir_value elements) {
 }
 
 static rj_fields adjustment(const rj_tally_context *c, ir_value first) {
-    rj_fields adjustment = split(c, rj_without_nan(c, first));
+    rj_fields adjustment = split(c, first);
     if (c->numerics->scales)
         adjustment.at[SCALE] = ir_like(adjustment.at[SHIFT], 1);
     return adjustment;
@@ -48,24 +49,30 @@ static rj_fields begin(const rj_tally_context *c) {
     return (rj_fields){{[DISTANCES] = c->schedule->borrows_sum ? NULL : zero, [SQUARES] = zero}};
 }
 
-static ir_value distance(const rj_tally_context *c, rj_fields adjustment, ir_value elements) {
+static ir_value distance(const rj_tally_context *c, rj_fields adjustment, rj_sample sample) {
     ir_builder *b = c->b;
     const bool shares = c->schedule->shares_nan_mask;
-    const rj_fields x = split(c, shares ? rj_without_nan(c, elements) : elements);
+    const rj_fields x = split(c, shares ? rj_used_elements(c, sample) : sample.elements);
     ir_value scale = c->is_quick_look ? NULL : adjustment.at[SCALE];
     ir_value d = scale ? ir_mul_add(b, x.at[SHIFT], scale, ir_neg(b, adjustment.at[SHIFT]))
                        : ir_sub(b, x.at[SHIFT], adjustment.at[SHIFT]);
     if (adjustment.at[OFFSET])
         d = ir_add(b, d, ir_sub(b, x.at[OFFSET], adjustment.at[OFFSET]));
-    if (!c->numerics->skips)
-        return d;
-    return ir_select(b, shares ? rj_is_nan(c, elements) : ir_is_nan(b, x.at[SHIFT]), ir_like(d, 0),
-                     d);
+    if (scale && sample.weights)
+        d = rj_unless_weightless(b, rj_used_weights(c, sample), x.at[SHIFT], d);
+    if (!shares) /* a test of the wide lanes gives a mask of their width */
+        sample.elements = x.at[SHIFT];
+    return rj_unless(b, rj_is_left_out(c, sample), d, 0);
 }
 
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
-    ir_value d = ir_named(distance(c, adjustment, sample.elements), "distance");
+    ir_value d = ir_named(distance(c, adjustment, sample), "distance");
+    if (sample.weights) {
+        ir_value weighted = ir_mul(c->b, rj_used_weights(c, sample), d);
+        return (rj_fields){{[DISTANCES] = ir_add(c->b, sums.at[DISTANCES], weighted),
+                            [SQUARES] = ir_mul_add(c->b, weighted, d, sums.at[SQUARES])}};
+    }
     if (sums.at[DISTANCES])
         sums.at[DISTANCES] = rj_add_in_step(c, sums.at[DISTANCES], d);
     sums.at[SQUARES] = rj_add_square(c, sums.at[SQUARES], d);
@@ -91,6 +98,13 @@ static ir_value distances_from_sum(const rj_tally_context *c, const rj_block *bl
     return ir_sub(b, ir_sub(b, sum, product.high), product.low);
 }
 
+/* Nothing is divided by a count of 0 but 0, so any other divisor will do there. */
+static ir_value as_divisor(const rj_tally_context *c, ir_value count) {
+    if (c->numerics->weighs)
+        return rj_unless(c->b, ir_equal(c->b, count, ir_like(count, 0)), count, 1);
+    return ir_max(c->b, count, ir_like(count, 1));
+}
+
 /* The count, the mean's offset from the shift, and M2, which rounding may leave negative. */
 static rj_fields summarize(const rj_tally_context *c, const rj_block *block, int bits) {
     ir_builder *b = c->b;
@@ -100,16 +114,37 @@ static rj_fields summarize(const rj_tally_context *c, const rj_block *block, int
     if (!distances)
         distances = distances_from_sum(c, block, ir_resize(b, count, real_bits(c), true));
     distances = ir_resize(b, distances, bits, true);
-    ir_value one = ir_like(count, 1);
-    ir_value offset = ir_mul(b, distances, ir_div(b, one, ir_max(b, count, one)));
+    ir_value offset = ir_mul(b, distances, ir_div(b, ir_like(count, 1), as_divisor(c, count)));
     ir_value m2 =
         ir_mul_add(b, ir_neg(b, distances), offset, ir_resize(b, totals.at[SQUARES], bits, true));
     return (rj_fields){{[COUNT] = count, [OFFSET] = offset, [M2] = m2}};
 }
 
+/* Moves the shift by `offset` in the lanes of `moves`. A shift that is no element, or one of little
+ * weight, may lie any distance from the mean, and then that sum would keep too few digits. */
+static void recentre(const rj_tally_context *c, ir_value moves, ir_value offset,
+                     rj_fields *adjustment) {
+    ir_builder *b = c->b;
+    ir_value *shift = &adjustment->at[SHIFT];
+    ir_value *finest = adjustment->at[OFFSET] ? &adjustment->at[OFFSET] : shift;
+    ir_value moved = ir_add(b, *finest, offset);
+    if (finest != shift && (c->numerics->masks || c->numerics->weighs)) {
+        ir_value rounder = ir_like(moved, 0x1.8p84); /* to a multiple of 2^32 */
+        ir_value carry = ir_sub(b, ir_add(b, moved, rounder), rounder);
+        *shift = ir_select(b, moves, ir_add(b, *shift, carry), *shift);
+        moved = ir_sub(b, moved, carry);
+    } else if (c->numerics->weighs) {
+        ir_value noise = ir_mul(b, ir_abs(b, *shift), ir_like(moved, 0x1p-20));
+        moved = rj_unless(b, ir_less(b, ir_abs(b, moved), noise), moved, 0);
+    }
+    *finest = ir_select(b, moves, moved, *finest);
+}
+
 static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fields *adjustment) {
     ir_builder *b = c->b;
     ir_value squares = block->totals->of[c->tally].at[SQUARES];
+    if (c->numerics->weighs) /* negative weights must not make it look tiny */
+        squares = ir_abs(b, squares);
     ir_value factor = NULL;
     ir_value again = NULL;
     if (adjustment->at[SCALE]) {
@@ -122,8 +157,7 @@ static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fiel
         ir_value limit = ir_like(squares, c->schedule->max_cancellation);
         ir_value cancels = ir_greater(b, squares, ir_mul(b, summary.at[M2], limit));
         ir_value moves = again ? ir_and(b, cancels, ir_not(b, again)) : cancels;
-        ir_value *finest = &adjustment->at[adjustment->at[OFFSET] ? OFFSET : SHIFT];
-        *finest = ir_select(b, moves, ir_add(b, *finest, summary.at[OFFSET]), *finest);
+        recentre(c, moves, summary.at[OFFSET], adjustment);
         again = again ? ir_or(b, again, cancels) : cancels;
     }
     adjustment->at[SHIFT] = rj_rescale(b, adjustment->at[SHIFT], factor, 1);
@@ -137,9 +171,11 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     const rj_fields adjustment = block->adjustments->of[c->tally];
     rj_fields state = summarize(c, block, bits);
     ir_value zero = ir_like(state.at[M2], 0);
-    state.at[M2] = ir_max(b, zero, state.at[M2]);
+    if (!c->numerics->weighs) /* a block of negative weights has a negative M2 */
+        state.at[M2] = ir_max(b, zero, state.at[M2]);
     state.at[M2_LOW] = c->schedule->compensates ? zero : NULL;
-    if (adjustment.at[SCALE]) {
+    state.at[SCALE] = adjustment.at[SCALE];
+    if (adjustment.at[SCALE] && !c->numerics->weighs) {
         ir_value squares = block->totals->of[c->tally].at[SQUARES];
         ir_value scale =
             rj_scale_of_squares(b, adjustment.at[SCALE], squares, adjustment.at[SHIFT]);
@@ -165,6 +201,18 @@ static rj_fields at_scale(ir_builder *b, rj_fields state, ir_value scale) {
                         [M2_LOW] = rj_rescale(b, state.at[M2_LOW], factor, 2)}};
 }
 
+/* A mean of little weight may lie far from the merged one, and must not be where that starts. */
+static void put_heavier_first(ir_builder *b, rj_fields *x, rj_fields *y) {
+    ir_value swaps = ir_less(b, ir_abs(b, x->at[COUNT]), ir_abs(b, y->at[COUNT]));
+    for (int i = 0; i < RJ_MAX_FIELDS; i++) {
+        ir_value first = x->at[i];
+        if (!first)
+            continue;
+        x->at[i] = ir_select(b, swaps, y->at[i], first);
+        y->at[i] = ir_select(b, swaps, first, y->at[i]);
+    }
+}
+
 /* The update of Chan, Golub and LeVeque. */
 static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
     ir_builder *b = c->b;
@@ -173,12 +221,14 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
         x = at_scale(b, x, scale);
         y = at_scale(b, y, scale);
     }
+    if (c->numerics->weighs)
+        put_heavier_first(b, &x, &y);
     ir_value count = ir_add(b, x.at[COUNT], y.at[COUNT]);
     ir_value shift = x.at[SHIFT];
-    if (c->numerics->skips)
+    if (rj_drops(c->numerics))
         shift = ir_select(b, ir_equal(b, x.at[COUNT], ir_like(count, 0)), y.at[SHIFT], shift);
     ir_value gap = ir_add(b, ir_sub(b, y.at[SHIFT], shift), ir_sub(b, y.at[OFFSET], x.at[OFFSET]));
-    ir_value move = ir_mul(b, gap, ir_div(b, y.at[COUNT], ir_max(b, count, ir_like(count, 1))));
+    ir_value move = ir_mul(b, gap, ir_div(b, y.at[COUNT], as_divisor(c, count)));
     ir_value gain = ir_mul_add(b, ir_mul(b, gap, move), x.at[COUNT], y.at[M2]);
     const ir_pair m2 = ir_two_sum(b, x.at[M2], gain);
     ir_pair mean = {shift, ir_add(b, x.at[OFFSET], move)};
@@ -193,6 +243,13 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
     return x;
 }
 
+static rj_fields reweigh(const rj_tally_context *c, rj_fields state, ir_value factor) {
+    state.at[COUNT] = rj_rescale(c->b, state.at[COUNT], factor, 1);
+    state.at[M2] = rj_rescale(c->b, state.at[M2], factor, 1);
+    state.at[M2_LOW] = rj_rescale(c->b, state.at[M2_LOW], factor, 1);
+    return state;
+}
+
 const rj_tally_builder rj_moments_builder = {.adjustment = adjustment,
                                              .begin = begin,
                                              .step = step,
@@ -200,7 +257,8 @@ const rj_tally_builder rj_moments_builder = {.adjustment = adjustment,
                                              .fold = rj_add_fields,
                                              .review = review,
                                              .flush = flush,
-                                             .merge = merge};
+                                             .merge = merge,
+                                             .reweigh = reweigh};
 
 rj_scaled rj_moments_m2(const rj_tally_context *c, rj_fields state) {
     ir_value low = state.at[M2_LOW];

@@ -5,6 +5,7 @@
  * Taking each factor apart is slow. So a quick look multiplies plainly, and only checks that no
  * lane came near either end of the range. Both ways round alike, and so give the same bits. */
 #include "jit/ir/convert.h"
+#include "jit/ir/elementary.h"
 #include "jit/tallies/tallies.h"
 
 #include <float.h>
@@ -40,11 +41,11 @@ static rj_fields normalized(const rj_tally_context *c, rj_fields x) {
 }
 
 /* Only an f64 element can be a subnormal f64. */
-static rj_fields take_apart(const rj_tally_context *c, ir_value x) {
+static rj_fields take_apart(const rj_tally_context *c, ir_value x, rj_dtype dtype) {
     enum { LIFT = 64 };
     ir_builder *b = c->b;
     ir_value exponent = ir_constant(rj_integers(c, 64), 0);
-    if (c->dtype == RJ_F64) {
+    if (dtype == RJ_F64) {
         ir_value is_tiny = ir_less(b, ir_abs(b, x), ir_like(x, DBL_MIN));
         x = ir_mul(b, x, ir_select(b, is_tiny, ir_like(x, ldexp(1, LIFT)), ir_like(x, 1)));
         exponent = ir_select(b, is_tiny, ir_like(exponent, -LIFT), exponent);
@@ -88,9 +89,10 @@ static rj_fields step(const rj_tally_context *c, rj_fields product, rj_fields ad
     ir_value x = ir_decode(b, sample.elements, c->dtype);
     if (c->numerics->skips)
         x = ir_select(b, ir_is_nan(b, x), ir_like(x, 1), x);
-    x = ir_to_float(b, x, rj_dtypes[c->dtype].is_signed, 64);
+    x = ir_to_float(b, rj_unless(b, sample.masked, x, 1), rj_dtypes[c->dtype].is_signed, 64);
     if (!is_quick(c))
-        return multiply(c, product, product.at[EXPONENT] ? take_apart(c, x) : (rj_fields){{x}});
+        return multiply(c, product,
+                        product.at[EXPONENT] ? take_apart(c, x, c->dtype) : (rj_fields){{x}});
 
     product.at[FRACTION] = ir_mul(b, product.at[FRACTION], x);
     if (watches_each_step(c))
@@ -140,18 +142,14 @@ ir_value rj_product_fraction(rj_fields state) {
     return state.at[FRACTION];
 }
 
-/* One power of two cannot reach a subnormal or inf, so there are two. The first product is exact,
- * and the second rounds. */
+rj_fields rj_product_times(const rj_tally_context *c, rj_fields state, ir_value factor) {
+    return merge(c, state,
+                 state.at[EXPONENT] ? take_apart(c, factor, RJ_F64) : (rj_fields){{factor}});
+}
+
+/* The first step is exact, and the second rounds. */
 ir_value rj_product_value(const rj_tally_context *c, rj_fields state) {
-    ir_builder *b = c->b;
-    ir_value value = state.at[FRACTION];
-    ir_value left = state.at[EXPONENT];
-    for (int i = 0; left && i < 2; i++) {
-        ir_value part = ir_min(b, ir_max(b, left, ir_like(left, 1 - EXPONENT_BIAS)),
-                               ir_like(left, EXPONENT_BIAS));
-        ir_value field = ir_add(b, part, ir_like(part, EXPONENT_BIAS));
-        value = ir_mul(b, value, ir_as_float(b, ir_shift_left(b, field, FRACTION_BITS)));
-        left = ir_sub(b, left, part);
-    }
-    return value;
+    if (!state.at[EXPONENT])
+        return state.at[FRACTION];
+    return ir_times_power_of_two(c->b, state.at[FRACTION], state.at[EXPONENT], 2);
 }

@@ -1,10 +1,13 @@
-/* Float sums of x, |x| or x^2. Blocks are short enough for plain additions; a long run of merges
- * keeps its rounding errors in a second field. */
+/* Float sums of x, |x| or x^2, each perhaps times a weight. Blocks are short enough for plain
+ * additions; a long run of merges keeps its rounding errors in a second field. */
 #include "jit/ir/elementary.h"
 #include "jit/tallies/scale.h"
 #include "jit/tallies/tallies.h"
 
 enum { HIGH = RJ_SUM_HIGH, LOW = RJ_SUM_LOW, SCALE = RJ_SUM_SCALE };
+/* Weights of both signs can make a sum of large squares small. A second accumulator then adds the
+ * sizes of the terms, and the scale goes by those. */
+enum { SIZES = LOW };
 
 static int power_of(const rj_tally_context *c) {
     return c->tally == RJ_TALLY_SQUARE_SUM ? 2 : 1;
@@ -16,17 +19,40 @@ static ir_type lanes(const rj_tally_context *c) {
 
 static rj_fields adjustment(const rj_tally_context *c, ir_value first) {
     (void)first;
-    return (rj_fields){.at[SCALE] = c->numerics->scales ? ir_constant(lanes(c), 1) : NULL};
+    if (!c->numerics->scales)
+        return (rj_fields){0};
+    const bool starts_high = c->numerics->weighs && power_of(c) == 1;
+    return (rj_fields){.at[SCALE] = starts_high ? rj_first_weighted_scale(lanes(c))
+                                                : ir_constant(lanes(c), 1)};
 }
 
 static rj_fields begin(const rj_tally_context *c) {
-    return (rj_fields){.at[HIGH] = ir_constant(lanes(c), 0)};
+    ir_value zero = ir_constant(lanes(c), 0);
+    const bool has_sizes = c->numerics->weighs && c->numerics->scales && power_of(c) == 2;
+    return (rj_fields){{[HIGH] = zero, [SIZES] = has_sizes ? zero : NULL}};
+}
+
+static rj_fields weighted_step(const rj_tally_context *c, rj_fields sums, ir_value scale,
+                               rj_sample sample) {
+    ir_builder *b = c->b;
+    ir_value weights = rj_used_weights(c, sample);
+    ir_value plain = rj_reals(c, rj_used_elements(c, sample), 64);
+    ir_value x = rj_rescale(b, c->tally == RJ_TALLY_ABS_SUM ? ir_abs(b, plain) : plain, scale, 1);
+    if (sums.at[SIZES]) {
+        x = rj_unless_weightless(b, weights, plain, x);
+        sums.at[SIZES] = ir_mul_add(b, ir_mul(b, ir_abs(b, weights), x), x, sums.at[SIZES]);
+    }
+    sums.at[HIGH] =
+        ir_mul_add(b, power_of(c) == 2 ? ir_mul(b, weights, x) : weights, x, sums.at[HIGH]);
+    return sums;
 }
 
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
+    if (sample.weights)
+        return weighted_step(c, sums, adjustment.at[SCALE], sample);
     ir_builder *b = c->b;
-    ir_value x = rj_without_nan(c, sample.elements);
+    ir_value x = rj_used_elements(c, sample);
     if (c->tally == RJ_TALLY_ABS_SUM)
         x = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(c, x);
     x = rj_reals(c, x, c->numerics->precision->real_bits);
@@ -49,10 +75,12 @@ static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indic
 static ir_value review(const rj_tally_context *c, const rj_block *block, rj_fields *adjustment) {
     if (!c->numerics->scales)
         return NULL;
-    ir_value sum = block->totals->of[c->tally].at[HIGH];
-    ir_value factor = power_of(c) == 2
-                          ? rj_factor_for_squares(c->b, adjustment->at[SCALE], sum, NULL)
-                          : rj_factor_for_sum(c->b, adjustment->at[SCALE], sum);
+    const rj_fields totals = block->totals->of[c->tally];
+    ir_value sum = totals.at[SIZES] ? totals.at[SIZES] : totals.at[HIGH];
+    ir_value scale = adjustment->at[SCALE];
+    ir_value factor = power_of(c) == 2      ? rj_factor_for_squares(c->b, scale, sum, NULL)
+                      : c->numerics->weighs ? rj_factor_for_weighted_sum(c->b, scale, sum)
+                                            : rj_factor_for_sum(c->b, scale, sum);
     adjustment->at[SCALE] = ir_mul(c->b, adjustment->at[SCALE], factor);
     ir_value again = rj_is_not_one(c->b, factor);
     return power_of(c) == 2 ? ir_and(c->b, again, ir_not(c->b, rj_is_blank(c->b, sum, NULL)))
@@ -63,7 +91,7 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
     const int bits = c->schedule->state_bits;
     ir_value sum = block->totals->of[c->tally].at[HIGH];
     ir_value scale = block->adjustments->of[c->tally].at[SCALE];
-    if (scale && power_of(c) == 2) {
+    if (scale && power_of(c) == 2 && !c->numerics->weighs) {
         scale = rj_scale_of_squares(c->b, scale, sum, NULL);
         sum = ir_abs(c->b, sum);
     }
@@ -94,6 +122,12 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
     return x;
 }
 
+static rj_fields reweigh(const rj_tally_context *c, rj_fields state, ir_value factor) {
+    state.at[HIGH] = rj_rescale(c->b, state.at[HIGH], factor, 1);
+    state.at[LOW] = rj_rescale(c->b, state.at[LOW], factor, 1);
+    return state;
+}
+
 const rj_tally_builder rj_real_sum_builder = {.adjustment = adjustment,
                                               .begin = begin,
                                               .step = step,
@@ -101,7 +135,8 @@ const rj_tally_builder rj_real_sum_builder = {.adjustment = adjustment,
                                               .fold = rj_add_fields,
                                               .review = review,
                                               .flush = flush,
-                                              .merge = merge};
+                                              .merge = merge,
+                                              .reweigh = reweigh};
 
 rj_scaled rj_real_sum(const rj_tally_context *c, rj_fields state) {
     ir_value sum = state.at[HIGH];

@@ -48,6 +48,18 @@ ir_value rj_factor_for_sum(ir_builder *b, ir_value scale, ir_value sum) {
     return if_unscaled(b, scale, ir_select(b, fits, ir_like(sum, 1), power(sum, r->sum_down)));
 }
 
+enum { WEIGHTED_STEP = 160 };
+
+ir_value rj_first_weighted_scale(ir_type lanes) {
+    return ir_constant(lanes, ldexp(1, WEIGHTED_STEP));
+}
+
+ir_value rj_factor_for_weighted_sum(ir_builder *b, ir_value scale, ir_value sum) {
+    ir_value one = ir_like(sum, 1);
+    ir_value fits = ir_less(b, ir_abs(b, sum), power(sum, f64_range.large_sum));
+    return ir_select(b, ir_or(b, fits, ir_less(b, scale, one)), one, power(sum, -WEIGHTED_STEP));
+}
+
 ir_value rj_factor_for_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift) {
     const range *r = range_of(squares);
     ir_value size = shift ? ir_mul_add(b, shift, shift, squares) : squares;
@@ -63,7 +75,7 @@ ir_value rj_is_not_one(ir_builder *b, ir_value factor) {
 }
 
 static bool subtracts_squares(const rj_tally_context *c) {
-    return c->numerics->scales && c->b->tuning->has_fma;
+    return c->numerics->scales && !c->numerics->weighs && c->b->tuning->has_fma;
 }
 
 ir_value rj_add_square(const rj_tally_context *c, ir_value squares, ir_value x) {

@@ -9,6 +9,10 @@
 
 /* The factor, mostly 1, by which a block's scale must change. */
 ir_value rj_factor_for_sum(ir_builder *b, ir_value scale, ir_value sum);
+/* A weighted sum starts above 1, so that products of small numbers keep their digits. Its scale
+ * comes down in two steps, of which the first is to 1. */
+ir_value rj_first_weighted_scale(ir_type lanes);
+ir_value rj_factor_for_weighted_sum(ir_builder *b, ir_value scale, ir_value sum);
 /* The same for a sum of squared distances from `shift`, which is NULL for 0. */
 ir_value rj_factor_for_squares(ir_builder *b, ir_value scale, ir_value squares, ir_value shift);
 ir_value rj_is_not_one(ir_builder *b, ir_value factor);
@@ -16,7 +20,7 @@ ir_value rj_is_not_one(ir_builder *b, ir_value factor);
 /* A block is blank if all of its elements are 0. Its squares add up to 0, as do those of tiny
  * elements, but it needs no second look. The sign tells them apart at no cost: with an FMA, a step
  * subtracts its square, which leaves +0 as it is, or turns it into -0 if the square underflows.
- * Closing negates the sum, so a blank block's total is -0. */
+ * Closing negates the sum, so a blank block's total is -0. With weights, no block is blank. */
 ir_value rj_add_square(const rj_tally_context *c, ir_value squares, ir_value x);
 ir_value rj_close_squares(const rj_tally_context *c, ir_value squares);
 ir_value rj_is_blank(ir_builder *b, ir_value squares, ir_value shift);

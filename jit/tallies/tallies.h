@@ -16,12 +16,15 @@ typedef struct {
 extern const rj_tally_builder rj_real_sum_builder;
 rj_scaled rj_real_sum(const rj_tally_context *c, rj_fields state);
 
+/* rj_real_sum reads its state too. */
+extern const rj_tally_builder rj_weight_sum_builder;
+
 extern const rj_tally_builder rj_integer_sum_builder;
 /* The sum's low 32 or 64 bits. */
 ir_value rj_integer_sum_low(rj_fields state);
 /* The whole of an exact sum, as a float of `bits`. */
 ir_value rj_integer_sum_real(const rj_tally_context *c, rj_tally tally, rj_fields state, int bits);
-/* The values that each output has used in a block, as a float of `bits`. */
+/* The values that each output has used in a block, or their weight, as a float of `bits`. */
 ir_value rj_block_count(const rj_tally_context *c, const rj_block *block, int bits);
 
 extern const rj_tally_builder rj_moments_builder;
@@ -31,6 +34,8 @@ rj_scaled rj_moments_m2(const rj_tally_context *c, rj_fields state);
 extern const rj_tally_builder rj_product_builder;
 /* The product as an f64, rounded once. */
 ir_value rj_product_value(const rj_tally_context *c, rj_fields state);
+/* The state with one more factor, an f64. */
+rj_fields rj_product_times(const rj_tally_context *c, rj_fields state, ir_value factor);
 /* An f64 that is 0 only if a factor was. */
 ir_value rj_product_fraction(rj_fields state);
 
@@ -40,6 +45,8 @@ extern const rj_tally_builder rj_integer_product_builder;
 extern const rj_tally_builder rj_extreme_builder;
 /* As ir_decode gives it. */
 ir_value rj_extreme_value(const rj_tally_context *c, rj_fields state);
+/* Times that order so that NaT wins a maximum too, unless it is skipped. */
+ir_value rj_time_key_of(const rj_tally_context *c, ir_value elements, bool for_max);
 /* What an extreme begins with: the number or key that loses to every other. */
 ir_value rj_weakest(const rj_tally_context *c, bool of_max);
 

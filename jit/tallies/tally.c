@@ -1,4 +1,4 @@
-/* What all builders need: types, elements as floats, and NaN. */
+/* What all builders need: types, elements as floats, and which of them are used. */
 #include "jit/tallies/tally.h"
 
 #include "jit/ir/convert.h"
@@ -41,10 +41,38 @@ ir_value rj_is_nan(const rj_tally_context *c, ir_value elements) {
                       ir_bits_like(elements, rj_half_infinity(c)));
 }
 
-ir_value rj_without_nan(const rj_tally_context *c, ir_value elements) {
+ir_value rj_is_nat(ir_builder *b, ir_value elements) {
+    return ir_equal(b, elements, ir_bits_like(elements, INT64_MIN));
+}
+
+ir_value rj_is_left_out(const rj_tally_context *c, rj_sample sample) {
     if (!c->numerics->skips)
-        return elements;
-    return ir_select(c->b, rj_is_nan(c, elements), ir_like(elements, 0), elements);
+        return sample.masked;
+    ir_value is_nan = rj_is_nan(c, sample.elements);
+    return sample.masked ? ir_or(c->b, is_nan, sample.masked) : is_nan;
+}
+
+ir_value rj_unless(ir_builder *b, ir_value left_out, ir_value x, double neutral) {
+    return left_out ? ir_select(b, left_out, ir_like(x, neutral), x) : x;
+}
+
+ir_value rj_used_elements(const rj_tally_context *c, rj_sample sample) {
+    return rj_unless(c->b, rj_is_left_out(c, sample), sample.elements, 0);
+}
+
+ir_value rj_used_weights(const rj_tally_context *c, rj_sample sample) {
+    ir_builder *b = c->b;
+    const rj_dtype dtype = c->numerics->recipe->weight_dtype;
+    ir_value weights =
+        ir_to_float(b, ir_decode(b, sample.weights, dtype), rj_dtypes[dtype].is_signed, 64);
+    if (sample.weight_scale)
+        weights = ir_mul(b, weights, sample.weight_scale);
+    return rj_unless(b, rj_is_left_out(c, sample), weights, 0);
+}
+
+ir_value rj_unless_weightless(ir_builder *b, ir_value weights, ir_value x, ir_value scaled) {
+    ir_value zero = ir_like(x, 0);
+    return ir_select(b, ir_equal(b, weights, zero), ir_mul(b, x, zero), scaled);
 }
 
 ir_value rj_add_in_step(const rj_tally_context *c, ir_value sum, ir_value x) {

@@ -39,14 +39,17 @@ typedef struct {
 /* What a step reads. */
 typedef struct {
     ir_value elements;
-    ir_value position; /* an i64: the flat index of the step's first lane, from the block's */
+    ir_value masked;       /* i1s, if the numerics mask: the elements that a mask leaves out */
+    ir_value weights;      /* in their own type, if the numerics weigh */
+    ir_value weight_scale; /* f64s, or NULL for 1 */
+    ir_value position;     /* an i64: the flat index of the step's first lane, from the block's */
 } rj_sample;
 
 /* A block that has been read, with a lane for each output. */
 typedef struct {
     const rj_bundle *adjustments;
     const rj_bundle *totals;
-    ir_value count; /* an i64: each output's elements in the block, NaN included */
+    ir_value count; /* an i64: each output's elements in the block, used or not */
     ir_value index; /* an i64: the flat index of its first element */
 } rj_block;
 
@@ -55,7 +58,7 @@ typedef struct {
     /* A tally that must read the block first, as max does for logsumexp; or RJ_TALLY_NONE. */
     rj_tally previews;
     /* (*) Gives each output's adjustment, such as a shift or a scale, from one of its elements in
-     * the block or from the preview's total. */
+     * the block or from the preview's total. The element is 0 if none that is used was found. */
     rj_fields (*adjustment)(const rj_tally_context *c, ir_value first);
     /* The accumulators before any element, and after one more vector of them. */
     rj_fields (*begin)(const rj_tally_context *c);
@@ -76,6 +79,8 @@ typedef struct {
     rj_fields (*flush)(const rj_tally_context *c, const rj_block *block);
     /* The state of the elements of both. `y` is the later one. */
     rj_fields (*merge)(const rj_tally_context *c, rj_fields x, rj_fields y);
+    /* (*) The state of the same elements, had their weights been higher by a factor. */
+    rj_fields (*reweigh)(const rj_tally_context *c, rj_fields state, ir_value factor);
     /* (*) The lanes of a chain or a state that no further element could change. */
     ir_value (*settled)(const rj_tally_context *c, rj_fields fields);
     /* (*) The state of the same elements, had their flat indices been higher by an i64. */
@@ -98,8 +103,19 @@ ir_value rj_unsigned_bits(const rj_tally_context *c, ir_value elements);
 int rj_half_infinity(const rj_tally_context *c);
 /* Takes float elements. */
 ir_value rj_is_nan(const rj_tally_context *c, ir_value elements);
-/* The elements, with 0 for each NaN that is to be skipped. */
-ir_value rj_without_nan(const rj_tally_context *c, ir_value elements);
+/* Takes i64s that are times. */
+ir_value rj_is_nat(ir_builder *b, ir_value elements);
+
+/* The lanes that are masked or are a NaN to be skipped; or NULL if there can be none. */
+ir_value rj_is_left_out(const rj_tally_context *c, rj_sample sample);
+/* `x`, with `neutral` in the lanes of `left_out`, which may be NULL. */
+ir_value rj_unless(ir_builder *b, ir_value left_out, ir_value x, double neutral);
+/* The elements; and the weights, as f64s with their scale. Each is 0 where it is left out. */
+ir_value rj_used_elements(const rj_tally_context *c, rj_sample sample);
+ir_value rj_used_weights(const rj_tally_context *c, rj_sample sample);
+/* `scaled`, which comes from `x`, but 0 where a finite x has no weight. There the scale takes no
+ * heed of x, and may have made it overflow. */
+ir_value rj_unless_weightless(ir_builder *b, ir_value weights, ir_value x, ir_value scaled);
 
 /* sum + x, by the instruction that the schedule has chosen for this chain. */
 ir_value rj_add_in_step(const rj_tally_context *c, ir_value sum, ir_value x);

@@ -4,10 +4,12 @@
 #include "runtime/accumulator/accumulator.h"
 
 #include "jit/jit.h"
+#include "runtime/accumulator/masked.h"
 #include "runtime/cache/context.h"
 #include "runtime/run/one_call.h"
 #include "shape/base/list.h"
 #include "shape/base/sized.h"
+#include "shape/infer/inputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,6 +106,35 @@ static rj_status absorb(rj_accumulator *accumulator, const unsigned char *later,
     return RJ_OK;
 }
 
+static rj_status update(rj_accumulator *accumulator, const rj_tensor *batches,
+                        const void *const *data, size_t input_count, const rj_list *offset,
+                        const rj_run_options *options) {
+    rj_advance advance;
+    rj_key key;
+    RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batches, input_count, offset,
+                                      &advance, &key.plan));
+    if (advance.next.count == accumulator->accumulation.seen.count)
+        return RJ_OK;
+    RJ_TRY(run_into_states(accumulator, &key, data, &accumulator->batch_states, options));
+    return absorb(accumulator, accumulator->batch_states, &advance);
+}
+
+static bool is_masked(const rj_accumulator *accumulator) {
+    return accumulator->accumulation.recipe.is_masked;
+}
+
+/* Uses up the copy, which takes the accumulator's place if its change has succeeded. */
+static rj_status replace_with(rj_accumulator *accumulator, rj_accumulator *copy, rj_status status) {
+    if (status == RJ_OK) {
+        free(accumulator->states);
+        free(accumulator->batch_states);
+        *accumulator = *copy;
+        copy->states = copy->batch_states = NULL;
+    }
+    rj_accumulator_destroy(copy);
+    return status;
+}
+
 rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
                                 const void *const *data, size_t input_count, const rj_list *offset,
                                 const rj_run_options *options) {
@@ -111,27 +142,39 @@ rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *ba
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
-    if (input_count != 1)
-        return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an update takes 1", input_count);
     RJ_TAKE_INPUTS_IN(batches, input_count);
-    rj_advance advance;
-    rj_key key;
-    RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batches, offset, &advance,
-                                      &key.plan));
-    if (advance.next.count == accumulator->accumulation.seen.count)
-        return RJ_OK;
-    RJ_TRY(run_into_states(accumulator, &key, data, &accumulator->batch_states, options));
-    return absorb(accumulator, accumulator->batch_states, &advance);
+    const bool brings_mask = rj_input_with_role(batches, input_count, RJ_MASK) ||
+                             rj_input_with_role(batches, input_count, RJ_INVERSE_MASK);
+    if (!brings_mask || is_masked(accumulator))
+        return update(accumulator, batches, data, input_count, offset, options);
+    rj_accumulator *copy;
+    rj_status status = rj_masked_copy(accumulator, &copy);
+    if (status == RJ_OK)
+        status = update(copy, batches, data, input_count, offset, options);
+    return replace_with(accumulator, copy, status);
 }
 
-rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other) {
-    if (!accumulator || !other)
-        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "other" : "accumulator");
+static rj_status merge(rj_accumulator *accumulator, const rj_accumulator *other) {
     rj_advance advance;
     RJ_TRY(rj_accumulation_take_accumulation(&accumulator->accumulation, &other->accumulation,
                                              &advance));
     return other->accumulation.seen.count > 0 ? absorb(accumulator, other->states, &advance)
                                               : RJ_OK;
+}
+
+rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator *other) {
+    if (!accumulator || !other)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", accumulator ? "other" : "accumulator");
+    if (is_masked(accumulator) == is_masked(other))
+        return merge(accumulator, other);
+    rj_accumulator *copy;
+    rj_status status = rj_masked_copy(is_masked(other) ? accumulator : other, &copy);
+    if (is_masked(other))
+        return replace_with(accumulator, copy, status == RJ_OK ? merge(copy, other) : status);
+    if (status == RJ_OK)
+        status = merge(accumulator, copy);
+    rj_accumulator_destroy(copy);
+    return status;
 }
 
 int64_t rj_accumulator_count(const rj_accumulator *accumulator) {
@@ -148,9 +191,13 @@ rj_status rj_accumulator_op(const rj_accumulator *accumulator, rj_op *op) {
 rj_status rj_accumulator_input(const rj_accumulator *accumulator, size_t index, rj_tensor *input) {
     if (!accumulator)
         return rj_fail(RJ_ERROR_ARGUMENT, "accumulator is NULL");
-    if (index != 0)
-        return rj_fail(RJ_ERROR_ARGUMENT, "index is %zu, but the accumulator has 1 input", index);
-    RJ_GIVE_OUT(&accumulator->accumulation.seen.array, input);
+    const rj_accumulation *accumulation = &accumulator->accumulation;
+    const rj_tensor weights = RJ_TENSOR(.dtype = accumulation->recipe.weight_dtype,
+                                        .shape = RJ_EMPTY, .role = RJ_WEIGHTS);
+    if (index > (weights.dtype != RJ_DTYPE_UNSET))
+        return rj_fail(RJ_ERROR_ARGUMENT, "index is %zu, but the accumulator has %s", index,
+                       weights.dtype ? "2 inputs" : "1 input");
+    RJ_GIVE_OUT(index == 0 ? &accumulation->seen.array : &weights, input);
     return RJ_OK;
 }
 

@@ -13,7 +13,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "numbers are saved as they lie in memory");
 
-enum { VERSION = 2, CHECKSUM_BYTES = sizeof(uint64_t) };
+/* A state with no mask and no weights has no use for the latest version's further header. */
+enum { PLAIN_VERSION = 2, VERSION = 3, CHECKSUM_BYTES = sizeof(uint64_t) };
 
 static const char magic[8] = "RJSTATE";
 
@@ -28,16 +29,23 @@ typedef struct {
     uint16_t edition; /* 0 in version 1 */
     int64_t count;
     int64_t position;
+    /* From version 3 on. */
+    uint32_t weight_dtype;
+    uint32_t is_masked;
 } header;
 
-_Static_assert(sizeof(header) == 48, "the header has no padding");
+_Static_assert(sizeof(header) == 56, "the header has no padding");
+
+static size_t header_size(const header *head) {
+    return head->version > PLAIN_VERSION ? sizeof *head : offsetof(header, weight_dtype);
+}
 
 static size_t shape_size(const header *head) {
     return head->rank * sizeof(int64_t);
 }
 
 static size_t size_without_states(const header *head) {
-    return sizeof *head + shape_size(head) + head->text_size + CHECKSUM_BYTES;
+    return header_size(head) + shape_size(head) + head->text_size + CHECKSUM_BYTES;
 }
 
 static size_t whole_size(const header *head, const rj_accumulation *accumulation) {
@@ -63,7 +71,8 @@ rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, si
     const rj_progress *seen = &accumulation->seen;
     char text[RJ_OP_TEXT_SIZE];
     RJ_TRY(rj_op_format(&accumulation->op, text, sizeof text));
-    header head = {.version = VERSION,
+    const rj_recipe *recipe = &accumulation->recipe;
+    header head = {.version = recipe->weight_dtype || recipe->is_masked ? VERSION : PLAIN_VERSION,
                    .dtype = seen->array.dtype,
                    .format = seen->array.format,
                    .rank = (uint32_t)seen->array.shape.count,
@@ -71,14 +80,16 @@ rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, si
                    .is_placed = seen->is_placed,
                    .edition = (uint16_t)accumulation->edition,
                    .count = seen->count,
-                   .position = seen->position};
+                   .position = seen->position,
+                   .weight_dtype = recipe->weight_dtype,
+                   .is_masked = recipe->is_masked};
     memcpy(head.magic, magic, sizeof magic);
 
     const size_t total = whole_size(&head, accumulation);
     unsigned char *bytes = malloc(total);
     if (!bytes)
         return rj_fail(RJ_ERROR_MEMORY, "no memory for a saved state of %zu bytes", total);
-    unsigned char *end = mempcpy(bytes, &head, sizeof head);
+    unsigned char *end = mempcpy(bytes, &head, header_size(&head));
     end = mempcpy(end, seen->array.shape.at, shape_size(&head));
     end = mempcpy(end, text, head.text_size);
     for (int i = 0; seen->count > 0 && i < accumulation->layout.count; i++)
@@ -94,7 +105,8 @@ rj_status rj_accumulator_save(const rj_accumulator *accumulator, void **data, si
 static bool is_plausible(const header *head, size_t size) {
     const bool is_fresh = head->count == 0 && head->position == 0 && !head->is_placed;
     return head->rank <= RJ_MAX_RANK && head->text_size < RJ_OP_TEXT_SIZE &&
-           size_without_states(head) <= size && head->is_placed <= 1 &&
+           size_without_states(head) <= size && head->is_placed <= 1 && head->is_masked <= 1 &&
+           (head->version == VERSION) == (head->weight_dtype || head->is_masked) &&
            (head->edition == 0) == (head->version == 1) &&
            (is_fresh || (head->count > 0 && head->position > 0));
 }
@@ -103,9 +115,10 @@ static rj_status read_header(const unsigned char *bytes, size_t size, header *he
     if (memcmp(bytes, magic, size < sizeof magic ? size : sizeof magic) != 0)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is no saved state: it does not begin with \"%s\"",
                        magic);
-    if (size < sizeof *head + CHECKSUM_BYTES)
+    if (size < offsetof(header, weight_dtype) + CHECKSUM_BYTES)
         return rj_fail(RJ_ERROR_ARGUMENT, "the saved state is cut off: size is %zu", size);
-    memcpy(head, bytes, sizeof *head);
+    memcpy(head, bytes, offsetof(header, weight_dtype));
+    memcpy(head, bytes, header_size(head)); /* the checksum's bytes leave room for the rest */
     if (head->version < 1 || head->version > VERSION)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the saved state has version %" PRIu32
@@ -126,9 +139,9 @@ static rj_status read_request(const unsigned char *bytes, const header *head, rj
                               rj_tensor *array) {
     *array = RJ_TENSOR(.dtype = (rj_dtype)head->dtype, .shape = {true, (int32_t)head->rank, {0}},
                        .format = (rj_format)head->format);
-    memcpy(array->shape.at, bytes + sizeof *head, shape_size(head));
+    memcpy(array->shape.at, bytes + header_size(head), shape_size(head));
     char text[RJ_OP_TEXT_SIZE];
-    memcpy(text, bytes + sizeof *head + shape_size(head), head->text_size);
+    memcpy(text, bytes + header_size(head) + shape_size(head), head->text_size);
     text[head->text_size] = '\0';
     *op = RJ_OP(.kind = RJ_REDUCE);
     const rj_status status = rj_op_parse(text, op);
@@ -138,6 +151,8 @@ static rj_status read_request(const unsigned char *bytes, const header *head, rj
 static rj_status read_states(const unsigned char *bytes, size_t size, const header *head,
                              rj_accumulator *accumulator) {
     rj_accumulation *accumulation = &accumulator->accumulation;
+    if (head->is_masked)
+        RJ_TRY(rj_accumulation_mask(accumulation));
     if (size != whole_size(head, accumulation))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the saved state has %zu bytes, but its request calls for %zu", size,
@@ -171,11 +186,13 @@ rj_status rj_accumulator_load(rj_context *context, const void *data, size_t size
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
     header head = {0};
     rj_op op;
-    rj_tensor array;
+    rj_tensor inputs[2];
     RJ_TRY(read_header(data, size, &head));
-    RJ_TRY(read_request(data, &head, &op, &array));
+    RJ_TRY(read_request(data, &head, &op, inputs));
+    inputs[1] = RJ_TENSOR(.dtype = (rj_dtype)head.weight_dtype, .role = RJ_WEIGHTS);
     const rj_edition edition = head.version == 1 ? RJ_EDITION_1_0 : (rj_edition)head.edition;
-    RJ_TRY(rj_accumulator_create_under(edition, context, &op, &array, 1, options, accumulator));
+    RJ_TRY(rj_accumulator_create_under(edition, context, &op, inputs, head.weight_dtype ? 2 : 1,
+                                       options, accumulator));
     const rj_status status = read_states(data, size, &head, *accumulator);
     if (status != RJ_OK) {
         rj_accumulator_destroy(*accumulator);

@@ -12,20 +12,13 @@ void rj_version_1_layout(const rj_accumulation *accumulation, rj_state_layout *l
     rj_state_layout_of(&numerics, accumulation->outputs, layout);
 }
 
-/* Every array of version 1 is still there, and none has become narrower. */
-static const rj_state_array *find_array(const rj_state_layout *layout, rj_tally tally, int field) {
-    const rj_state_array *array = layout->arrays;
-    while (array->tally != tally || array->field != field)
-        array++;
-    return array;
-}
-
 /* Version 1 kept a product as one double. Now 12 is a fraction, 1.5, and an exponent, 3. */
 static void take_products_apart(const rj_accumulation *accumulation, unsigned char *states) {
     double *fractions =
-        (double *)(states + find_array(&accumulation->layout, RJ_TALLY_PRODUCT, 0)->start);
+        (double *)(states + rj_find_state_array(&accumulation->layout, RJ_TALLY_PRODUCT, 0)->start);
     int64_t *exponents =
-        (int64_t *)(states + find_array(&accumulation->layout, RJ_TALLY_PRODUCT, 1)->start);
+        (int64_t *)(states +
+                    rj_find_state_array(&accumulation->layout, RJ_TALLY_PRODUCT, 1)->start);
     for (int64_t i = 0; i < accumulation->outputs; i++) {
         if (!isfinite(fractions[i]) || fractions[i] == 0)
             continue;
@@ -42,7 +35,9 @@ void rj_migrate_version_1(const rj_accumulation *accumulation, const unsigned ch
     rj_state_layout old;
     rj_version_1_layout(accumulation, &old);
     for (const rj_state_array *from = old.arrays; from < old.arrays + old.count; from++) {
-        const rj_state_array *to = find_array(&accumulation->layout, from->tally, from->field);
+        /* Every array of version 1 is still there, and none has become narrower. */
+        const rj_state_array *to =
+            rj_find_state_array(&accumulation->layout, from->tally, from->field);
         for (int64_t i = 0; i < accumulation->outputs; i++, saved += from->bytes)
             memcpy(states + to->start + i * to->bytes, saved, (size_t)from->bytes);
         if (from->tally == RJ_TALLY_PRODUCT)

@@ -52,7 +52,12 @@ rj_status rj_run(rj_context *context, const rj_op *op, const rj_tensor *inputs,
     RJ_TRY(plan_request(context, op, inputs, input_count, options, &key, &wishes));
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
-    return run(context, &key, wishes, data, outputs, output_count, run_options);
+    /* A constant can only be the second input, and the kernel does not take it. */
+    const size_t constants = input_count - (size_t)rj_input_count(&key.plan.recipe);
+    const void *read[RJ_OPERAND_END] = {data[0]};
+    for (size_t i = 1; i + constants < input_count; i++)
+        read[i] = data[i + constants];
+    return run(context, &key, wishes, read, outputs, output_count, run_options);
 }
 
 /* A prepared kernel has no plan but its recipe, and its binding comes after that. */

@@ -22,8 +22,7 @@ static rj_status check_list(const char *noun, const void *list, size_t count, si
     return list ? RJ_OK : rj_fail(RJ_ERROR_ARGUMENT, "%ss is NULL", noun);
 }
 
-static rj_status check_pointer(const char *list, size_t index, const void *data, rj_dtype dtype) {
-    const int bytes = rj_dtypes[dtype].bytes;
+static rj_status check_pointer(const char *list, size_t index, const void *data, int bytes) {
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "%s[%zu] is NULL, but its array is not empty", list,
                        index);
@@ -36,12 +35,12 @@ static rj_status check_pointer(const char *list, size_t index, const void *data,
 static rj_status check_operands(const rj_recipe *recipe, rj_call_size size,
                                 const void *const *inputs, size_t input_count, void *const *outputs,
                                 size_t output_count) {
-    RJ_TRY(check_list("input", inputs, input_count, 1));
+    RJ_TRY(check_list("input", inputs, input_count, (size_t)rj_input_count(recipe)));
     RJ_TRY(check_list("output", outputs, output_count, (size_t)rj_output_count(recipe)));
-    if (size.outputs > 0 && size.count > 0)
-        RJ_TRY(check_pointer("inputs", 0, inputs[0], recipe->dtype));
+    for (size_t i = 0; size.outputs > 0 && size.count > 0 && i < input_count; i++)
+        RJ_TRY(check_pointer("inputs", i, inputs[i], 1));
     for (size_t i = 0; size.outputs > 0 && i < output_count; i++)
-        RJ_TRY(check_pointer("outputs", i, outputs[i], recipe->out_dtypes[i]));
+        RJ_TRY(check_pointer("outputs", i, outputs[i], rj_dtypes[recipe->out_dtypes[i]].bytes));
     return RJ_OK;
 }
 
@@ -67,6 +66,19 @@ static rj_status check_has_no_shape(const rj_run_options *options) {
     return RJ_OK;
 }
 
+/* Gives false if every loop starts at the input's own address. */
+static bool move_to_starts(const rj_recipe *recipe, const rj_binding *binding,
+                           const void *const *inputs, const void **moved) {
+    bool any = false;
+    RJ_EACH_OPERAND(operand, recipe) {
+        const int at = recipe->storage[operand].input;
+        const int64_t bytes = binding->in_starts[operand] * rj_stride_bytes(recipe, operand);
+        moved[at] = bytes ? (const char *)inputs[at] + bytes : inputs[at];
+        any |= bytes != 0;
+    }
+    return any;
+}
+
 /* Takes options of today's size. */
 static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_call_size size,
                            const void *const *inputs, size_t input_count, void *const *outputs,
@@ -75,16 +87,15 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
     RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
     RJ_TRY(check_threads(options));
     rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at,
-                            RJ_MAX_STREAMS};
-    const void *moved;
+                            .most_streams = RJ_MAX_STREAMS};
+    const void *moved[RJ_OPERAND_END];
     if (binding && kernel->code.measure) {
         operands.shape = binding->shape;
         operands.strides = binding->strides;
         operands.most_streams = binding->most_streams;
-        if (binding->in_start) {
-            moved = (const char *)inputs[0] + binding->in_start * rj_dtypes[recipe->dtype].bytes;
-            operands.inputs = &moved;
-        }
+        operands.initial = binding->initial;
+        if (move_to_starts(recipe, binding, inputs, moved))
+            operands.inputs = moved;
     }
     return rj_run_shared(&kernel->code, &operands, options);
 }
@@ -96,7 +107,8 @@ rj_status rj_run_bound(const rj_kernel *kernel, const rj_binding *binding, rj_ca
         options = &defaults;
     RJ_TAKE_IN(options);
     RJ_TRY(check_has_no_shape(options));
-    return run_bound(kernel, binding, size, inputs, 1, outputs, output_count, options);
+    const size_t input_count = (size_t)rj_input_count(rj_kernel_recipe(kernel));
+    return run_bound(kernel, binding, size, inputs, input_count, outputs, output_count, options);
 }
 
 rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs, size_t input_count,

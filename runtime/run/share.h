@@ -5,13 +5,14 @@
 
 #include "jit/jit.h"
 
-/* The arguments of a kernel's function. The last three are for a flexible kernel. */
+/* The arguments of a kernel's function. The last four are for a flexible kernel. */
 typedef struct {
     const void *const *inputs;
     void *const *outputs;
     const int64_t *shape;
     const int64_t *strides;
-    int most_streams; /* as in rj_call */
+    int most_streams; /* these two as in rj_call */
+    rj_initial initial;
 } rj_operands;
 
 /* With which rj_run_shared allocates nothing. */

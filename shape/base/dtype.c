@@ -31,6 +31,24 @@ rj_dtype rj_integer_dtype(int bytes, bool is_signed) {
     return (rj_dtype)((is_signed ? RJ_I8 : RJ_U8) + __builtin_ctz((unsigned)bytes));
 }
 
+static bool holds(rj_dtype wide, rj_dtype narrow) {
+    const rj_dtype_row *to = &rj_dtypes[wide];
+    const rj_dtype_row *from = &rj_dtypes[narrow];
+    if (wide == narrow || narrow == RJ_BOOL)
+        return true;
+    return to->bytes > from->bytes && to->is_float >= from->is_float &&
+           to->is_signed >= from->is_signed;
+}
+
+rj_dtype rj_promote(rj_dtype a, rj_dtype b) {
+    static const rj_dtype rising[] = {RJ_BOOL, RJ_U8,  RJ_I8,  RJ_U16,  RJ_I16, RJ_U32,
+                                      RJ_I32,  RJ_U64, RJ_I64, RJ_BF16, RJ_F16, RJ_F32};
+    for (size_t i = 0; i < sizeof rising / sizeof *rising; i++)
+        if (holds(rising[i], a) && holds(rising[i], b))
+            return rising[i];
+    return RJ_F64;
+}
+
 static bool is_dtype(rj_dtype dtype) {
     return dtype > RJ_DTYPE_UNSET && (unsigned)dtype < RJ_DTYPE_END;
 }

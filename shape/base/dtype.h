@@ -26,4 +26,7 @@ static inline bool rj_is_integer(rj_dtype dtype) {
 /* The integer type of 1, 2, 4 or 8 bytes. */
 rj_dtype rj_integer_dtype(int bytes, bool is_signed);
 
+/* The type of a product of the two, by NumPy's rule: the narrowest that holds both, or else f64. */
+rj_dtype rj_promote(rj_dtype a, rj_dtype b);
+
 #endif

@@ -8,8 +8,10 @@
 /* A release that adds fields to a struct adds a size to its list. */
 const rj_sizes rj_op_sizes = {
     .released = {{.size = UP_TO(rj_op, label)},
-                 {.size = UP_TO(rj_op, reserved), .added = "index_dtype"}}};
-const rj_sizes rj_tensor_sizes = {.released = {{.size = UP_TO(rj_tensor, values)}}};
+                 {.size = UP_TO(rj_op, time_type), .added = "index_dtype, initial and time_type"}}};
+const rj_sizes rj_tensor_sizes = {
+    .released = {{.size = UP_TO(rj_tensor, values)},
+                 {.size = UP_TO(rj_tensor, reserved), .added = "role"}}};
 const rj_sizes rj_options_sizes = {
     .released = {{.size = UP_TO(rj_options, symbol)},
                  {.size = UP_TO(rj_options, expected_calls), .added = "flexible"}}};

@@ -9,7 +9,8 @@
 
 #include <alloca.h>
 
-enum { RJ_MAX_INPUTS = 2, RJ_MAX_RELEASED_SIZES = 4 };
+/* The data, a constant, and one input of each role. */
+enum { RJ_MAX_INPUTS = 2 + RJ_WEIGHTS, RJ_MAX_RELEASED_SIZES = 4 };
 
 typedef struct {
     /* True of a report, whose later fields an older program can do without. An op or a tensor
@@ -83,8 +84,8 @@ static inline bool rj_all_have_size(const void *structs, size_t count, size_t si
 static inline rj_status rj_check_input_count(size_t input_count) {
     if (input_count >= 1 && input_count <= RJ_MAX_INPUTS)
         return RJ_OK;
-    return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an op takes 1 or 2 inputs",
-                   input_count);
+    return rj_fail(RJ_ERROR_ARGUMENT, "input_count is %zu, but an op takes 1 to %d inputs",
+                   input_count, RJ_MAX_INPUTS);
 }
 
 #endif

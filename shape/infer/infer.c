@@ -5,9 +5,9 @@
 #include "shape/base/list.h"
 #include "shape/base/sized.h"
 #include "shape/infer/attribute_check.h"
+#include "shape/infer/inputs.h"
 #include "shape/infer/kind.h"
 #include "shape/infer/recipe_write.h"
-#include "shape/infer/second_input.h"
 #include "shape/op/check.h"
 
 static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
@@ -16,10 +16,8 @@ static rj_status open_request(rj_edition edition, const rj_op *op, const rj_tens
     RJ_TRY(rj_check_attributes(op));
     request->op = op;
     request->dialect = rj_dialect_rules(edition, op->dialect);
-    request->input = &inputs[0];
     request->list = rj_attribute_in(rj_kind_rows[op->kind].list, op);
-    RJ_TRY(rj_check_input(&inputs[0], &request->in_elements));
-    return input_count == 2 ? rj_request_read_second_input(request, &inputs[1]) : RJ_OK;
+    return rj_request_take_inputs(request, inputs, input_count);
 }
 
 static int64_t repeated_extent(rj_axis axis) {

@@ -3,10 +3,13 @@
 
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
+#include "shape/infer/initial.h"
 #include "shape/infer/kind.h"
 #include "shape/op/stat.h"
+#include "shape/op/time_type.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Sets of rj_result_rule, with a bit for each. A position is an index or a count. */
 enum {
@@ -36,6 +39,20 @@ static rj_dtype default_dtype(const rj_dialect_row *dialect, rj_stat stat, rj_dt
     return dialect->integer_total == RJ_TOTAL_WIDE ? rj_integer_dtype(8, row->is_signed) : input;
 }
 
+/* Weights widen a result as they widen a product. A mean of integers is at least as wide as without
+ * them, as in NumPy's average. */
+static rj_dtype result_dtype(const rj_request *request, rj_stat stat) {
+    const rj_dtype input = request->input->dtype;
+    const rj_dtype weights = request->recipe.weight_dtype;
+    if (request->recipe.is_of_times)
+        return RJ_I64;
+    if (!weights)
+        return default_dtype(request->dialect, stat, input);
+    if (rj_stat_rows[stat].result == RJ_RESULT_REAL && rj_dtypes[weights].is_float)
+        return rj_promote(default_dtype(request->dialect, stat, input), weights);
+    return default_dtype(request->dialect, stat, rj_promote(input, weights));
+}
+
 /* The results that out_dtype applies to, among those that are `present`. It passes over results
  * that it is plainly not meant for: with f64, "max,argmax,any" gives f64, i64 and bool. */
 static unsigned rules_taking_out_dtype(const rj_op *op, unsigned present) {
@@ -62,11 +79,12 @@ static rj_status check_holds_position(const rj_request *request, const rj_stat_r
     if (largest > rj_largest_whole[dtype])
         return rj_fail(RJ_ERROR_TYPE, "%s %s cannot hold the %s of %s, which may reach %" PRId64,
                        attribute, name, what, stat->name, largest);
-    if (is_index && request->recipe.skip_nan && !rj_dtypes[dtype].is_signed)
+    if (is_index && rj_leaves_out(&request->recipe) && !rj_dtypes[dtype].is_signed)
         return rj_fail(
             RJ_ERROR_TYPE,
-            "%s %s cannot hold the index -1, which %s gives for a slice of only NaN: ask for a signed type",
-            attribute, name, stat->name);
+            "%s %s cannot hold the index -1, which %s gives for a slice %s: ask for a signed type",
+            attribute, name, stat->name,
+            request->recipe.skip_nan ? "of only NaN" : "that is all masked out");
     return RJ_OK;
 }
 
@@ -74,7 +92,8 @@ static rj_status check_real_of_integers(const rj_request *request, rj_stat stat)
     const rj_dialect_row *dialect = request->dialect;
     const rj_dtype input = request->input->dtype;
     const rj_dtype asked = request->op->out_dtype;
-    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float ||
+    if (rj_dtypes[input].is_float || rj_dtypes[asked].is_float || request->recipe.is_of_times ||
+        rj_dtypes[request->recipe.weight_dtype].is_float ||
         (!asked && dialect->integer_exceptions[stat]))
         return RJ_OK;
     if (dialect->real_must_be_asked || (input == RJ_BOOL && !asked && !dialect->integer_real))
@@ -98,9 +117,7 @@ static rj_status choose_dtypes(rj_request *request, unsigned present) {
         if (stat->result == RJ_RESULT_REAL)
             RJ_TRY(check_real_of_integers(request, op->stats.at[i]));
         request->recipe.out_dtypes[i] =
-            (uint8_t)(asked ? asked
-                            : default_dtype(request->dialect, op->stats.at[i],
-                                            request->input->dtype));
+            (uint8_t)(asked ? asked : result_dtype(request, op->stats.at[i]));
     }
     return RJ_OK;
 }
@@ -124,6 +141,8 @@ static rj_status quantize(rj_request *request) {
         if (op->stats.at[i] != RJ_MEAN)
             return rj_fail(RJ_ERROR_ARGUMENT, "quantization is for mean alone, but stats has %s",
                            rj_stat_name(op->stats.at[i]));
+    if (request->recipe.weight_dtype)
+        return rj_fail(RJ_ERROR_ARGUMENT, "a quantised mean takes no weights");
     RJ_TRY(check_quantized_side("in_quantization", &op->in_quantization, request->input->dtype));
     RJ_TRY(check_quantized_side("out_quantization", &op->out_quantization, result));
     rj_recipe *recipe = &request->recipe;
@@ -144,7 +163,8 @@ static void take_correction(rj_request *request) {
      * shares its kernels with the others. */
     request->recipe.zero_without_freedom =
         request->dialect->zero_without_freedom &&
-        (request->recipe.skip_nan || correction >= (double)request->count);
+        (rj_leaves_out(&request->recipe) || request->recipe.weight_dtype ||
+         correction >= (double)request->count);
 }
 
 /* As in MindSpore Lite: only with reduce_to_end, and only for floats. */
@@ -162,18 +182,55 @@ static rj_status take_coeff(rj_request *request) {
     return RJ_OK;
 }
 
-bool rj_has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat) {
-    return !stat->needs_element || (dialect->has_empty_extremes && stat->result != RJ_RESULT_INDEX);
+bool rj_has_empty_value(const rj_request *request, const rj_stat_row *stat) {
+    return !stat->needs_element || (stat->takes_initial && request->op->initial.dtype) ||
+           (request->dialect->has_empty_extremes && stat->result != RJ_RESULT_INDEX);
+}
+
+static rj_status check_times(const rj_request *request) {
+    const rj_op *op = request->op;
+    const rj_recipe *recipe = &request->recipe;
+    if (recipe->dtype != RJ_I64)
+        return rj_fail(RJ_ERROR_TYPE, "time_type is %s, which needs i64 data, but they are %s",
+                       op->time_type, rj_dtype_name(recipe->dtype));
+    if (recipe->weight_dtype)
+        return rj_fail(RJ_ERROR_TYPE, "%s takes no weights", op->time_type);
+    for (int i = 0; i < op->stats.count; i++) {
+        const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
+        if (!stat->takes_times || (op->stats.at[i] == RJ_SUM && rj_is_date(op->time_type)))
+            return rj_fail(RJ_ERROR_TYPE, "%s has no %s", op->time_type, stat->name);
+        if (1U << stat->result & VALUE_RULES && op->out_dtype && op->out_dtype != RJ_I64)
+            return rj_fail(RJ_ERROR_TYPE, "out_dtype is %s, but the %s of %s is a time, in i64",
+                           rj_dtype_name(op->out_dtype), stat->name, op->time_type);
+    }
+    return RJ_OK;
+}
+
+static rj_status take_operands(rj_request *request) {
+    const rj_op *op = request->op;
+    const rj_tensor *weights = request->sides[RJ_OPERAND_WEIGHTS];
+    rj_recipe *recipe = &request->recipe;
+    recipe->is_masked = request->sides[RJ_OPERAND_MASK] || request->sides[RJ_OPERAND_INVERSE_MASK];
+    recipe->weight_dtype = weights ? (uint8_t)weights->dtype : RJ_DTYPE_UNSET;
+    recipe->is_of_times = op->time_type[0] != '\0';
+    recipe->skip_nan = op->skip_nan && (rj_dtypes[recipe->dtype].is_float || recipe->is_of_times);
+    for (int i = 0; weights && i < op->stats.count; i++)
+        if (!rj_stat_rows[op->stats.at[i]].takes_weights)
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "%s takes no weights: they are for sum, mean, var, std, l1, l2, "
+                           "sum_square and weight_sum",
+                           rj_stat_name(op->stats.at[i]));
+    return recipe->is_of_times ? check_times(request) : RJ_OK;
 }
 
 static rj_status write_reduction(rj_request *request) {
     const rj_op *op = request->op;
     rj_recipe *recipe = &request->recipe;
-    recipe->skip_nan = op->skip_nan && rj_dtypes[recipe->dtype].is_float;
+    RJ_TRY(take_operands(request));
     unsigned rules = 0;
     for (int i = 0; i < op->stats.count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[op->stats.at[i]];
-        if (request->count == 0 && !rj_has_empty_value(request->dialect, stat))
+        if (request->count == 0 && !rj_has_empty_value(request, stat))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "%s of an empty slice has no value: a reduced axis has extent 0",
                            stat->name);
@@ -185,6 +242,8 @@ static rj_status write_reduction(rj_request *request) {
     recipe->output_count = (uint8_t)op->stats.count;
     recipe->last_index = op->last_index && (rules & 1U << RJ_RESULT_INDEX);
     RJ_TRY(op->in_quantization.set ? quantize(request) : choose_dtypes(request, rules));
+    if (op->initial.dtype)
+        RJ_TRY(rj_request_take_initial(request));
     return take_coeff(request);
 }
 
@@ -227,6 +286,7 @@ rj_status rj_request_write_recipe(rj_request *request) {
     request->recipe = (rj_recipe){.work = (uint8_t)rj_kind_rows[kind].work,
                                   .dtype = (uint8_t)request->input->dtype,
                                   .output_count = 1};
+    memcpy(request->recipe.storage, request->storage, sizeof request->storage);
     if (request->recipe.work == RJ_WORK_COPY)
         return write_copy(request);
     return kind == RJ_REDUCE ? write_reduction(request) : write_gradient(request);

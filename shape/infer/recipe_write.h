@@ -8,6 +8,6 @@
 rj_status rj_request_write_recipe(rj_request *request);
 
 /* Whether the statistic of an empty slice is a value, and no error. */
-bool rj_has_empty_value(const rj_dialect_row *dialect, const rj_stat_row *stat);
+bool rj_has_empty_value(const rj_request *request, const rj_stat_row *stat);
 
 #endif

@@ -26,7 +26,9 @@ typedef struct {
     const rj_op *op;
     const rj_dialect_row *dialect;
     const rj_tensor *input;
-    int64_t in_elements; /* RJ_UNKNOWN if an extent is */
+    int64_t in_elements;                 /* RJ_UNKNOWN if an extent is */
+    const rj_tensor *sides[RJ_SIDE_END]; /* or NULL */
+    rj_storage storage[RJ_OPERAND_END];
     const rj_list *list; /* the axes, the multiples or the shape: the op's, or `constant` */
     rj_list constant;    /* a second input's elements */
 

@@ -121,6 +121,9 @@ rj_status rj_request_read_second_input(rj_request *request, const rj_tensor *ten
     const rj_status status = rj_check_input(tensor, &count);
     if (status != RJ_OK)
         return rj_fail(status, "the second input, %s: %s", name, rj_last_error());
+    if (tensor->byte_swapped || tensor->strides_in_bytes)
+        return rj_fail(RJ_ERROR_ARGUMENT, "the second input, %s, sets %s, which no constant may",
+                       name, tensor->byte_swapped ? "byte_swapped" : "strides_in_bytes");
     if (own_list_wins(request))
         return RJ_OK;
     RJ_TRY(read_list(request, name, tensor, count));

@@ -20,6 +20,8 @@ typedef enum {
     RJ_VALUE_LIST,         /* rj_list */
     RJ_VALUE_AXES,         /* rj_list, whose order means nothing */
     RJ_VALUE_QUANTIZATION, /* rj_quantization */
+    RJ_VALUE_NUMBER,       /* rj_number */
+    RJ_VALUE_TIME_TYPE,    /* char[RJ_TIME_TYPE_SIZE] */
     RJ_VALUE_LABEL         /* char[RJ_LABEL_SIZE] */
 } rj_attribute_type;
 
@@ -47,6 +49,8 @@ typedef enum { RJ_IN_ANY_DIALECT, RJ_IN_SOME_DIALECT } rj_attribute_dialects;
     X(INDEX_DTYPE,          index_dtype,          RJ_VALUE_DTYPE,        RJ_FOR_REDUCTIONS, ANY)   \
     X(SKIP_NAN,             skip_nan,             RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, ANY)   \
     X(LAST_INDEX,           last_index,           RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, ANY)   \
+    X(INITIAL,              initial,              RJ_VALUE_NUMBER,       RJ_FOR_REDUCTIONS, ANY)   \
+    X(TIME_TYPE,            time_type,            RJ_VALUE_TIME_TYPE,    RJ_FOR_REDUCTIONS, ANY)   \
     X(IN_QUANTIZATION,      in_quantization,      RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
     X(OUT_QUANTIZATION,     out_quantization,     RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
     X(MULTIPLES,            multiples,            RJ_VALUE_LIST,         RJ_FOR_TILES,      ANY)   \
@@ -109,6 +113,9 @@ RJ_FOLDED bool rj_attribute_is_set(rj_attribute attribute, const rj_op *op) {
         return ((const rj_list *)value)->set;
     case RJ_VALUE_QUANTIZATION:
         return ((const rj_quantization *)value)->set;
+    case RJ_VALUE_NUMBER:
+        return ((const rj_number *)value)->dtype != RJ_DTYPE_UNSET;
+    case RJ_VALUE_TIME_TYPE:
     case RJ_VALUE_LABEL:
         return *(const char *)value != '\0';
     }

@@ -7,6 +7,7 @@
 #include "shape/op/attribute.h"
 #include "shape/op/dialect.h"
 #include "shape/op/stat.h"
+#include "shape/op/time_type.h"
 
 #include <math.h>
 
@@ -62,6 +63,18 @@ static inline rj_status check_quantization(const char *name, const rj_quantizati
     return RJ_OK;
 }
 
+static inline rj_status check_number(const char *name, const rj_number *number) {
+    const rj_dtype dtype = number->dtype;
+    const bool is_whole = dtype == RJ_I64 || dtype == RJ_U64;
+    if ((dtype == RJ_F64 || number->real == 0) && (is_whole || number->whole == 0) &&
+        (is_whole || dtype == RJ_F64 || dtype == RJ_DTYPE_UNSET))
+        return RJ_OK;
+    return rj_fail(RJ_ERROR_ARGUMENT,
+                   "%s has dtype %d, which does not suit its fields: make it with RJ_FLOAT, "
+                   "RJ_SIGNED or RJ_UNSIGNED",
+                   name, (int)dtype);
+}
+
 RJ_FOLDED rj_status check_value(rj_attribute attribute, const rj_op *op) {
     /* A bare "shape" would be taken for the input's. */
     const char *name =
@@ -84,6 +97,10 @@ RJ_FOLDED rj_status check_value(rj_attribute attribute, const rj_op *op) {
         return ((const rj_list *)value)->count ? rj_list_check(name, value) : RJ_OK;
     case RJ_VALUE_QUANTIZATION:
         return check_quantization(name, value);
+    case RJ_VALUE_NUMBER:
+        return check_number(name, value);
+    case RJ_VALUE_TIME_TYPE:
+        return set ? rj_check_time_type(value) : RJ_OK;
     case RJ_VALUE_BOOL:
     case RJ_VALUE_LABEL: /* it changes no result, so only the code that shows it checks it */
         break;
@@ -112,10 +129,15 @@ rj_status rj_check_input(const rj_tensor *input, int64_t *elements) {
     if ((unsigned)input->format > RJ_NHWC)
         return rj_fail(RJ_ERROR_ARGUMENT, "the input's format is %d, which is no format",
                        (int)input->format);
+    if (input->reserved)
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "the input's reserved bytes hold %#x, but must be 0: make it with RJ_TENSOR",
+                       input->reserved);
     RJ_TRY(rj_list_check_shape("shape", &input->shape));
     RJ_TRY(rj_list_check("strides", &input->strides));
     RJ_TRY(rj_count_elements("shape", &input->shape, bytes, elements));
     if (!input->strides.set)
         return RJ_OK;
-    return rj_check_strides("strides", &input->strides, &input->shape, *elements, bytes);
+    return rj_check_strides("strides", &input->strides, &input->shape, *elements,
+                            input->strides_in_bytes ? 1 : bytes);
 }

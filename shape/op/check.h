@@ -1,6 +1,6 @@
 /* What can be checked of an op or a tensor alone. Once these pass, every enum and count in them is
- * safe to index with, and every real is finite. An op that passes can be written as text, but may
- * still make no sense: shape/infer/attribute_check.h decides that. */
+ * safe to index with, but for a tensor's role, and every rj_real is finite. An op that passes can
+ * be written as text, but may still make no sense: shape/infer/attribute_check.h decides that. */
 #ifndef RJ_SHAPE_OP_CHECK_H
 #define RJ_SHAPE_OP_CHECK_H
 

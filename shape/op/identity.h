@@ -5,6 +5,7 @@
 
 #include "shape/op/attribute.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The most words of one part of an op, which is its type or an attribute, and of all parts. */
@@ -35,6 +36,22 @@ static inline int64_t *rj_put_list(int64_t *at, int part, const rj_list *list) {
     for (uint32_t i = 0; i < count && i < RJ_MAX_RANK; i++)
         *at++ = list->at[i];
     return at;
+}
+
+/* All NaNs give the same words, and so does an integer whether or not its type is signed. */
+static inline int64_t *rj_put_number(int64_t *at, int part, const rj_number *number) {
+    const bool is_whole = number->dtype != RJ_F64;
+    const double real = isnan(number->real) ? NAN : number->real;
+    at = rj_put_tag(at, part, is_whole && number->whole >= 0 ? RJ_I64 : number->dtype);
+    memcpy(at, is_whole ? (const void *)&number->whole : &real, sizeof *at);
+    return at + 1;
+}
+
+static inline int64_t *rj_put_time_type(int64_t *at, int part, const char *name) {
+    at = rj_put_tag(at, part, 0);
+    memset(at, 0, RJ_TIME_TYPE_SIZE);
+    memcpy(at, name, strnlen(name, RJ_TIME_TYPE_SIZE));
+    return at + RJ_TIME_TYPE_SIZE / sizeof *at;
 }
 
 /* The op's kind and statistics. */
@@ -70,6 +87,10 @@ RJ_FOLDED int64_t *rj_put_attribute(int64_t *at, rj_attribute attribute, const r
         return rj_put_list(at, attribute, value);
     case RJ_VALUE_QUANTIZATION:
         return rj_put_real(rj_put_tag(at, attribute, (uint32_t)side->zero_point), side->scale);
+    case RJ_VALUE_NUMBER:
+        return rj_put_number(at, attribute, value);
+    case RJ_VALUE_TIME_TYPE:
+        return rj_put_time_type(at, attribute, value);
     case RJ_VALUE_LABEL:
         break;
     }

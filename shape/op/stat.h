@@ -4,7 +4,7 @@
 
 #include "redjit_shape.h"
 
-enum { RJ_STAT_END = RJ_LOGSUMEXP + 1 };
+enum { RJ_STAT_END = RJ_WEIGHT_SUM + 1 };
 
 /* How a statistic's result type follows from the input's. Floats keep their type in the first
  * four. */
@@ -40,6 +40,7 @@ typedef enum {
     RJ_TALLY_ARGMIN,
     RJ_TALLY_ARGMAX,
     RJ_TALLY_EXP_SUM,
+    RJ_TALLY_WEIGHT_SUM,
     RJ_TALLY_END
 } rj_tally;
 
@@ -49,9 +50,12 @@ typedef struct {
     rj_tally of_floats;
     rj_tally of_integers;       /* integer input, float result */
     rj_tally of_integers_exact; /* integer input, integer result */
-    bool uses_count;
+    bool uses_count;            /* or with weights, their sum */
     bool uses_correction;
     bool needs_element; /* has no value of its own for an empty slice */
+    bool takes_weights;
+    bool takes_initial;
+    bool takes_times;
 } rj_stat_row;
 
 extern const rj_stat_row rj_stat_rows[RJ_STAT_END];

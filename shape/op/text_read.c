@@ -4,6 +4,7 @@
 #include "shape/base/sized.h"
 #include "shape/op/names.h"
 #include "shape/op/text.h"
+#include "shape/op/time_type.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -110,6 +111,30 @@ static rj_status read_real(reader *in, double *value) {
     return RJ_OK;
 }
 
+/* Digits alone make an integer, which keeps all 64 bits. */
+static rj_status read_number(reader *in, rj_number *number) {
+    const char *expected = "a float, or a whole number of 64 bits";
+    rj_token word;
+    RJ_TRY(peek_word(in, expected, &word));
+    const size_t sign = *word.start == '-' || *word.start == '+';
+    char *end;
+    errno = 0;
+    if (sign + strspn(word.start + sign, "0123456789") < word.length) {
+        number->dtype = RJ_F64;
+        number->real = strtod(word.start, &end);
+    } else if (*word.start == '-') {
+        number->dtype = RJ_I64;
+        number->whole = strtoll(word.start, &end, 10);
+    } else {
+        number->whole = (int64_t)strtoull(word.start, &end, 10);
+        number->dtype = number->whole < 0 ? RJ_U64 : RJ_I64;
+    }
+    if (end != word.start + word.length || (errno && fpclassify(number->real) != FP_SUBNORMAL))
+        return unexpected(in, expected);
+    advance(in, word.length);
+    return RJ_OK;
+}
+
 static rj_status read_bool(reader *in, bool *value) {
     *value = take_word(in, "true");
     return *value || take_word(in, "false") ? RJ_OK : unexpected(in, "true or false");
@@ -183,19 +208,19 @@ static rj_status read_escape(reader *in, char *byte) {
     return RJ_OK;
 }
 
-static rj_status read_label(reader *in, char *label) {
+static rj_status read_quoted(reader *in, char *text, int size) {
     if (*in->at != '"')
         return read_mark(in, '"');
     in->at++;
     for (int length = 0; !take(in, '"'); length++) {
         if (in->at == in->end)
             return cut_off(in, "the closing quote");
-        if (length == RJ_LABEL_SIZE - 1)
+        if (length == size - 1)
             return rj_fail(RJ_ERROR_LIMIT, "it is longer than %d bytes", length);
         if (*in->at == '\\')
-            RJ_TRY(read_escape(in, &label[length]));
+            RJ_TRY(read_escape(in, &text[length]));
         else
-            label[length] = *in->at++;
+            text[length] = *in->at++;
     }
     return RJ_OK;
 }
@@ -219,10 +244,15 @@ static rj_status read_value(reader *in, rj_attribute_type type, void *value) {
         return read_list(in, value);
     case RJ_VALUE_QUANTIZATION:
         return read_quantization(in, value);
+    case RJ_VALUE_NUMBER:
+        return read_number(in, value);
+    case RJ_VALUE_TIME_TYPE:
+        RJ_TRY(read_quoted(in, value, RJ_TIME_TYPE_SIZE));
+        return rj_check_time_type(value);
     case RJ_VALUE_LABEL:
         break;
     }
-    return read_label(in, value);
+    return read_quoted(in, value, RJ_LABEL_SIZE);
 }
 
 /* The op */

@@ -9,6 +9,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* With no more digits than it takes to read back the same, so that 0.1 stays 0.1. */
@@ -22,6 +23,21 @@ static void print_real(double value, FILE *out) {
     }
     rj_leave_c_locale(before);
     fputs(text, out);
+}
+
+/* A float that is whole gets a point, or it would read back as an integer. */
+static void print_number(const rj_number *number, FILE *out) {
+    const double real = number->real;
+    if (number->dtype == RJ_I64)
+        fprintf(out, "%" PRId64, number->whole);
+    else if (number->dtype == RJ_U64)
+        fprintf(out, "%" PRIu64, (uint64_t)number->whole);
+    else if (isnan(real))
+        fputs("nan", out);
+    else if (fabs(real) < 1e17 && real == trunc(real))
+        fprintf(out, "%.0f.0", real);
+    else
+        print_real(real, out);
 }
 
 void rj_list_print(const rj_list *list, FILE *out) {
@@ -85,6 +101,10 @@ static void print_value(rj_attribute attribute, const rj_op *op, FILE *out) {
     case RJ_VALUE_QUANTIZATION:
         print_quantization(value, out);
         break;
+    case RJ_VALUE_NUMBER:
+        print_number(value, out);
+        break;
+    case RJ_VALUE_TIME_TYPE:
     case RJ_VALUE_LABEL:
         print_label(value, out);
         break;

@@ -6,6 +6,7 @@
 #include "shape/base/error.h"
 #include "shape/base/list.h"
 #include "shape/infer/infer.h"
+#include "shape/infer/inputs.h"
 #include "shape/infer/kind.h"
 #include "shape/op/check.h"
 #include "shape/plan/exact.h"
@@ -17,11 +18,34 @@ static bool same_lists(const rj_list *a, const rj_list *b) {
     return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
 }
 
+/* The whole array, and scalars in the place of its weights and its mask. */
+typedef struct {
+    rj_tensor inputs[3];
+    rj_request request;
+} whole_request;
+
+static rj_status request_of(const rj_accumulation *accumulation, const rj_tensor *array,
+                            int64_t count, whole_request *whole) {
+    size_t inputs = 0;
+    whole->inputs[inputs++] = *array;
+    if (accumulation->recipe.weight_dtype)
+        whole->inputs[inputs++] =
+            RJ_TENSOR(.dtype = accumulation->recipe.weight_dtype, .role = RJ_WEIGHTS);
+    if (accumulation->recipe.is_masked)
+        whole->inputs[inputs++] = RJ_TENSOR(.dtype = RJ_BOOL, .role = RJ_MASK);
+    return rj_request_make_for_count(accumulation->edition, &accumulation->op, whole->inputs,
+                                     inputs, count, &whole->request);
+}
+
 /* Fails if slices of `count` elements have no result, or none that its type holds. */
 static rj_status request_for_count(const rj_accumulation *accumulation, int64_t count,
-                                   rj_request *request) {
-    return rj_request_make_for_count(accumulation->edition, &accumulation->op,
-                                     &accumulation->seen.array, 1, count, request);
+                                   whole_request *whole) {
+    return request_of(accumulation, &accumulation->seen.array, count, whole);
+}
+
+static rj_recipe without_storage(rj_recipe recipe) {
+    memset(recipe.storage, 0, sizeof recipe.storage);
+    return recipe;
 }
 
 /* Plans */
@@ -42,11 +66,11 @@ rj_status rj_accumulation_plan_read(const rj_accumulation *accumulation, rj_plan
     plan_elementwise(accumulation, RJ_ROLE_FINISH, plan);
     if (accumulation->seen.count > 0)
         return RJ_OK;
-    rj_request request;
-    const rj_status status = request_for_count(accumulation, 0, &request);
+    whole_request whole;
+    const rj_status status = request_for_count(accumulation, 0, &whole);
     if (status != RJ_OK)
         return rj_fail(status, "the accumulator has seen no element, and %s", rj_last_error());
-    plan->recipe = request.recipe;
+    plan->recipe = without_storage(whole.request.recipe);
     return RJ_OK;
 }
 
@@ -60,6 +84,12 @@ static rj_status check_kept_extents_are_known(const rj_request *request) {
                            "shape %s has an unknown extent on axis %d, which is not reduced",
                            rj_list_show(shape).text, a);
     return RJ_OK;
+}
+
+static void lay_out(rj_accumulation *accumulation) {
+    rj_plan plan;
+    rj_accumulation_plan_merge(accumulation, &plan);
+    rj_state_layout_make(&plan, &accumulation->layout);
 }
 
 rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
@@ -81,7 +111,7 @@ rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const 
     *accumulation =
         (rj_accumulation){.edition = edition,
                           .op = *op,
-                          .recipe = request.recipe,
+                          .recipe = without_storage(request.recipe),
                           .axes = rj_request_reduced_axes(&request),
                           .out_shape = request.shape,
                           .outputs = request.outputs,
@@ -89,22 +119,26 @@ rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const 
                                                   .format = inputs->format)};
     accumulation->seen.array.shape.set = true;
     accumulation->op.label[RJ_LABEL_SIZE - 1] = '\0'; /* saving needs the label to end */
-    if (input_count == 2) {
+    if (request.list == &request.constant) {
         accumulation->op.axes = request.constant;
         accumulation->op.context_axes = (rj_list){0};
     }
     accumulation->recipe.zero_without_freedom = request.dialect->zero_without_freedom;
-
-    rj_plan plan;
-    rj_accumulation_plan_merge(accumulation, &plan);
-    rj_state_layout_make(&plan, &accumulation->layout);
+    lay_out(accumulation);
     return RJ_OK;
 }
 
+rj_status rj_accumulation_mask(rj_accumulation *accumulation) {
+    accumulation->recipe.is_masked = true;
+    lay_out(accumulation);
+    whole_request unused;
+    return request_for_count(accumulation, 1, &unused);
+}
+
 rj_status rj_accumulation_infer(const rj_accumulation *accumulation, rj_inference *inference) {
-    rj_request request;
-    RJ_TRY(request_for_count(accumulation, 1, &request));
-    rj_request_describe(&request, inference);
+    whole_request whole;
+    RJ_TRY(request_for_count(accumulation, 1, &whole));
+    rj_request_describe(&whole.request, inference);
     inference->deferred = false;
     return RJ_OK;
 }
@@ -134,9 +168,8 @@ static int64_t index_stride(const rj_accumulation *accumulation, const rj_progre
 static rj_status check_settled(const rj_accumulation *accumulation, const rj_tensor *array) {
     if (same_lists(&array->shape, &accumulation->seen.array.shape))
         return RJ_OK;
-    rj_request request;
-    const rj_status status =
-        rj_request_make(accumulation->edition, &accumulation->op, array, 1, &request);
+    whole_request unused;
+    const rj_status status = request_of(accumulation, array, RJ_UNKNOWN, &unused);
     if (status != RJ_OK)
         return rj_fail(status, "the whole array would have shape %s, and then %s",
                        rj_list_show(&array->shape).text, rj_last_error());
@@ -171,7 +204,7 @@ rj_status rj_accumulation_check_progress(const rj_accumulation *accumulation,
                        rj_max(reach, progress->position), RJ_MAX_ELEMENTS);
     if (!accumulation->op.out_dtype && !accumulation->op.index_dtype)
         return RJ_OK; /* indices and counts are i64, and so they fit */
-    rj_request unused;
+    whole_request unused;
     return request_for_count(accumulation, reach, &unused);
 }
 
@@ -199,6 +232,31 @@ static rj_status check_batch(const rj_accumulation *accumulation, const rj_tenso
                        rj_list_show(&batch->shape).text, rj_list_show(&array->shape).text,
                        rj_list_show(&accumulation->axes).text);
     return RJ_OK;
+}
+
+static rj_status check_sides(const rj_accumulation *accumulation, const rj_tensor *batch,
+                             size_t input_count) {
+    if (rj_input_with_role(batch, input_count, RJ_BY_POSITION))
+        return rj_fail(RJ_ERROR_ARGUMENT,
+                       "input_count is %zu, but only masks and weights may follow a batch",
+                       input_count);
+    const rj_tensor *weights = rj_input_with_role(batch, input_count, RJ_WEIGHTS);
+    const rj_dtype wanted = accumulation->recipe.weight_dtype;
+    if (!weights != !wanted)
+        return rj_fail(RJ_ERROR_ARGUMENT, "the batch has %sweights, but the accumulator began %s",
+                       weights ? "" : "no ", weights ? "without any" : "with some");
+    if (weights && weights->dtype != wanted && rj_dtype_name(weights->dtype))
+        return rj_fail(RJ_ERROR_TYPE, "the batch's weights have type %s, but the accumulator's %s",
+                       rj_dtype_name(weights->dtype), rj_dtype_name(wanted));
+    return RJ_OK;
+}
+
+/* An empty batch gets no plan, so this is the only check of how its sides broadcast. */
+static rj_status check_empty_batch(const rj_accumulation *accumulation, const rj_tensor *batch,
+                                   size_t input_count) {
+    rj_request unused;
+    return rj_request_make_for_count(accumulation->edition, &accumulation->op, batch, input_count,
+                                     1, &unused);
 }
 
 static rj_status check_offset(const rj_accumulation *accumulation, const rj_list *batch,
@@ -238,10 +296,12 @@ static rj_status take_rows(const rj_accumulation *accumulation, const rj_list *b
 }
 
 rj_status rj_accumulation_take_batch(const rj_accumulation *accumulation, const rj_tensor *batch,
-                                     const rj_list *offset, rj_advance *advance, rj_plan *plan) {
+                                     size_t input_count, const rj_list *offset, rj_advance *advance,
+                                     rj_plan *plan) {
     const rj_list *axes = &accumulation->axes;
     const bool is_placed = offset && (offset->set || offset->count);
     RJ_TRY(check_batch(accumulation, batch));
+    RJ_TRY(check_sides(accumulation, batch, input_count));
     if (is_placed)
         RJ_TRY(check_offset(accumulation, &batch->shape, offset));
     *advance = (rj_advance){.next = accumulation->seen};
@@ -249,7 +309,7 @@ rj_status rj_accumulation_take_batch(const rj_accumulation *accumulation, const 
     for (int i = 0; i < axes->count; i++)
         count *= batch->shape.at[axes->at[i]];
     if (count == 0)
-        return RJ_OK;
+        return check_empty_batch(accumulation, batch, input_count);
 
     rj_progress *next = &advance->next;
     const rj_list following = RJ_DIMS(next->position);
@@ -270,8 +330,11 @@ rj_status rj_accumulation_take_batch(const rj_accumulation *accumulation, const 
         index_strides[axes->at[i]] = index_stride(accumulation, next, i);
     for (int i = 0; i < start->count; i++)
         advance->index_offset += start->at[i] * index_stride(accumulation, next, i);
-    RJ_TRY(rj_plan_make_part(accumulation->edition, &accumulation->op, batch, index_strides, plan));
-    plan->recipe = accumulation->recipe;
+    RJ_TRY(rj_plan_make_part(accumulation->edition, &accumulation->op, batch, input_count,
+                             index_strides, plan));
+    rj_recipe recipe = accumulation->recipe;
+    memcpy(recipe.storage, plan->recipe.storage, sizeof recipe.storage);
+    plan->recipe = recipe;
     plan->recipe.role = RJ_ROLE_BATCH;
     return RJ_OK;
 }
@@ -287,6 +350,11 @@ static rj_list settled_shape(const rj_accumulation *accumulation, const rj_accum
     return shape;
 }
 
+static const char *weights_of(const rj_accumulation *accumulation) {
+    const rj_dtype dtype = accumulation->recipe.weight_dtype;
+    return dtype ? rj_dtype_name(dtype) : "no";
+}
+
 static rj_status compare_requests(const rj_accumulation *accumulation,
                                   const rj_accumulation *other) {
     const rj_list ours = settled_shape(accumulation, other);
@@ -295,6 +363,10 @@ static rj_status compare_requests(const rj_accumulation *accumulation,
         return rj_fail(RJ_ERROR_TYPE, "the other accumulator takes %s, but this one %s",
                        rj_dtype_name(other->recipe.dtype),
                        rj_dtype_name(accumulation->recipe.dtype));
+    if (other->recipe.weight_dtype != accumulation->recipe.weight_dtype)
+        return rj_fail(RJ_ERROR_TYPE,
+                       "the other accumulator has %s weights, but this one %s weights",
+                       weights_of(other), weights_of(accumulation));
     if (!same_lists(&ours, &theirs) || !same_lists(&accumulation->axes, &other->axes))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the other accumulator reduces axes %s of shape %s, but this one axes %s of "
@@ -303,7 +375,8 @@ static rj_status compare_requests(const rj_accumulation *accumulation,
                        rj_list_show(&accumulation->axes).text, rj_list_show(&ours).text);
     if (memcmp((const unsigned char *)&accumulation->recipe, (const unsigned char *)&other->recipe,
                sizeof accumulation->recipe) == 0 &&
-        same_lists(&accumulation->out_shape, &other->out_shape))
+        same_lists(&accumulation->out_shape, &other->out_shape) &&
+        strcmp(accumulation->op.time_type, other->op.time_type) == 0)
         return RJ_OK;
     char text[RJ_OP_TEXT_SIZE]; /* for both ops in turn, since a thread's stack may be small */
     RJ_TRY(rj_op_format(&other->op, text, sizeof text));

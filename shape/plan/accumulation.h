@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     rj_edition edition; /* of the dialect's rules, for the accumulation's whole life */
     rj_op op;           /* with the axes of a second input worked in */
-    rj_recipe recipe;   /* right for any count above 0 */
+    rj_recipe recipe;   /* right for any count above 0; it has no storage */
     rj_list axes;       /* the reduced ones, rising */
     rj_list out_shape;
     int64_t outputs;
@@ -38,6 +38,9 @@ static inline rj_status rj_accumulation_make(const rj_op *op, const rj_tensor *i
     return rj_accumulation_make_under(RJ_EDITION_LATEST, op, inputs, input_count, accumulation);
 }
 
+/* Lets its batches have masks, which may add a count to its layout. */
+rj_status rj_accumulation_mask(rj_accumulation *accumulation);
+
 /* The results' types and shape, which no batch or merge changes. Overwrites `*inference`. */
 rj_status rj_accumulation_infer(const rj_accumulation *accumulation, rj_inference *inference);
 /* Checks that the accumulation could have come this far. */
@@ -45,9 +48,11 @@ rj_status rj_accumulation_check_progress(const rj_accumulation *accumulation,
                                          const rj_progress *progress);
 
 /* These two check a change and describe it, but do not make it. `offset` may be NULL. For an empty
- * batch the count stays as it is, and `*plan` is not written. */
+ * batch the count stays as it is, and `*plan` is not to be run. If a batch has a mask, so must the
+ * accumulation; and two that merge must agree in that. */
 rj_status rj_accumulation_take_batch(const rj_accumulation *accumulation, const rj_tensor *batch,
-                                     const rj_list *offset, rj_advance *advance, rj_plan *plan);
+                                     size_t input_count, const rj_list *offset, rj_advance *advance,
+                                     rj_plan *plan);
 rj_status rj_accumulation_take_accumulation(const rj_accumulation *accumulation,
                                             const rj_accumulation *other, rj_advance *advance);
 

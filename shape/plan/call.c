@@ -48,7 +48,7 @@ static int64_t times(evaluation *e, int64_t x, int64_t y) {
 
 static int64_t value_of(evaluation *e, int64_t known, rj_unknowns unknowns) {
     for (; unknowns; unknowns &= unknowns - 1) {
-        const int bit = __builtin_ctz(unknowns);
+        const int bit = __builtin_ctzll(unknowns);
         known = times(e, known,
                       bit < RJ_MAX_FLEXIBLE_RANK ? e->shape->at[bit]
                                                  : e->strides->at[bit - RJ_MAX_FLEXIBLE_RANK]);
@@ -70,21 +70,22 @@ static rj_status measure(const rj_plan *plan, evaluation *e, rj_call_size *size)
     return RJ_OK;
 }
 
-static rj_status check_span(const rj_plan *plan, evaluation *e) {
+static rj_status check_span(const rj_plan *plan, rj_operand operand, evaluation *e) {
     int64_t span = 1;
     for (int i = 0; i < plan->loop_count; i++) {
-        const rj_loop_unknowns *unknowns = &plan->flexible.loops[i];
-        const int64_t steps = value_of(e, plan->loops[i].extent, unknowns->extent) - 1;
-        const int64_t in = value_of(e, plan->loops[i].in, unknowns->in);
+        const rj_loop *loop = &plan->loops[i];
+        const int64_t steps = value_of(e, loop->extent, plan->flexible.loops[i].extent) - 1;
+        const int64_t in =
+            value_of(e, rj_stride_of(loop, operand), rj_unknowns_in_stride(plan, i, operand));
         e->overflows |= __builtin_add_overflow(span, times(e, in, in < 0 ? -steps : steps), &span);
     }
-    times(e, span, rj_dtypes[plan->recipe.dtype].bytes);
+    times(e, span, rj_stride_bytes(&plan->recipe, operand));
     if (!e->overflows)
         return RJ_OK;
     return rj_fail(RJ_ERROR_LIMIT,
-                   "the input's strides are too large for options.shape %s: the span in bytes "
+                   "the strides of the %s are too large for options.shape %s: the span in bytes "
                    "overflows",
-                   rj_list_show(e->shape).text);
+                   rj_operand_name(operand), rj_list_show(e->shape).text);
 }
 
 static rj_status check_results_exist(const rj_plan *plan, int64_t count) {
@@ -92,7 +93,8 @@ static rj_status check_results_exist(const rj_plan *plan, int64_t count) {
     for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
         const bool is_index = stat->result == RJ_RESULT_INDEX;
-        if (count == 0 && stat->needs_element && plan->flexible.refuses_empty)
+        if (count == 0 && stat->needs_element && plan->flexible.refuses_empty &&
+            !(stat->takes_initial && recipe->initial_source))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "%s of an empty slice has no value: a reduced axis has extent 0",
                            stat->name);
@@ -119,6 +121,7 @@ rj_status rj_check_call(const rj_plan *plan, const rj_list *shape, const rj_list
     if (size->outputs == 0)
         return RJ_OK;
     if (size->count > 0)
-        RJ_TRY(check_span(plan, &e));
+        RJ_EACH_OPERAND(operand, &plan->recipe)
+            RJ_TRY(check_span(plan, operand, &e));
     return check_results_exist(plan, size->count);
 }

@@ -28,13 +28,24 @@ rj_status rj_check_out_strides(const rj_request *request, const rj_list *strides
     return request->outputs > 0 ? rj_check_disjoint(name, strides, &request->shape) : RJ_OK;
 }
 
+/* The first shape that has an unknown extent, or NULL. */
+static const rj_list *open_shape(const rj_request *request) {
+    if (request->in_elements == RJ_UNKNOWN)
+        return &request->input->shape;
+    RJ_EACH_SIDE(side, &request->recipe)
+        for (int a = 0; a < request->sides[side]->shape.count; a++)
+            if (request->sides[side]->shape.at[a] == RJ_UNKNOWN)
+                return &request->sides[side]->shape;
+    return request->outputs == RJ_UNKNOWN ? &request->shape : NULL;
+}
+
 static rj_status make(rj_edition edition, const rj_op *op, const rj_tensor *inputs,
                       size_t input_count, const rj_list *out_strides, const int64_t *index_strides,
                       rj_plan *plan) {
     rj_request request;
     RJ_TRY(rj_request_make(edition, op, inputs, input_count, &request));
-    const rj_list *open = request.in_elements == RJ_UNKNOWN ? &inputs->shape : &request.shape;
-    if (request.in_elements == RJ_UNKNOWN || request.outputs == RJ_UNKNOWN)
+    const rj_list *open = open_shape(&request);
+    if (open)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "shape %s has an unknown extent, but compiling needs them all, unless the "
                        "kernel is to be flexible (%s dialect)",
@@ -51,7 +62,7 @@ rj_status rj_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_co
     return make(RJ_EDITION_LATEST, op, inputs, input_count, out_strides, NULL, plan);
 }
 
-rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *part,
-                            const int64_t *index_strides, rj_plan *plan) {
-    return make(edition, op, part, 1, NULL, index_strides, plan);
+rj_status rj_plan_make_part(rj_edition edition, const rj_op *op, const rj_tensor *parts,
+                            size_t input_count, const int64_t *index_strides, rj_plan *plan) {
+    return make(edition, op, parts, input_count, NULL, index_strides, plan);
 }

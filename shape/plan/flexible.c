@@ -46,6 +46,52 @@ static rj_status declare_shape(const rj_request *request, rj_flexible *flexible)
     return RJ_OK;
 }
 
+/* Lists the strides of each input that has some, and says where those of each side begin. */
+static rj_status declare_strides(const rj_tensor *inputs, size_t input_count, rj_flexible *flexible,
+                                 int *firsts) {
+    for (size_t i = 0; i < input_count; i++) {
+        const rj_list *strides = &inputs[i].strides;
+        if (i > 0 && inputs[i].role == RJ_BY_POSITION)
+            continue;
+        if (flexible->stride_count + strides->count > RJ_MAX_CALL_STRIDES)
+            return rj_fail(RJ_ERROR_LIMIT,
+                           "a flexible kernel's inputs have up to %d strides in all",
+                           RJ_MAX_CALL_STRIDES);
+        if (i > 0)
+            firsts[inputs[i].role - RJ_MASK] = flexible->stride_count;
+        memcpy(flexible->strides + flexible->stride_count, strides->at,
+               (size_t)strides->count * sizeof *strides->at);
+        flexible->stride_count += (uint8_t)strides->count;
+    }
+    return RJ_OK;
+}
+
+/* A side's unknown extent is the data's. Takes a request whose own unknowns have been taken. */
+static rj_status take_side_unknowns(const rj_request *request, const rj_flexible *flexible,
+                                    rj_operand side, int first_stride, rj_axis_unknowns *unknowns) {
+    rj_tensor known = *request->sides[side];
+    rj_unknowns dense = 0;
+    for (int own = known.shape.count - 1, a = request->rank - 1; own >= 0; own--, a--) {
+        const rj_unknowns of_extent = unknowns[a].kept | unknowns[a].repeats;
+        if (known.shape.at[own] == 1)
+            continue;
+        if (of_extent && known.shape.at[own] != RJ_UNKNOWN)
+            return rj_fail(RJ_ERROR_ARGUMENT,
+                           "the data's extent on axis %d is unknown, so in shape %s of the %s it "
+                           "must be unknown too, or 1",
+                           a, rj_list_show(&request->sides[side]->shape).text,
+                           rj_operand_name(side));
+        known.shape.at[own] = request->input->shape.at[a];
+        if (!known.strides.set)
+            unknowns[a].sides[side] = dense;
+        else if (flexible->strides[first_stride + own] == RJ_UNKNOWN)
+            unknowns[a].sides[side] = rj_unknown_stride(first_stride + own);
+        dense |= of_extent;
+    }
+    int64_t elements;
+    return rj_check_input(&known, &elements);
+}
+
 /* A dense stride holds the unknowns of all later extents. Leaves the request with known parts, and
  * `input` with the extents that the request has settled. */
 static void take_unknowns(rj_request *request, const rj_flexible *flexible, rj_tensor *input,
@@ -107,7 +153,7 @@ static void suit_any_count(rj_request *request, rj_flexible *flexible) {
     rj_recipe *recipe = &request->recipe;
     for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
-        flexible->refuses_empty |= !rj_has_empty_value(request->dialect, stat);
+        flexible->refuses_empty |= !rj_has_empty_value(request, stat);
         recipe->zero_without_freedom |=
             stat->uses_correction && request->dialect->zero_without_freedom;
     }
@@ -117,7 +163,9 @@ rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t
                                 const rj_list *out_strides, rj_plan *plan) {
     rj_tensor known[RJ_MAX_INPUTS];
     memcpy(known, inputs, input_count * sizeof *inputs);
-    drop_unknowns(&known->strides);
+    for (size_t i = 0; i < input_count; i++)
+        if (i == 0 || known[i].role != RJ_BY_POSITION)
+            drop_unknowns(&known[i].strides);
     rj_request request;
     RJ_TRY(rj_request_make(RJ_EDITION_LATEST, op, known, input_count, &request));
     RJ_TRY(check_size(&request));
@@ -130,13 +178,15 @@ rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t
     memset(plan, 0, sizeof *plan);
     rj_flexible *flexible = &plan->flexible;
     RJ_TRY(declare_shape(&request, flexible));
-    flexible->stride_count = (uint8_t)inputs->strides.count;
-    memcpy(flexible->strides, inputs->strides.at, flexible->stride_count * sizeof(int64_t));
+    int first_strides[RJ_SIDE_END] = {0};
+    RJ_TRY(declare_strides(inputs, input_count, flexible, first_strides));
     suit_any_count(&request, flexible);
 
     rj_axis_unknowns unknowns[RJ_MAX_FLEXIBLE_RANK];
     take_unknowns(&request, flexible, known, unknowns);
     RJ_TRY(rj_check_input(known, &request.in_elements));
+    RJ_EACH_SIDE(side, &request.recipe)
+        RJ_TRY(take_side_unknowns(&request, flexible, side, first_strides[side], unknowns));
     RJ_TRY(rj_count_elements("the output's shape", &request.shape, request.out_bytes,
                              &request.outputs));
     RJ_TRY(rj_check_out_strides(&request, out_strides));

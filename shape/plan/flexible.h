@@ -4,7 +4,7 @@
 
 #include "shape/plan/plan.h"
 
-/* As rj_plan_make, but the input's extents and strides may be RJ_UNKNOWN, and so may the extents of
+/* As rj_plan_make, but the inputs' extents and strides may be RJ_UNKNOWN, and so may the extents of
  * a broadcast's shape. */
 rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                                 const rj_list *out_strides, rj_plan *plan);

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-/* Each has two strides that may be unknown, and the plan has two starts. */
-enum { MAX_LOOPS = (RJ_MAX_FLEXIBLE_RANK - 2) / 2 };
+/* Each has a stride in every operand and one more that may be unknown, and the plan two starts. */
+enum { MAX_LOOPS = 7 };
+_Static_assert(MAX_LOOPS *(RJ_OPERAND_END + 1) + 2 <= RJ_MAX_CALL_STRIDES, "a binding holds all");
 
 typedef struct {
     int count;
@@ -22,8 +23,9 @@ static void pad(padded_nest *nest, int at, rj_loop loop) {
 /* A plan with no outputs has no loops, and one with empty slices has no reduced loops. The padding
  * is then where the 0 goes. */
 static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
-    const rj_loop reduced = {rj_min(exact->count, 1), 1, 0, rj_wants_index(&exact->recipe)};
-    const rj_loop kept = {rj_min(exact->outputs, 1), 1, 1, 0};
+    const rj_loop reduced = {
+        .extent = rj_min(exact->count, 1), .in = 1, .index = rj_wants_index(&exact->recipe)};
+    const rj_loop kept = {.extent = rj_min(exact->outputs, 1), .in = 1, .out = 1};
     int reduced_count = 0;
     for (int i = 0; i < nest->count; i++) {
         reduced_count += rj_is_reduced(&nest->at[i]);
@@ -92,6 +94,30 @@ static void take_stride(binder *b, int64_t *stride, rj_unknowns *unknowns, int64
         leave_to_call(b, stride, unknowns);
 }
 
+/* A side that lies as the data do shares their unknowns, and so their offsets. */
+static void take_side(binder *b, const rj_plan *exact, rj_operand side, rj_plan *general) {
+    const bool mirrors = rj_mirrors_data(exact, side);
+    int64_t dense = 1;
+    for (int i = 0; i < general->loop_count; i++) {
+        rj_loop *loop = &general->loops[i];
+        rj_loop_unknowns *unknowns = &general->flexible.loops[i];
+        if (mirrors) {
+            loop->sides[side] = loop->in;
+            unknowns->sides[side] = unknowns->in;
+        } else {
+            take_stride(b, &loop->sides[side], &unknowns->sides[side],
+                        unknowns->extent ? 0 : loop->extent, &dense);
+        }
+    }
+}
+
+static void leave_initial_to_call(rj_recipe *recipe, rj_binding *binding) {
+    binding->initial = recipe->initial;
+    recipe->initial = (rj_initial){0};
+    if (recipe->initial_source)
+        recipe->initial_source = RJ_INITIAL_IN_CALL;
+}
+
 static bool needs_element(const rj_recipe *recipe) {
     for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++)
         if (rj_stat_rows[recipe->stats[i]].needs_element)
@@ -107,18 +133,21 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
     if (exact->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&exact->recipe))
         pad_reduction(exact, &nest);
     else if (nest.count == 0)
-        pad(&nest, 0, (rj_loop){exact->outputs, exact->recipe.work == RJ_WORK_COPY, 1, 0});
+        pad(&nest, 0,
+            (rj_loop){
+                .extent = exact->outputs, .in = exact->recipe.work == RJ_WORK_COPY, .out = 1});
     if (nest.count > MAX_LOOPS)
         return false;
 
-    memset(general, 0, sizeof *general);
+    memset(general, 0, offsetof(rj_plan, flexible) + sizeof general->flexible);
     general->recipe = exact->recipe;
     general->outputs = general->count = 1;
     general->is_flexible = true;
     general->loop_count = nest.count;
     general->flexible.refuses_empty =
         needs_element(&exact->recipe) && (exact->count > 0 || exact->outputs == 0);
-    binding->in_start = exact->in_start;
+    memcpy(binding->in_starts, exact->in_starts, sizeof binding->in_starts);
+    leave_initial_to_call(&general->recipe, binding);
 
     const int known = known_loops(exact);
     binder b = {binding, 0};
@@ -136,6 +165,8 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
         take_stride(&b, &loop->out, &unknowns->out, known_extent, &dense.out);
         take_stride(&b, &loop->index, &unknowns->index, known_extent, &dense.index);
     }
+    RJ_EACH_SIDE(side, &exact->recipe)
+        take_side(&b, exact, side, general);
     general->out_start = exact->out_start;
     general->index_start = exact->index_start;
     if (exact->out_start)

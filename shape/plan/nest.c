@@ -4,16 +4,18 @@
 #include "shape/base/strides.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 _Static_assert(RJ_MAX_ELEMENTS >> RJ_MAX_LOOPS <= 1, "each loop at least doubles the elements");
 
-/* Every cache hit makes an exact plan. These functions are inlined into a copy for that, in which
- * `unknowns` is NULL and all that concerns them folds away. */
+/* Every cache hit makes an exact plan, and most have no sides. These functions are inlined into a
+ * copy for that, in which all that concerns unknowns and sides folds away. */
 #define FOLDED __attribute__((always_inline)) static inline
 
 typedef struct {
     rj_plan *plan;
     rj_loop_unknowns *unknowns; /* the plan's, or NULL */
+    rj_operand side_end;        /* RJ_SIDE_END, or 0 if there are none */
 } nest;
 
 typedef struct {
@@ -32,26 +34,37 @@ FOLDED void put(nest n, int at, loop l) {
 }
 
 /* The start of a flipped loop must be a constant, so a loop with unknowns stays as it is. */
-FOLDED bool should_flip(rj_work work, loop l) {
-    if (l.times.extent | l.times.in | l.times.out | l.times.index)
+FOLDED bool should_flip(nest n, loop l) {
+    const rj_work work = (rj_work)n.plan->recipe.work;
+    rj_unknowns any = l.times.extent | l.times.in | l.times.out | l.times.index;
+    for (rj_operand side = 0; side < n.side_end; side++)
+        any |= l.times.sides[side];
+    if (any)
         return false;
     return work == RJ_WORK_REDUCE && l.known.in != 0 ? l.known.in < 0 : l.known.out < 0;
 }
 
 /* Makes the loop start at its last element, and run the other way. */
-FOLDED rj_loop flip(rj_plan *plan, rj_loop l) {
+FOLDED rj_loop flip(nest n, rj_loop l) {
+    rj_plan *plan = n.plan;
     const int64_t last = l.extent - 1;
-    plan->in_start += last * l.in;
+    plan->in_starts[RJ_OPERAND_DATA] += last * l.in;
     plan->out_start += last * l.out;
     plan->index_start += last * l.index;
-    return (rj_loop){l.extent, -l.in, -l.out, -l.index};
+    rj_loop flipped = {.extent = l.extent, .in = -l.in, .out = -l.out, .index = -l.index};
+    for (rj_operand side = 0; side < n.side_end; side++) {
+        plan->in_starts[side] += last * l.sides[side];
+        flipped.sides[side] = -l.sides[side];
+    }
+    return flipped;
 }
 
 /* The order of the sort. No two loops have a nonzero `out` or `index` of the same size, so loops
  * that tie on every key are identical, and the order in which the axes came leaves no trace. A
  * stride with more unknowns is taken to be the larger, and two with different ones stay in C order.
  */
-FOLDED bool goes_inside(rj_work work, loop x, loop y) {
+FOLDED bool goes_inside(nest n, loop x, loop y) {
+    const rj_work work = (rj_work)n.plan->recipe.work;
     const rj_loop *a = &x.known;
     const rj_loop *b = &y.known;
     const rj_unknowns of_a = work == RJ_WORK_REDUCE ? x.times.in : x.times.out;
@@ -59,9 +72,12 @@ FOLDED bool goes_inside(rj_work work, loop x, loop y) {
     if (work == RJ_WORK_REDUCE && (a->in == 0) != (b->in == 0))
         return b->in == 0;
     if (of_a != of_b)
-        return __builtin_popcount(of_a) < __builtin_popcount(of_b);
+        return __builtin_popcountll(of_a) < __builtin_popcountll(of_b);
     if (work == RJ_WORK_REDUCE && a->in != b->in)
         return llabs(a->in) < llabs(b->in);
+    for (rj_operand side = n.side_end; side-- > 0;)
+        if (llabs(a->sides[side]) != llabs(b->sides[side]))
+            return llabs(a->sides[side]) < llabs(b->sides[side]);
     if (a->out != b->out)
         return llabs(a->out) < llabs(b->out);
     if (a->index != b->index)
@@ -70,11 +86,10 @@ FOLDED bool goes_inside(rj_work work, loop x, loop y) {
 }
 
 FOLDED void insert(nest n, loop l) {
-    const rj_work work = (rj_work)n.plan->recipe.work;
-    if (should_flip(work, l))
-        l.known = flip(n.plan, l.known);
+    if (should_flip(n, l))
+        l.known = flip(n, l.known);
     int at = n.plan->loop_count++;
-    for (; at > 0 && goes_inside(work, l, get(n, at - 1)); at--)
+    for (; at > 0 && goes_inside(n, l, get(n, at - 1)); at--)
         put(n, at, get(n, at - 1));
     put(n, at, l);
 }
@@ -88,7 +103,11 @@ FOLDED bool lines_up(loop inner, int64_t stride, rj_unknowns times, int64_t oute
             (!(times & inner.times.extent) && (times | inner.times.extent) == outer_times));
 }
 
-FOLDED bool continues(loop a, loop b) {
+FOLDED bool continues(nest n, loop a, loop b) {
+    for (rj_operand side = 0; side < n.side_end; side++)
+        if (!lines_up(a, a.known.sides[side], a.times.sides[side], b.known.sides[side],
+                      b.times.sides[side]))
+            return false;
     return lines_up(a, a.known.in, a.times.in, b.known.in, b.times.in) &&
            lines_up(a, a.known.out, a.times.out, b.known.out, b.times.out) &&
            lines_up(a, a.known.index, a.times.index, b.known.index, b.times.index);
@@ -101,7 +120,7 @@ FOLDED void merge(nest n) {
     for (int i = 0; i < n.plan->loop_count; i++) {
         const loop outer = get(n, i);
         int at = merged - 1;
-        while (at >= 0 && !continues(get(n, at), outer))
+        while (at >= 0 && !continues(n, get(n, at), outer))
             at--;
         if (at < 0) {
             put(n, merged++, outer);
@@ -123,13 +142,48 @@ static const int64_t *strides_of(const rj_list *shape, const rj_list *given, int
     return dense;
 }
 
-/* An axis gives up to two loops: one over its kept elements, and one over its repeats. */
+/* A stride as the plan counts it. */
+FOLDED int64_t in_units(const rj_request *request, rj_operand operand, const rj_tensor *tensor,
+                        int64_t stride) {
+    const bool counts_bytes = tensor->strides_in_bytes && tensor->strides.set;
+    return counts_bytes ? stride / rj_stride_bytes(&request->recipe, operand) : stride;
+}
+
+/* Gives a loop the strides of the sides along an axis, which come from the last to the first.
+ * `dense` has the strides that dense sides would have there, and moves on. */
+FOLDED void take_sides(const rj_request *request, int axis, rj_axis_unknowns times, nest n,
+                       int64_t *dense, loop *along) {
+    for (rj_operand side = 0; side < n.side_end; side++) {
+        const rj_tensor *tensor = request->sides[side];
+        const int own = tensor ? axis - (request->rank - tensor->shape.count) : -1;
+        if (own < 0 || tensor->shape.at[own] == 1)
+            continue;
+        const int64_t stride = tensor->strides.set ? tensor->strides.at[own] : dense[side];
+        along->known.sides[side] = in_units(request, side, tensor, stride);
+        along->times.sides[side] = stride ? times.sides[side] : 0;
+        dense[side] *= request->input->shape.at[axis];
+    }
+}
+
+FOLDED loop with_sides(loop l, const loop *along, nest n) {
+    for (rj_operand side = 0; side < n.side_end; side++) {
+        l.known.sides[side] = along->known.sides[side];
+        l.times.sides[side] = along->times.sides[side];
+    }
+    return l;
+}
+
+/* An axis gives up to two loops: one over its kept elements, and one over its repeats. Only a
+ * reduction has sides, and there it gives one at most. */
 FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
                         const int64_t *index_strides, const rj_axis_unknowns *unknowns, nest n) {
     const rj_tensor *input = request->input;
     int64_t dense_in[RJ_MAX_RANK], dense_out[RJ_MAX_RANK];
     const int64_t *ins = strides_of(&input->shape, &input->strides, dense_in);
     const int64_t *outs = strides_of(&request->shape, out_strides, dense_out);
+    int64_t dense_sides[RJ_SIDE_END];
+    for (rj_operand side = 0; side < n.side_end; side++)
+        dense_sides[side] = 1;
     int in_axis = input->shape.count; /* a copy's input may lack the first axes */
     int out_axis = request->shape.count;
     const bool reads = request->count > 0;
@@ -138,21 +192,33 @@ FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
     for (int a = request->rank - 1; a >= 0; a--) {
         const rj_axis axis = request->axes[a];
         rj_axis_unknowns times = unknowns ? unknowns[a] : (rj_axis_unknowns){0};
-        const int64_t in = reads && in_axis > 0 ? ins[--in_axis] : 0;
+        const int64_t in =
+            reads && in_axis > 0 ? in_units(request, RJ_OPERAND_DATA, input, ins[--in_axis]) : 0;
         const int64_t out = (request->dropped >> a & 1) ? 0 : outs[--out_axis];
         times.in = in ? times.in : 0;
-        if (axis.kept > 1 || times.kept)
-            insert(n, (loop){{axis.kept, in, out, 0}, {times.kept, times.in, times.out, 0}});
+        loop sides = {0};
+        if (reads)
+            take_sides(request, a, times, n, dense_sides, &sides);
+        if (axis.kept > 1 || times.kept) {
+            const loop kept = {{.extent = axis.kept, .in = in, .out = out},
+                               {.extent = times.kept, .in = times.in, .out = times.out}};
+            insert(n, with_sides(kept, &sides, n));
+        }
         if (!reads || (axis.repeats <= 1 && !times.repeats))
             continue;
         if (index_strides)
             index = index_strides[a];
-        if (n.plan->recipe.work == RJ_WORK_COPY)
-            insert(n, (loop){{axis.repeats, 0, out * axis.kept, 0},
-                             {times.repeats, 0, times.out | times.kept, 0}});
-        else
-            insert(n, (loop){{axis.repeats, in * axis.kept, 0, index},
-                             {times.repeats, times.in, 0, index ? index_times : 0}});
+        loop repeats = {.known.extent = axis.repeats, .times.extent = times.repeats};
+        if (n.plan->recipe.work == RJ_WORK_COPY) {
+            repeats.known.out = out * axis.kept;
+            repeats.times.out = times.out | times.kept;
+        } else {
+            repeats.known.in = in * axis.kept;
+            repeats.times.in = times.in;
+            repeats.known.index = index;
+            repeats.times.index = index ? index_times : 0;
+        }
+        insert(n, with_sides(repeats, &sides, n));
         index *= axis.repeats;
         index_times |= times.repeats;
     }
@@ -164,15 +230,17 @@ void rj_make_nest(const rj_request *request, const rj_list *out_strides,
     plan->recipe = request->recipe;
     plan->outputs = request->outputs;
     plan->count = request->outputs > 0 ? request->count : 0;
-    plan->in_start = plan->out_start = plan->index_start = 0;
+    memset(plan->in_starts, 0, sizeof plan->in_starts);
+    plan->out_start = plan->index_start = 0;
     plan->loop_count = 0;
     plan->is_flexible = (int16_t)(unknowns != NULL);
     plan->is_twin = false;
     plan->candidate = 0;
     if (request->outputs == 0)
         return;
-    if (unknowns)
-        insert_axes(request, out_strides, NULL, unknowns, (nest){plan, plan->flexible.loops});
+    if (unknowns || rj_input_count(&plan->recipe) > 1)
+        insert_axes(request, out_strides, index_strides, unknowns,
+                    (nest){plan, unknowns ? plan->flexible.loops : NULL, RJ_SIDE_END});
     else
-        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL});
+        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL, 0});
 }

@@ -25,8 +25,15 @@ rj_tally rj_tally_of(const rj_numerics *numerics, int output) {
     const rj_recipe *recipe = numerics->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
     const rj_dtype result = recipe->out_dtypes[output];
+    if (numerics->weighs && recipe->stats[output] == RJ_WEIGHT_SUM)
+        return RJ_TALLY_WEIGHT_SUM;
     if (rj_dtypes[recipe->dtype].is_float)
         return stat->of_floats;
+    if (numerics->weighs) {
+        const bool wraps = stat->result == RJ_RESULT_TOTAL && rj_is_integer(result) &&
+                           !rj_dtypes[recipe->weight_dtype].is_float;
+        return wraps ? stat->of_integers_exact : stat->of_floats;
+    }
     /* Saved states hold a product of bools as a product. */
     const bool are_flags = recipe->dtype == RJ_BOOL && recipe->role == RJ_ROLE_WHOLE;
     if (recipe->stats[output] == RJ_PROD && (result == RJ_BOOL || are_flags))
@@ -41,8 +48,9 @@ rj_tally rj_tally_of(const rj_numerics *numerics, int output) {
     return squares && are_small ? RJ_TALLY_INT_SQUARE_SUM : tally;
 }
 
-static int precision_of(rj_dtype input, rj_dtype result) {
-    const rj_dtype_row *from = &rj_dtypes[input];
+/* The product of an element and its weight takes f64's digits and range. */
+static int precision_of(const rj_recipe *recipe, rj_dtype result) {
+    const rj_dtype_row *from = &rj_dtypes[recipe->weight_dtype ? RJ_F64 : recipe->dtype];
     const rj_dtype_row *to = &rj_dtypes[result];
     if (!to->is_float || to->bytes == 8)
         return DOUBLE;
@@ -57,6 +65,19 @@ static void keep(rj_numerics *numerics, rj_tally tally, int needed_bits) {
     sum->needed_bits = (int)rj_max(sum->needed_bits, needed_bits);
 }
 
+/* An extreme starts at a value that loses to every other. Only a count can tell whether that is the
+ * result, or stands for a slice with nothing left. */
+static bool extreme_needs_count(const rj_numerics *numerics, int output) {
+    const rj_recipe *recipe = numerics->recipe;
+    const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
+    const bool has_initial = stat->takes_initial && recipe->initial_source;
+    if (!numerics->masks || !stat->needs_element || stat->result == RJ_RESULT_INDEX)
+        return false;
+    if (rj_dtypes[recipe->dtype].is_float)
+        return !numerics->skips && !has_initial;
+    return recipe->is_of_times || (has_initial && recipe->out_dtypes[output] != recipe->dtype);
+}
+
 static void keep_for_output(rj_numerics *numerics, int output) {
     const rj_recipe *recipe = numerics->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
@@ -67,10 +88,14 @@ static void keep_for_output(rj_numerics *numerics, int output) {
     keep(numerics, tally, wraps ? 8 * rj_dtypes[result].bytes : 128);
     if (stat->uses_correction && tally == RJ_TALLY_INT_SQUARE_SUM)
         keep(numerics, RJ_TALLY_INT_SUM, 128);
-    if (stat->uses_count && numerics->skips)
+    if (stat->uses_count && numerics->weighs && stat->result == RJ_RESULT_REAL)
+        keep(numerics, RJ_TALLY_WEIGHT_SUM, 0);
+    else if ((stat->uses_count && rj_drops(numerics)) || extreme_needs_count(numerics, output))
         keep(numerics, RJ_TALLY_COUNT, 128);
+    if (recipe->is_of_times && !recipe->skip_nan && tally == RJ_TALLY_INT_SUM)
+        keep(numerics, RJ_TALLY_MIN, 0); /* which is NaT if any element is */
 
-    const rj_precision *precision = &precisions[precision_of(recipe->dtype, result)];
+    const rj_precision *precision = &precisions[precision_of(recipe, result)];
     if (RJ_REAL_TALLIES >> tally & 1 && precision > numerics->precision)
         numerics->precision = precision;
     if (tally == RJ_TALLY_EXP_SUM) {
@@ -83,7 +108,7 @@ bool rj_truncates_exactly(const rj_recipe *recipe, rj_stat stat) {
     const double correction = recipe->correction;
     const bool is_whole = correction >= -RJ_MAX_ELEMENTS && correction <= RJ_MAX_ELEMENTS &&
                           correction == (double)(int64_t)correction;
-    return !rj_dtypes[recipe->dtype].is_float &&
+    return !rj_dtypes[recipe->dtype].is_float && !recipe->weight_dtype &&
            (stat == RJ_L2 || (rj_stat_rows[stat].uses_correction && is_whole));
 }
 
@@ -116,6 +141,8 @@ static void size_integer_sum(rj_numerics *numerics, rj_tally tally, int term_bit
     if (!rj_keeps(numerics, tally))
         return;
     rj_integer_sum *sum = &numerics->integers[tally];
+    if (numerics->weighs && tally != RJ_TALLY_COUNT) /* its products wrap as its result does */
+        term_bits = sum->needed_bits;
     const int exact_bits = term_bits + rj_ceil_log2(rj_max(numerics->max_count, 1));
     const int total_bits = (int)rj_min(sum->needed_bits, exact_bits);
     const int wanted = (int)rj_min(total_bits, term_bits + WORTHWHILE_BITS);
@@ -147,6 +174,21 @@ static void size_integer_sums(rj_numerics *numerics) {
     product->lane_bits = (int)rj_max(product->needed_bits, 16);
 }
 
+/* Products of narrower factors stay far inside f64's range. So do those of narrow data with weights
+ * that are scaled to add up to about 1. */
+static void choose_scales(rj_numerics *numerics) {
+    const rj_recipe *recipe = numerics->recipe;
+    const bool has_wide_weights = recipe->weight_dtype == RJ_F64;
+    numerics->scales_weights = rj_keeps(numerics, RJ_TALLY_WEIGHT_SUM) &&
+                               rj_dtypes[recipe->weight_dtype].is_float &&
+                               (has_wide_weights || recipe->dtype == RJ_F64);
+    if (!(numerics->tallies & RJ_REAL_TALLIES & ~(1U << RJ_TALLY_WEIGHT_SUM)))
+        return;
+    numerics->scales = recipe->dtype == RJ_F64 ||
+                       (recipe->dtype == RJ_BF16 && numerics->precision->real_bits == 32) ||
+                       (has_wide_weights && !numerics->scales_weights);
+}
+
 static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) {
     enum {
         MAX_STEPS = 4096,
@@ -156,12 +198,16 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
     };
     const rj_recipe *recipe = &plan->recipe;
     const int64_t max_count = recipe->role == RJ_ROLE_WHOLE ? plan->count : RJ_MAX_ELEMENTS;
+    const bool skips = recipe->skip_nan && max_count > 0;
     *numerics = (rj_numerics){.recipe = recipe,
                               .precision = &precisions[HALF],
                               .max_count = max_count,
                               .max_steps = MAX_STEPS,
                               .index_bits = max_count <= INT32_MAX ? 32 : 64,
-                              .skips = recipe->skip_nan && max_count > 0};
+                              .skips = skips && !recipe->is_of_times,
+                              .masks = (skips && recipe->is_of_times) ||
+                                       (recipe->is_masked && max_count > 0),
+                              .weighs = recipe->weight_dtype != RJ_DTYPE_UNSET};
     for (int output = 0; output < recipe->output_count; output++) {
         keep_for_output(numerics, output);
         if (!is_version_1)
@@ -177,12 +223,10 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
 
     if (rj_keeps(numerics, RJ_TALLY_EXP_SUM))
         numerics->max_steps = rj_min(numerics->max_steps, MAX_TINY_TERMS);
-    const bool sums_reals = numerics->tallies & RJ_REAL_TALLIES;
-    if (sums_reals)
+    if (numerics->tallies & RJ_REAL_TALLIES) {
         numerics->max_steps = rj_min(numerics->max_steps, numerics->precision->max_steps);
-    numerics->scales =
-        sums_reals && (recipe->dtype == RJ_F64 ||
-                       (recipe->dtype == RJ_BF16 && numerics->precision->real_bits == 32));
+        choose_scales(numerics);
+    }
 }
 
 void rj_numerics_make(const rj_plan *plan, rj_numerics *numerics) {

@@ -9,8 +9,8 @@
 
 /* The tallies that add floats, in the lanes of an rj_precision. */
 enum {
-    RJ_REAL_TALLIES =
-        1 << RJ_TALLY_SUM | 1 << RJ_TALLY_ABS_SUM | 1 << RJ_TALLY_SQUARE_SUM | 1 << RJ_TALLY_MOMENTS
+    RJ_REAL_TALLIES = 1 << RJ_TALLY_SUM | 1 << RJ_TALLY_ABS_SUM | 1 << RJ_TALLY_SQUARE_SUM |
+                      1 << RJ_TALLY_MOMENTS | 1 << RJ_TALLY_WEIGHT_SUM
 };
 
 enum { RJ_ARG_TALLIES = 1 << RJ_TALLY_ARGMIN | 1 << RJ_TALLY_ARGMAX };
@@ -45,7 +45,10 @@ typedef struct {
     int exp_bits;      /* of logsumexp's lanes */
     int index_bits;    /* that hold any index into a slice */
     bool skips;        /* NaN is skipped, and there may be some */
-    bool scales;       /* the data reach the ends of their lanes' range, so sums may need a scale */
+    bool masks;        /* a mask may leave elements out, or NaT is skipped */
+    bool weighs;
+    bool scales; /* the terms reach the ends of their lanes' range, so sums may need a scale */
+    bool scales_weights; /* a sum is divided by that of the weights, and those may need one too */
     bool product_has_exponent;             /* a product could leave f64's range on the way */
     rj_integer_sum integers[RJ_TALLY_END]; /* of the integer tallies */
 } rj_numerics;
@@ -61,6 +64,16 @@ void rj_numerics_make_version_1(const rj_plan *plan, rj_numerics *numerics);
 /* Whether an integer result of `stat` is checked against exact sums of x and x^2, which takes
  * integer data and a whole correction. */
 bool rj_truncates_exactly(const rj_recipe *recipe, rj_stat stat);
+
+/* Whether outputs may differ in how many elements they use. */
+static inline bool rj_drops(const rj_numerics *numerics) {
+    return numerics->skips || numerics->masks;
+}
+
+/* Whether a step of the tally reads only masks and weights. */
+static inline bool rj_ignores_data(const rj_numerics *numerics, rj_tally tally) {
+    return (tally == RJ_TALLY_COUNT || tally == RJ_TALLY_WEIGHT_SUM) && !numerics->recipe->skip_nan;
+}
 
 static inline bool rj_keeps(const rj_numerics *numerics, rj_tally tally) {
     return numerics->tallies >> tally & 1;

@@ -9,13 +9,19 @@
 /* Every loop has an extent of 2 or more, so RJ_MAX_ELEMENTS bounds their number. */
 enum { RJ_MAX_LOOPS = 48 };
 
-/* Strides are in elements. A reduced loop has `out` 0; a tiled loop has `in` 0. */
+/* Strides are in elements, but in bytes for an operand that is packed. A reduced loop has `out` 0;
+ * a tiled loop has `in` 0. */
 typedef struct {
     int64_t extent;
     int64_t in;
     int64_t out;
     int64_t index; /* of the flat index over the reduced axes; 0 unless an index is asked for */
+    int64_t sides[RJ_SIDE_END]; /* 0 where a side is broadcast, or absent */
 } rj_loop;
+
+static inline int64_t rj_stride_of(const rj_loop *loop, rj_operand operand) {
+    return operand == RJ_OPERAND_DATA ? loop->in : loop->sides[operand];
+}
 
 /* An ordinary kernel does the whole of its work. An accumulator's kernels each do a part of a
  * reduction, and pass on the states of shape/plan/state_layout.h. */
@@ -33,17 +39,18 @@ enum { RJ_INPUT_STATES, RJ_INPUT_COUNT, RJ_INPUT_INDEX_OFFSET };
 /* In a flexible plan, some numbers arrive with each call. Each extent and stride is then its number
  * in `rj_loop` times a set of such unknowns. For the sum over axis 1 of a dense (?, ?, 384) array,
  * the outermost loop has extent 1 * shape[0], and input stride 384 * shape[1]. */
-enum { RJ_MAX_FLEXIBLE_LOOPS = RJ_MAX_FLEXIBLE_RANK };
+enum { RJ_MAX_FLEXIBLE_LOOPS = RJ_MAX_FLEXIBLE_RANK, RJ_MAX_CALL_STRIDES = 48 };
 
 /* A bit for each entry of the call's shape, and above those one for each of its strides. */
-typedef uint32_t rj_unknowns;
+typedef uint64_t rj_unknowns;
+enum { RJ_UNKNOWN_BITS = RJ_MAX_FLEXIBLE_RANK + RJ_MAX_CALL_STRIDES };
 
 static inline rj_unknowns rj_unknown_extent(int axis) {
-    return 1U << axis;
+    return (rj_unknowns)1 << axis;
 }
 
-static inline rj_unknowns rj_unknown_stride(int axis) {
-    return 1U << (RJ_MAX_FLEXIBLE_RANK + axis);
+static inline rj_unknowns rj_unknown_stride(int entry) {
+    return (rj_unknowns)1 << (RJ_MAX_FLEXIBLE_RANK + entry);
 }
 
 typedef struct {
@@ -51,6 +58,7 @@ typedef struct {
     rj_unknowns in;
     rj_unknowns out;
     rj_unknowns index;
+    rj_unknowns sides[RJ_SIDE_END];
 } rj_loop_unknowns;
 
 /* It has no padding, and what is unused is 0. */
@@ -65,11 +73,11 @@ typedef struct {
     int32_t most_kept;
     /* What a checked call is held against. */
     uint8_t rank;
-    uint8_t stride_count;  /* 0 for a dense input */
+    uint8_t stride_count;  /* of all inputs; 0 if they are dense */
     uint8_t is_of_output;  /* the shape is not the input's */
     uint8_t refuses_empty; /* an empty slice has no result */
     int64_t shape[RJ_MAX_FLEXIBLE_RANK];
-    int64_t strides[RJ_MAX_FLEXIBLE_RANK];
+    int64_t strides[RJ_MAX_CALL_STRIDES];
 } rj_flexible;
 
 /* The first rj_plan_size() bytes are the plan's identity. */
@@ -80,23 +88,39 @@ typedef struct {
     int64_t count;   /* elements of each slice; if 0, there are no reduced loops */
     /* Where the loops begin. They are flipped so that a reduction reads forwards, and a copy writes
      * forwards, and a flipped loop begins at what was its last element. */
-    int64_t in_start;
+    int64_t in_starts[RJ_OPERAND_END];
     int64_t out_start;
     int64_t index_start;
     int16_t loop_count;
     uint16_t candidate; /* as in rj_options */
     int16_t is_flexible;
     int16_t is_twin; /* an exact plan that must give the bits of its general one */
-    /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`. */
-    rj_loop loops[RJ_MAX_LOOPS];
-    rj_flexible flexible; /* not even initialised in an exact plan */
+    union {
+        /* Innermost first. A reduction's go by rising `in`, with 0 last; a copy's by rising `out`.
+         */
+        rj_loop loops[RJ_MAX_LOOPS];
+        /* A flexible plan has few loops. The rest of it lies in the place of the others, so that
+         * there is less to hash and to compare. An exact plan has no `flexible`. */
+        struct {
+            rj_loop room_for_loops[RJ_MAX_FLEXIBLE_LOOPS];
+            rj_flexible flexible;
+        };
+    };
 } rj_plan;
 
 static inline rj_loop_unknowns rj_unknowns_of(const rj_plan *plan, int loop) {
     return plan->is_flexible ? plan->flexible.loops[loop] : (rj_loop_unknowns){0};
 }
 
+static inline rj_unknowns rj_unknowns_in_stride(const rj_plan *plan, int loop, rj_operand operand) {
+    const rj_loop_unknowns unknowns = rj_unknowns_of(plan, loop);
+    return operand == RJ_OPERAND_DATA ? unknowns.in : unknowns.sides[operand];
+}
+
 bool rj_wants_index(const rj_recipe *recipe);
+
+/* Whether a side has the data's strides, so that each of its elements lies at the same offset. */
+bool rj_mirrors_data(const rj_plan *plan, rj_operand side);
 
 static inline bool rj_is_reduced(const rj_loop *loop) {
     return loop->out == 0;
@@ -115,7 +139,7 @@ static inline bool rj_is_elementwise(const rj_recipe *recipe) {
 
 static inline size_t rj_plan_size(const rj_plan *plan) {
     if (plan->is_flexible)
-        return sizeof *plan;
+        return offsetof(rj_plan, flexible) + sizeof plan->flexible;
     return offsetof(rj_plan, loops) + (size_t)plan->loop_count * sizeof(rj_loop);
 }
 

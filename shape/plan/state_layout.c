@@ -17,6 +17,8 @@ static int bytes_of(const rj_numerics *numerics, bool compensates, rj_tally tall
         return compensates ? 8 : 0;
     case RJ_STATE_SCALE:
         return numerics->scales ? 8 : 0;
+    case RJ_STATE_WEIGHT_SCALE:
+        return numerics->scales_weights ? 8 : 0;
     case RJ_STATE_EXPONENT:
         return numerics->product_has_exponent ? 8 : 0;
     case RJ_STATE_LOW_LIMB:
@@ -38,7 +40,16 @@ static bool is_float(const rj_numerics *numerics, rj_state_field field) {
     const rj_dtype dtype = numerics->recipe->dtype;
     if (field == RJ_STATE_VALUE)
         return dtype == RJ_F32 || dtype == RJ_F64;
-    return field == RJ_STATE_F64 || field == RJ_STATE_ERROR || field == RJ_STATE_SCALE;
+    return field == RJ_STATE_F64 || field == RJ_STATE_ERROR || field == RJ_STATE_SCALE ||
+           field == RJ_STATE_WEIGHT_SCALE;
+}
+
+const rj_state_array *rj_find_state_array(const rj_state_layout *layout, rj_tally tally,
+                                          int field) {
+    for (int i = 0; i < layout->count; i++)
+        if (layout->arrays[i].tally == tally && layout->arrays[i].field == field)
+            return &layout->arrays[i];
+    return NULL;
 }
 
 void rj_lay_out_states(const rj_numerics *numerics, bool compensates, int64_t length,

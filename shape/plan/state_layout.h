@@ -24,6 +24,9 @@ typedef struct {
     int64_t bytes;
 } rj_state_layout;
 
+/* NULL if there is none. */
+const rj_state_array *rj_find_state_array(const rj_state_layout *layout, rj_tally tally, int field);
+
 /* Arrays of `length` outputs each. */
 void rj_lay_out_states(const rj_numerics *numerics, bool compensates, int64_t length,
                        rj_state_layout *layout);

@@ -37,6 +37,10 @@ const rj_tally_row rj_tally_rows[RJ_TALLY_END] = {
                           {[RJ_EXP_PEAK] = RJ_STATE_F64,
                            [RJ_EXP_REST] = RJ_STATE_F64,
                            [RJ_EXP_REST_LOW] = RJ_STATE_F64}},
+    [RJ_TALLY_WEIGHT_SUM] = {"weight sum",
+                             {[RJ_SUM_HIGH] = RJ_STATE_F64,
+                              [RJ_SUM_LOW] = RJ_STATE_ERROR,
+                              [RJ_SUM_SCALE] = RJ_STATE_WEIGHT_SCALE}},
 };
 
 int rj_tally_field_count(rj_tally tally) {

@@ -42,15 +42,16 @@ enum { RJ_EXP_PEAK, RJ_EXP_REST, RJ_EXP_REST_LOW };
 typedef enum {
     RJ_STATE_NONE,
     RJ_STATE_F64,
-    RJ_STATE_ERROR,     /* an f64 of rounding errors, if merges are compensated */
-    RJ_STATE_SCALE,     /* an f64 power of two, if the data may need scaling */
-    RJ_STATE_EXPONENT,  /* an i64, if a product may leave f64's range */
-    RJ_STATE_LOW_LIMB,  /* the low 32 or 64 bits of an integer sum */
-    RJ_STATE_HIGH_LIMB, /* the next 64, if the sum may need them */
-    RJ_STATE_WRAPPED,   /* an integer as wide as the tally's lanes */
-    RJ_STATE_VALUE,     /* an element; for f16 and bf16, its 16-bit key */
-    RJ_STATE_FLAGS,     /* an integer as wide as an element */
-    RJ_STATE_INDEX      /* an integer that holds any index into a slice */
+    RJ_STATE_ERROR,        /* an f64 of rounding errors, if merges are compensated */
+    RJ_STATE_SCALE,        /* an f64 power of two, if the data may need scaling */
+    RJ_STATE_WEIGHT_SCALE, /* the same, if the weights may */
+    RJ_STATE_EXPONENT,     /* an i64, if a product may leave f64's range */
+    RJ_STATE_LOW_LIMB,     /* the low 32 or 64 bits of an integer sum */
+    RJ_STATE_HIGH_LIMB,    /* the next 64, if the sum may need them */
+    RJ_STATE_WRAPPED,      /* an integer as wide as the tally's lanes */
+    RJ_STATE_VALUE,        /* an element; for f16 and bf16, its 16-bit key */
+    RJ_STATE_FLAGS,        /* an integer as wide as an element */
+    RJ_STATE_INDEX         /* an integer that holds any index into a slice */
 } rj_state_field;
 
 typedef struct {

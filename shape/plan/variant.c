@@ -38,6 +38,8 @@ void rj_variant_of_all(const rj_plan *plan, rj_variant *variant) {
                                ? rj_max(loop->extent + 1, TYPICAL)
                                : loop->extent + 1;
         loop->in = unknowns->in ? TYPICAL : loop->in;
+        RJ_EACH_SIDE(side, &plan->recipe)
+            loop->sides[side] = unknowns->sides[side] ? TYPICAL : loop->sides[side];
         loop->out = unknowns->out ? TYPICAL : loop->out;
     }
     count_elements(plan, variant);

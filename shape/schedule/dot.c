@@ -5,13 +5,12 @@
 #include "shape/base/error.h"
 #include "shape/base/memstream.h"
 #include "shape/base/sized.h"
+#include "shape/infer/inputs.h"
 #include "shape/op/label.h"
 #include "shape/op/lookup.h"
 #include "shape/op/names.h"
 #include "shape/op/text.h"
 #include "shape/schedule/print.h"
-
-#include <string.h>
 
 #define LINE_END "\\l"
 
@@ -40,12 +39,17 @@ static void print_array(rj_dtype dtype, const rj_list *shape, rj_format format, 
 }
 
 static void draw_input(const rj_tensor *input, size_t index, FILE *out) {
-    fprintf(out, "  input%zu [style=rounded, label=\"%s", index, index ? "constant" : "input");
+    const char *name = input->role ? rj_operand_name((rj_operand)(input->role - RJ_MASK))
+                       : index     ? "constant"
+                                   : "input";
+    fprintf(out, "  input%zu [style=rounded, label=\"%s", index, name);
     print_array(input->dtype, &input->shape, index ? RJ_FORMAT_UNSET : input->format, out);
     if (input->strides.set) {
-        fputs("\\nstrides ", out);
+        fputs(input->strides_in_bytes ? "\\nstrides in bytes " : "\\nstrides ", out);
         rj_list_print(&input->strides, out);
     }
+    if (input->byte_swapped)
+        fputs("\\nbyte-swapped", out);
     fprintf(out, "\"];\n  input%zu -> op;\n", index);
 }
 
@@ -62,7 +66,9 @@ static void draw_op(const rj_op *op, FILE *out) {
         fputs(LINE_END, out);
     }
     for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++) {
-        if (attribute != RJ_ATTRIBUTE_LABEL && rj_attribute_is_set(attribute, op)) {
+        if (attribute == RJ_ATTRIBUTE_TIME_TYPE && op->time_type[0]) { /* without its quotes */
+            fprintf(out, "time_type=%s" LINE_END, op->time_type);
+        } else if (attribute != RJ_ATTRIBUTE_LABEL && rj_attribute_is_set(attribute, op)) {
             rj_attribute_print(attribute, op, out);
             fputs(LINE_END, out);
         }
@@ -123,9 +129,8 @@ static void draw_nest(const rj_plan *plan, const rj_schedule *schedule, FILE *ou
 rj_status rj_dot_draw(const rj_op *op, const rj_tensor *inputs, size_t input_count,
                       const rj_plan *plan, const rj_schedule *schedule, char **text, size_t *size) {
     rj_inference result = RJ_INFERENCE();
-    rj_tensor dense[RJ_MAX_INPUTS]; /* inference does not take unknown strides */
-    memcpy(dense, inputs, input_count * sizeof *inputs);
-    dense->strides = (rj_list){0};
+    rj_tensor dense[RJ_MAX_INPUTS];
+    rj_inputs_without_strides(inputs, input_count, dense);
     RJ_TRY(rj_infer(op, dense, input_count, &result));
     RJ_TRY(rj_label_check(op->label));
     rj_memstream memstream;

@@ -10,6 +10,17 @@
 /* The two arguments of "%" PRId64 " thing%s". */
 #define COUNTED(count) (int64_t)(count), (count) == 1 ? "" : "s"
 
+static void print_storage(const rj_recipe *recipe, FILE *out) {
+    RJ_EACH_OPERAND(operand, recipe) {
+        const rj_storage storage = recipe->storage[operand];
+        if (storage.input || storage.is_swapped || storage.is_packed)
+            fprintf(out, "input     %d, the %s: %s%s%s\n", storage.input, rj_operand_name(operand),
+                    rj_dtype_name(rj_operand_dtype(recipe, operand)),
+                    storage.is_swapped ? ", byte-swapped" : "",
+                    storage.is_packed ? ", with strides in bytes" : "");
+    }
+}
+
 static void print_recipe(const rj_recipe *recipe, FILE *out) {
     if (recipe->work == RJ_WORK_COPY) {
         fprintf(out, "work      copy of %d-byte elements\n", rj_dtypes[recipe->dtype].bytes);
@@ -26,8 +37,11 @@ static void print_recipe(const rj_recipe *recipe, FILE *out) {
     if (recipe->quantized)
         fprintf(out, "; scale %.17g and zero %d to scale %.17g and zero %d", recipe->in_scale,
                 recipe->in_zero_point, recipe->out_scale, recipe->out_zero_point);
-    fprintf(out, "%s%s\n", recipe->skip_nan ? "; skips NaN" : "",
-            recipe->last_index ? "; last index" : "");
+    if (recipe->initial_source)
+        fprintf(out, "; initial %.17g", recipe->initial.real);
+    fprintf(out, "%s%s%s\n", recipe->is_of_times ? "; times" : "",
+            recipe->skip_nan ? "; skips NaN" : "", recipe->last_index ? "; last index" : "");
+    print_storage(recipe, out);
 }
 
 /* "384 * shape[1]" */
@@ -36,16 +50,21 @@ static void print_number(const char *before, int64_t known, rj_unknowns unknowns
     fputs(before, out);
     if (shows_known)
         fprintf(out, "%" PRId64, known);
-    for (int bit = 0, shown = shows_known; bit < 2 * RJ_MAX_FLEXIBLE_RANK; bit++)
+    for (int bit = 0, shown = shows_known; bit < RJ_UNKNOWN_BITS; bit++)
         if (unknowns >> bit & 1)
             fprintf(out, "%s%s[%d]", shown++ ? " * " : "",
-                    bit < RJ_MAX_FLEXIBLE_RANK ? "shape" : "strides", bit % RJ_MAX_FLEXIBLE_RANK);
+                    bit < RJ_MAX_FLEXIBLE_RANK ? "shape" : "strides",
+                    bit < RJ_MAX_FLEXIBLE_RANK ? bit : bit - RJ_MAX_FLEXIBLE_RANK);
 }
 
 void rj_loop_print(const rj_plan *plan, int loop, FILE *out) {
     const rj_loop_unknowns unknowns = rj_unknowns_of(plan, loop);
     print_number("extent ", plan->loops[loop].extent, unknowns.extent, out);
     print_number(", in ", plan->loops[loop].in, unknowns.in, out);
+    RJ_EACH_SIDE(side, &plan->recipe) {
+        fprintf(out, ", %s", rj_operand_name(side));
+        print_number(" ", plan->loops[loop].sides[side], unknowns.sides[side], out);
+    }
     print_number(", out ", plan->loops[loop].out, unknowns.out, out);
 }
 
@@ -57,6 +76,18 @@ static void print_size(const rj_plan *plan, FILE *out) {
     print_number("outputs   ", plan->outputs, kept, out);
     print_number(", from ", plan->count, reduced, out);
     fprintf(out, " element%s each\n", plan->count == 1 && !reduced ? "" : "s");
+}
+
+static void print_starts(const rj_plan *plan, FILE *out) {
+    bool any = plan->out_start || plan->index_start;
+    RJ_EACH_OPERAND(operand, &plan->recipe)
+        any |= plan->in_starts[operand] != 0;
+    if (!any)
+        return;
+    fprintf(out, "start     in %" PRId64, plan->in_starts[RJ_OPERAND_DATA]);
+    RJ_EACH_SIDE(side, &plan->recipe)
+        fprintf(out, ", %s %" PRId64, rj_operand_name(side), plan->in_starts[side]);
+    fprintf(out, ", out %" PRId64 ", index %" PRId64 "\n", plan->out_start, plan->index_start);
 }
 
 /* `panel` is NULL if there is none to show. */
@@ -77,9 +108,7 @@ static void print_plan(const rj_plan *plan, const rj_panel *panel, rj_form form,
             fprintf(out, ", %d lanes", panel->lanes[i]);
         fputc('\n', out);
     }
-    if (plan->in_start || plan->out_start || plan->index_start)
-        fprintf(out, "start     in %" PRId64 ", out %" PRId64 ", index %" PRId64 "\n",
-                plan->in_start, plan->out_start, plan->index_start);
+    print_starts(plan, out);
     fprintf(out, "layout    %s form: %s\n", rj_forms[form].name, rj_forms[form].layout);
 }
 

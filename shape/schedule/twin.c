@@ -12,7 +12,8 @@ static bool is_exact(const rj_recipe *recipe, int output) {
     if (stat->result == RJ_RESULT_INDEX || stat->result == RJ_RESULT_TRUTH ||
         stat->result == RJ_RESULT_COUNT)
         return true;
-    if (rj_dtypes[recipe->dtype].is_float || recipe->coeff != 0)
+    if (rj_dtypes[recipe->dtype].is_float || rj_dtypes[recipe->weight_dtype].is_float ||
+        recipe->coeff != 0)
         return false;
     return stat->needs_element ||
            (stat->result == RJ_RESULT_TOTAL && !rj_dtypes[result].is_float && result != RJ_BOOL);

@@ -56,10 +56,13 @@ rj_windows rj_choose_windows(const rj_gather *gather, const rj_tuning *tuning) {
         rising[at] = lane;
     }
     const int64_t longest =
-        rj_min(tuning->vector_bytes / gather->element_bytes, gather->high - gather->low + 1);
+        gather->counts_bytes
+            ? 1
+            : rj_min(tuning->vector_bytes / gather->element_bytes, gather->high - gather->low + 1);
     rj_windows best = {.cost = INFINITY};
     rj_windows windows;
     windows.width = gather->width;
+    windows.counts_bytes = gather->counts_bytes;
     for (windows.length = 1; windows.length <= longest; windows.length *= 2) {
         cover(gather, rising, &windows);
         windows.cost = cost_of(gather, &windows, tuning);

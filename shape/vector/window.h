@@ -20,6 +20,7 @@ typedef struct {
     int64_t high;
     int64_t offsets[RJ_MAX_WIDTH];
     uint8_t rows[RJ_MAX_WIDTH];
+    bool counts_bytes; /* in the offsets, for elements that are packed; each is then a window */
 } rj_gather;
 
 /* How it is loaded. */
@@ -30,6 +31,7 @@ typedef struct {
     int64_t starts[RJ_MAX_WIDTH];
     uint8_t rows[RJ_MAX_WIDTH];
     int picks[RJ_MAX_WIDTH]; /* each lane's place in the windows, laid end to end */
+    bool counts_bytes;       /* in the starts */
     double cost;
 } rj_windows;
 

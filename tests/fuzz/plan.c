@@ -35,7 +35,7 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
         return;
     }
     const bool reduces = plan->recipe.work == RJ_WORK_REDUCE;
-    reach in = {plan->in_start, plan->in_start};
+    reach in = {plan->in_starts[RJ_OPERAND_DATA], plan->in_starts[RJ_OPERAND_DATA]};
     reach out = {plan->out_start, plan->out_start};
     reach index = {plan->index_start, plan->index_start};
     int64_t outputs = 1;
@@ -61,7 +61,7 @@ static void check_accumulation(const drawn_request *asked, const rj_plan *whole)
     rj_advance advance;
     rj_plan plan;
     REQUIRE(rj_accumulation_make(&asked->op, &asked->input, 1, &accumulation) == RJ_OK);
-    REQUIRE(rj_accumulation_take_batch(&accumulation, &asked->input, NULL, &advance, &plan) ==
+    REQUIRE(rj_accumulation_take_batch(&accumulation, &asked->input, 1, NULL, &advance, &plan) ==
             RJ_OK);
     REQUIRE(advance.next.count == whole->count && advance.index_offset == 0);
     REQUIRE(plan.outputs == whole->outputs && plan.count == whole->count);

@@ -1,4 +1,5 @@
 #include "shape/base/dtype.h"
+#include "shape/schedule/reduce/loads.h"
 #include "shape/schedule/reduce/measure.h"
 #include "tests/fuzz/plan.h"
 
@@ -32,11 +33,14 @@ static void check_panel(const rj_plan *plan, const rj_tuning *tuning,
     REQUIRE(schedule->chains.vectors <= RJ_MAX_CHAINS);
     rj_lanes lanes;
     rj_panel_lanes(plan, &schedule->panel, &lanes);
-    for (int vector = 0; vector < schedule->chains.vectors; vector++) {
-        const rj_gather gather =
-            rj_gather_vector(&lanes, schedule->chains, vector, rj_dtypes[plan->recipe.dtype].bytes);
-        check_loads(&gather, &schedule->chain_loads[vector], tuning);
-    }
+    RJ_EACH_OPERAND(operand, &plan->recipe)
+        for (int vector = 0; vector < schedule->chains.vectors; vector++) {
+            const rj_gather gather =
+                rj_gather_vector(&plan->recipe, operand, &lanes, schedule->chains, vector);
+            const rj_windows windows =
+                rj_windows_of(schedule, operand, &lanes, schedule->chains, vector);
+            check_loads(&gather, &windows, tuning);
+        }
 }
 
 static void check_nest(const rj_plan *plan, const rj_tuning *tuning,

@@ -83,7 +83,7 @@ static void check_next_steps(const rj_accumulation *accumulation) {
             row.shape.at[accumulation->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
     const rj_list corner = {.set = true, .count = accumulation->axes.count};
     for (int placed = 0; placed < 2; placed++)
-        if (rj_accumulation_take_batch(accumulation, &row, placed ? &corner : NULL, &advance,
+        if (rj_accumulation_take_batch(accumulation, &row, 1, placed ? &corner : NULL, &advance,
                                        &plan) == RJ_OK)
             check_advance(accumulation, &advance);
 }

@@ -52,7 +52,7 @@ static void hard_values_pass_and_others_fail(void **state) {
 static bool admits(const rj_op *op, rj_dtype dtype, const quad *values, int count, quad got) {
     static const int64_t positions[] = {0, 1, 2, 3};
     const rj_dtype result = op->out_dtype ? op->out_dtype : dtype;
-    const slice_values slice = {op, dtype, count, values, positions};
+    const slice_values slice = {op, dtype, count, values, .positions = positions};
     const exact_result exact = reference(op->stats.at[0], &slice, result);
     const allowed_range range = bounds_of(op->stats.at[0], &exact, dtype, result);
     return bounds_admit(&range, got);

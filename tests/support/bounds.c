@@ -45,6 +45,7 @@ static bool is_exact(rj_stat stat, quad value, rj_dtype input, rj_dtype result) 
     case RJ_L1:
     case RJ_SUM_SQUARE:
         return !is_float(input) && !is_float(result);
+    case RJ_WEIGHT_SUM:
     case RJ_VAR:
     case RJ_STD:
     case RJ_L2:

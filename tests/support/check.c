@@ -1,8 +1,10 @@
 #include "tests/support/check.h"
 
+#include "tests/support/sides.h"
 #include "tests/support/unit.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +12,34 @@ static rj_stat stat_of(const trial *t, int output) {
     return t->request.op.kind == RJ_REDUCE ? t->request.op.stats.at[output] : RJ_SUM;
 }
 
+static rj_dtype weight_dtype(const trial *t) {
+    for (int i = 0; i < t->request.side_count; i++)
+        if (t->request.sides[i].role == RJ_WEIGHTS)
+            return t->request.sides[i].dtype;
+    return RJ_DTYPE_UNSET;
+}
+
+static allowed_range allowed(const trial *t, rj_stat stat, exact_result exact, rj_dtype result) {
+    rj_dtype input = t->request.input.dtype;
+    if (t->request.op.time_type[0] && quad_is_nan(exact.value))
+        exact.value = INT64_MIN;
+    if (!weight_dtype(t))
+        return bounds_of(stat, &exact, input, result);
+    /* Weighted terms are f64s, except in a sum of integers. */
+    if (is_float(weight_dtype(t)) || rj_stat_rows[stat].result != RJ_RESULT_TOTAL)
+        input = RJ_F64;
+    allowed_range range = bounds_of(stat, &exact, input, result);
+    if (exact.scale > 0x1p1150L && rj_stat_rows[stat].result == RJ_RESULT_TOTAL)
+        range = (allowed_range){-INFINITY, INFINITY, true}; /* the bound itself is beyond f64 */
+    return range;
+}
+
 bool check_element(trial *t, int output, int64_t index, int64_t offset, const exact_result *exact) {
     const rj_stat stat = stat_of(t, output);
     const rj_dtype dtype = t->inference.dtypes[output];
     const uint64_t bits = element_load(dtype, t->outputs[output], offset);
     const quad got = dtype == RJ_BOOL ? bits : element_value(dtype, bits); /* true is 1 */
-    const allowed_range range = bounds_of(stat, exact, t->request.input.dtype, dtype);
+    const allowed_range range = allowed(t, stat, *exact, dtype);
     return bounds_admit(&range, got) ||
            trial_fail(t,
                       "%s[%" PRId64 "] (%s): got %.20Lg (0x%" PRIx64
@@ -24,41 +48,82 @@ bool check_element(trial *t, int output, int64_t index, int64_t offset, const ex
                       (long double)exact->value, (long double)range.low, (long double)range.high);
 }
 
+/* With room for the initial value. */
+typedef struct {
+    quad *values;
+    quad *weights;
+    int64_t *positions;
+} gathered;
+
+static quad value_of(const rj_op *op, rj_dtype dtype, uint64_t bits) {
+    return op->time_type[0] && bits == (uint64_t)INT64_MIN ? NAN : element_value(dtype, bits);
+}
+
+static bool is_skipped(const rj_op *op, quad value) {
+    return op->skip_nan && quad_is_nan(value);
+}
+
 /* Gives the number of values that are used. */
-static int64_t gather(const trial *t, int64_t start, cursor *within, quad *values,
-                      int64_t *positions) {
+static int64_t gather(const trial *t, int64_t start, cursor *within, side_walk *walk,
+                      const gathered *to) {
+    const rj_op *op = &t->request.op;
     const rj_dtype dtype = t->request.input.dtype;
     const int64_t count = view_count(within->axes);
     int64_t used = 0;
+    sides_next_slice(walk);
     for (int64_t i = 0; i < count; i++) {
         const int64_t offset = start + cursor_next(within);
-        values[used] = element_value(dtype, element_load(dtype, t->input, offset));
-        positions[used] = i;
-        used += !(t->request.op.skip_nan && quad_is_nan(values[used]));
+        const side_elements sides = sides_next_element(walk);
+        to->values[used] = value_of(op, dtype, element_load(dtype, t->input, offset));
+        to->positions[used] = i;
+        if (sides.weights)
+            to->weights[used] =
+                element_value(sides.weight_dtype,
+                              element_load(sides.weight_dtype, sides.weights, sides.weight_offset));
+        used += !sides.is_masked && !is_skipped(op, to->values[used]);
     }
     return used;
 }
 
+static slice_values with_initial(slice_values slice, rj_stat stat, const gathered *to) {
+    const rj_number *initial = &slice.op->initial;
+    if (!initial->dtype || !(stat == RJ_SUM || stat == RJ_PROD || stat == RJ_MIN || stat == RJ_MAX))
+        return slice;
+    to->values[slice.count] = initial->dtype == RJ_F64
+                                  ? initial->real
+                                  : value_of(slice.op, initial->dtype, (uint64_t)initial->whole);
+    to->weights[slice.count] = 1;
+    slice.count += !is_skipped(slice.op, to->values[slice.count]) ||
+                   !(is_float(slice.dtype) || slice.op->time_type[0]);
+    return slice;
+}
+
 static bool check_reduction(trial *t) {
     const size_t room = (size_t)view_count(&t->slices.slice) + 1;
-    quad *values = malloc(room * sizeof *values);
-    int64_t *positions = malloc(room * sizeof *positions);
-    assert_true(values && positions);
-    slice_values slice = {&t->request.op, t->request.input.dtype, 0, values, positions};
+    const gathered to = {malloc(room * sizeof(quad)), malloc(room * sizeof(quad)),
+                         malloc(room * sizeof(int64_t))};
+    assert_true(to.values && to.weights && to.positions);
+    slice_values slice = {
+        &t->request.op, t->request.input.dtype, 0,
+        to.values,      to.positions,           weight_dtype(t) ? to.weights : NULL,
+        weight_dtype(t)};
     cursor starts = {.axes = &t->slices.starts}, within = {.axes = &t->slices.slice};
     cursor outputs = {.axes = &t->out_view};
+    side_walk walk = sides_begin(t);
     const int64_t count = view_count(&t->out_view);
     bool right = true;
     for (int64_t index = 0; right && index < count; index++) {
-        slice.count = gather(t, cursor_next(&starts), &within, values, positions);
+        slice.count = gather(t, cursor_next(&starts), &within, &walk, &to);
         const int64_t offset = cursor_next(&outputs);
         for (int i = 0; right && i < t->inference.output_count; i++) {
-            const exact_result exact = reference(stat_of(t, i), &slice, t->inference.dtypes[i]);
+            const slice_values used = with_initial(slice, stat_of(t, i), &to);
+            const exact_result exact = reference(stat_of(t, i), &used, t->inference.dtypes[i]);
             right = check_element(t, i, index, offset, &exact);
         }
     }
-    free(values);
-    free(positions);
+    free(to.values);
+    free(to.weights);
+    free(to.positions);
     return right;
 }
 

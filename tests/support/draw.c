@@ -49,15 +49,17 @@ void draw_attributes(random_source *rng, test_request *request) {
 
 void draw_out_strides(random_source *rng, test_request *request) {
     rj_inference inference = RJ_INFERENCE();
-    if (rj_infer(&request->op, &request->input, 1, &inference) == RJ_OK)
+    const test_inputs inputs = request_inputs(request);
+    if (rj_infer(&request->op, inputs.at, inputs.count, &inference) == RJ_OK)
         request->options.out_strides = layout_any_strides(rng, &inference.shape, false);
 }
 
 void ask_for_result(test_request *request, rj_dtype result) {
     rj_op *op = &request->op;
     rj_inference inference = RJ_INFERENCE();
+    const test_inputs inputs = request_inputs(request);
     op->out_dtype = result;
     if ((asks_for(op, RJ_ARGMIN, RJ_ARGMAX) || asks_for(op, RJ_COUNT, RJ_COUNT_NONZERO)) &&
-        rj_infer(op, &request->input, 1, &inference) == RJ_ERROR_TYPE)
+        rj_infer(op, inputs.at, inputs.count, &inference) == RJ_ERROR_TYPE)
         op->out_dtype = RJ_DTYPE_UNSET;
 }

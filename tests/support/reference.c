@@ -15,33 +15,62 @@ static exact_result root(exact_result square) {
 
 /* Sums and products */
 
-static exact_result sum(const slice_values *slice) {
+static quad weight_of(const slice_values *slice, int64_t i) {
+    return slice->weights ? slice->weights[i] : 1;
+}
+
+/* Of each value's distance from `centre`, or the size of that, to a power of 0, 1 or 2. */
+static exact_result sum_of_powers(const slice_values *slice, quad centre, int power, bool of_size) {
     exact_result result = {0};
     for (int64_t i = 0; i < slice->count; i++) {
-        result.value += slice->values[i];
-        result.scale += quad_abs(slice->values[i]);
+        const quad x = slice->values[i] - centre;
+        quad term = power == 0 ? 1 : power == 2 ? x * x : of_size ? quad_abs(x) : x;
+        if (slice->weights)
+            term *= slice->weights[i];
+        result.value += term;
+        result.scale += quad_abs(term);
     }
     return result;
 }
 
+static exact_result sum(const slice_values *slice) {
+    return sum_of_powers(slice, 0, 1, false);
+}
+
+static exact_result weight_sum(const slice_values *slice) {
+    return slice->weights ? sum_of_powers(slice, 0, 0, false) : relative(slice->count);
+}
+
 static exact_result mean(const slice_values *slice) {
     const exact_result total = sum(slice);
-    return (exact_result){.value = total.value / slice->count, .scale = total.scale / slice->count};
+    const quad weight = weight_sum(slice).value;
+    if (weight == 0)
+        return relative(NAN);
+    return (exact_result){.value = total.value / weight, .scale = total.scale / weight};
 }
 
 static exact_result squares_about(const slice_values *slice, quad centre) {
-    quad total = 0;
-    for (int64_t i = 0; i < slice->count; i++)
-        total += (slice->values[i] - centre) * (slice->values[i] - centre);
-    return relative(total);
+    return sum_of_powers(slice, centre, 2, false);
+}
+
+/* Starting from the heaviest value keeps the weighted mean of constant data exact. */
+static quad centre_of(const slice_values *slice) {
+    if (!slice->weights)
+        return mean(slice).value;
+    int64_t heaviest = 0;
+    for (int64_t i = 1; i < slice->count; i++)
+        heaviest = slice->weights[i] > slice->weights[heaviest] ? i : heaviest;
+    const quad start = slice->values[heaviest];
+    return start + sum_of_powers(slice, start, 1, false).value / weight_sum(slice).value;
 }
 
 static exact_result variance(const slice_values *slice) {
     const rj_op *op = slice->op;
-    const quad freedom = (quad)slice->count - (op->correction.set ? op->correction.value : 0);
-    if (slice->count == 0 || (freedom <= 0 && op->skip_nan && is_float(slice->dtype)))
+    const quad weight = weight_sum(slice).value;
+    const quad freedom = weight - (op->correction.set ? op->correction.value : 0);
+    if (weight == 0 || (freedom <= 0 && op->skip_nan && is_float(slice->dtype)))
         return relative(NAN);
-    return relative(squares_about(slice, mean(slice).value).value / quad_max(freedom, 0));
+    return relative(squares_about(slice, centre_of(slice)).value / quad_max(freedom, 0));
 }
 
 /* Even binary128 is too short in range, so whole powers of `stride` are counted apart. */
@@ -97,12 +126,16 @@ static exact_result wrapped(rj_stat stat, const slice_values *slice, rj_dtype re
     uint64_t total = stat == RJ_PROD;
     for (int64_t i = 0; i < slice->count; i++) {
         const quad value = slice->values[i];
+        if (quad_is_nan(value))
+            return relative(value);
+        const quad weight = weight_of(slice, i);
+        const uint64_t factor = weight < 0 ? -(uint64_t)-weight : (uint64_t)weight;
         const uint64_t size = (uint64_t)quad_abs(value);
         const uint64_t term = value < 0 && stat != RJ_L1 ? -size : size;
         if (stat == RJ_PROD)
             total *= term;
         else
-            total += stat == RJ_SUM_SQUARE ? term * term : term;
+            total += factor * (stat == RJ_SUM_SQUARE ? term * term : term);
     }
     return relative(element_value(result, total));
 }
@@ -152,8 +185,11 @@ static quad extreme(rj_stat stat, const slice_values *slice) {
     const int64_t best = winner(stat, slice);
     if (stat == RJ_ARGMIN || stat == RJ_ARGMAX)
         return best < 0 ? -1 : slice->positions[best];
-    if (best < 0)
+    const element_type *type = &element_types[slice->dtype];
+    if (best < 0 && (is_float(slice->dtype) || slice->op->time_type[0]))
         return NAN;
+    if (best < 0)
+        return stat == RJ_MIN ? type->highest : stat == RJ_MAX ? type->lowest : 0;
     return stat == RJ_ABS_MAX ? quad_abs(slice->values[best]) : slice->values[best];
 }
 
@@ -192,9 +228,10 @@ static exact_result logsumexp(const slice_values *slice) {
 }
 
 exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result) {
-    const bool wraps = !is_float(slice->dtype) && !is_float(result) && result != RJ_BOOL;
+    const bool wraps = !is_float(slice->dtype) && !is_float(slice->weight_dtype) &&
+                       !is_float(result) && result != RJ_BOOL;
     quad truncated;
-    if (wraps && (stat == RJ_VAR || stat == RJ_STD || stat == RJ_L2) &&
+    if (wraps && !slice->weights && (stat == RJ_VAR || stat == RJ_STD || stat == RJ_L2) &&
         truncate_exactly(stat, slice, &truncated))
         return (exact_result){.value = truncated}; /* with a scale of 0, no error is allowed */
     switch (stat) {
@@ -203,7 +240,7 @@ exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result)
     case RJ_PROD:
         return wraps ? wrapped(stat, slice, result) : product(slice);
     case RJ_L1:
-        return wraps ? wrapped(stat, slice, result) : relative(sum(slice).scale);
+        return wraps ? wrapped(stat, slice, result) : sum_of_powers(slice, 0, 1, true);
     case RJ_SUM_SQUARE:
         return wraps ? wrapped(stat, slice, result) : squares_about(slice, 0);
     case RJ_L2:
@@ -232,6 +269,8 @@ exact_result reference(rj_stat stat, const slice_values *slice, rj_dtype result)
         return log_sum(slice);
     case RJ_LOGSUMEXP:
         return logsumexp(slice);
+    case RJ_WEIGHT_SUM:
+        return weight_sum(slice);
     }
     return relative(NAN);
 }

@@ -4,13 +4,15 @@
 
 #include "tests/support/element.h"
 
-/* The values that a statistic uses, so without NaN when skipping. */
+/* The values that a statistic uses, so without those masked out or skipped. NaT is NaN here. */
 typedef struct {
     const rj_op *op;
     rj_dtype dtype;
     int64_t count;
     const quad *values;
     const int64_t *positions; /* of each value in the whole slice */
+    const quad *weights;      /* of each value, or NULL */
+    rj_dtype weight_dtype;
 } slice_values;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "tests/support/request.h"
 
+#include "tests/support/element.h"
+
 #include <inttypes.h>
 
 test_request request_of(rj_dtype dtype) {
@@ -11,8 +13,44 @@ const rj_list *request_call_shape(const test_request *request) {
     return request->op.kind == RJ_BROADCAST ? &request->op.shape : &request->input.shape;
 }
 
+static void open_side(const test_request *request, rj_tensor *side) {
+    const int lacking = request->input.shape.count - side->shape.count;
+    for (int own = 0; own < side->shape.count; own++) {
+        const int a = own + lacking;
+        if (request->unknown_extents >> a & 1 && side->shape.at[own] == request->input.shape.at[a])
+            side->shape.at[own] = RJ_UNKNOWN;
+        if (request->unknown_strides >> a & 1 && side->strides.set)
+            side->strides.at[own] = RJ_UNKNOWN;
+    }
+}
+
+test_inputs request_inputs(const test_request *request) {
+    test_inputs inputs = {.count = 1 + (size_t)request->side_count};
+    for (size_t i = 0; i < inputs.count; i++) {
+        rj_tensor *input = &inputs.at[i];
+        *input = i == 0 ? request->input : request->sides[i - 1];
+        input->strides_in_bytes |= request->storage[i].padding > 0;
+        for (int a = 0; input->strides_in_bytes && a < input->strides.count; a++)
+            if (input->strides.at[a] != RJ_UNKNOWN)
+                input->strides.at[a] *=
+                    element_types[input->dtype].bytes + request->storage[i].padding;
+    }
+    return inputs;
+}
+
+rj_list request_call_strides(const test_request *request) {
+    const test_inputs inputs = request_inputs(request);
+    rj_list strides = inputs.at[0].strides;
+    for (size_t i = 1; i < inputs.count; i++)
+        for (int a = 0; a < inputs.at[i].strides.count; a++)
+            list_append(&strides, inputs.at[i].strides.at[a]);
+    return strides;
+}
+
 test_request request_to_compile(const test_request *request) {
     test_request open = *request;
+    for (int i = 0; i < open.side_count; i++)
+        open_side(request, &open.sides[i]);
     rj_list *shape = (rj_list *)request_call_shape(&open);
     const int lacking = shape->count - open.input.shape.count;
     for (int a = 0; a < shape->count; a++) {
@@ -39,6 +77,25 @@ static void print_list(FILE *out, const char *name, const rj_list *list, const c
     fprintf(out, " %s %s", name, list->count ? "" : "''");
     for (int i = 0; i < list->count; i++)
         fprintf(out, "%s%" PRId64, i ? separator : "", list->at[i]);
+}
+
+static void print_inputs(const test_request *request, FILE *out) {
+    static const char *const roles[] = {"data", "mask", "inverse mask", "weights"};
+    const test_inputs inputs = request_inputs(request);
+    for (size_t i = 0; i < inputs.count; i++) {
+        const rj_tensor *input = &inputs.at[i];
+        if (i == 0 && !input->byte_swapped && !input->strides_in_bytes)
+            continue;
+        fprintf(out, " # %s %s%s", roles[input->role], rj_dtype_name(input->dtype),
+                input->byte_swapped ? " swapped" : "");
+        print_list(out, "shape", &input->shape, "x");
+        print_list(out, input->strides_in_bytes ? "bytes" : "strides", &input->strides, ",");
+    }
+    const rj_number *initial = &request->op.initial;
+    if (initial->dtype)
+        fprintf(out, " # initial %.17g %" PRId64, initial->real, initial->whole);
+    if (request->op.time_type[0])
+        fprintf(out, " # %s", request->op.time_type);
 }
 
 static void print_unflagged(const test_request *request, FILE *out) {
@@ -80,6 +137,7 @@ void request_print(const test_request *request, FILE *out) {
     if (request->options.candidate)
         fprintf(out, " --candidate %d", request->options.candidate);
     print_unflagged(request, out);
+    print_inputs(request, out);
     if (request->options.flexible)
         fprintf(out, " # with unknown extents %#" PRIx64 " and strides %#" PRIx64,
                 request->unknown_extents, request->unknown_strides);

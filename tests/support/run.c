@@ -59,12 +59,12 @@ static int call(const trial *t, rj_function function) {
     const int number = sigsetjmp(here, 1);
     if (number == 0) {
         escape = &here;
-        const void *inputs[] = {t->input};
+        const rj_list strides = request_call_strides(&t->request);
         if (function)
-            function(inputs, t->outputs);
+            function(t->inputs, t->outputs);
         else
-            t->flexible_function(inputs, t->outputs, request_call_shape(&t->request)->at,
-                                 t->request.unknown_strides ? t->request.input.strides.at : NULL);
+            t->flexible_function(t->inputs, t->outputs, request_call_shape(&t->request)->at,
+                                 t->request.unknown_strides ? strides.at : NULL);
     }
     escape = NULL;
     return number;
@@ -86,10 +86,10 @@ bool run_kernel(trial *t, const rj_kernel *kernel, const rj_run_options *options
     rj_run_options with_shape = options ? *options : RJ_RUN_OPTIONS();
     if (t->request.options.flexible) {
         with_shape.shape = *request_call_shape(&t->request);
-        with_shape.strides = t->request.input.strides;
+        with_shape.strides = request_call_strides(&t->request);
         options = &with_shape;
     }
-    return rj_kernel_run(kernel, (const void *[]){t->input}, 1, t->outputs,
+    return rj_kernel_run(kernel, t->inputs, 1 + (size_t)t->request.side_count, t->outputs,
                          (size_t)t->inference.output_count, options) == RJ_OK ||
            trial_fail(t, "rj_kernel_run: %s", rj_last_error());
 }

@@ -86,10 +86,7 @@ void sweep(const char *name, int64_t quick, int64_t full, sweep_body body) {
 }
 
 bool sweep_open(sweep_case *c, const test_request *request) {
-    close_case(c);
-    trial_free(&c->trial); /* a case may try several requests */
-    rj_kernel_release(c->kernel);
-    c->kernel = NULL;
+    close_case(c); /* a case may try several requests */
     return trial_make(&c->trial, request);
 }
 
@@ -97,7 +94,8 @@ bool sweep_compile(sweep_case *c, const test_request *request, const char *form)
     if (!sweep_open(c, request))
         return false;
     const test_request open = request_to_compile(request);
-    if (rj_compile(c->context, &open.op, &open.input, 1, &open.options, &c->kernel))
+    const test_inputs inputs = request_inputs(&open);
+    if (rj_compile(c->context, &open.op, inputs.at, inputs.count, &open.options, &c->kernel))
         return trial_fail(&c->trial, "rj_compile: %s", rj_last_error());
     return !form || strcmp(rj_kernel_form(c->kernel), form) == 0 ||
            trial_fail(&c->trial, "the form is %s, not %s", rj_kernel_form(c->kernel), form);

@@ -1,6 +1,7 @@
 #include "tests/support/trial.h"
 
-#include "tests/support/random.h"
+#include "tests/support/sides.h"
+#include "tests/support/stored.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -20,9 +21,21 @@ static void *place(guarded_buffer *buffer, rj_dtype dtype, const view *axes, gua
     return buffer->data - view_lowest(axes) * bytes;
 }
 
+static trial_side make_side(const test_request *request, const rj_tensor *tensor) {
+    trial_side side = {.axes = view_of(&tensor->shape, &tensor->strides)};
+    rj_tensor broadcast = RJ_TENSOR(.shape = request->input.shape, .strides = RJ_EMPTY);
+    for (int own = side.axes.rank - broadcast.shape.count; own < side.axes.rank; own++)
+        list_append(&broadcast.strides,
+                    own < 0 || side.axes.extents[own] == 1 ? 0 : side.axes.strides[own]);
+    side.slices = slicing_of(&request->op, &broadcast);
+    side.buffer = buffer_for(tensor->dtype, &side.axes);
+    return side;
+}
+
 bool trial_make(trial *t, const test_request *request) {
     *t = (trial){.request = *request, .inference = RJ_INFERENCE()};
-    if (rj_infer(&request->op, &request->input, 1, &t->inference) != RJ_OK)
+    const test_inputs inputs = request_inputs(request);
+    if (rj_infer(&request->op, inputs.at, inputs.count, &t->inference) != RJ_OK)
         return trial_fail(t, "refused: %s", rj_last_error());
     t->slices = slicing_of(&request->op, &request->input);
     t->in_view = view_of(&request->input.shape, &request->input.strides);
@@ -33,12 +46,18 @@ bool trial_make(trial *t, const test_request *request) {
     t->in_buffer = buffer_for(request->input.dtype, &t->in_view);
     for (int i = 0; i < t->inference.output_count; i++)
         t->out_buffers[i] = buffer_for(t->inference.dtypes[i], &t->out_view);
+    for (int i = 0; i < request->side_count; i++)
+        t->sides[i] = make_side(request, &request->sides[i]);
     trial_place(t, AGAINST_START, 0);
     return true;
 }
 
 void trial_free(trial *t) {
     buffer_free(&t->in_buffer);
+    for (int i = 0; i < MOST_SIDES; i++)
+        buffer_free(&t->sides[i].buffer);
+    for (int i = 0; i < MOST_INPUTS; i++)
+        buffer_free(&t->copies[i]);
     for (int i = 0; i < RJ_MAX_OUTPUTS; i++)
         buffer_free(&t->out_buffers[i]);
 }
@@ -50,10 +69,19 @@ void trial_fill(trial *t, data_kind kind, uint64_t seed) {
     memset(t->in_buffer.pages, GAP_BYTE, t->in_buffer.pages_size);
     data_fill(t->request.input.dtype, t->input, is_copy(&t->request.op) ? &whole : &t->slices, kind,
               seed);
+    sides_fill(t, seed);
 }
 
 void trial_place(trial *t, guard_side side, int inset) {
     t->input = place(&t->in_buffer, t->request.input.dtype, &t->in_view, side, inset);
+    t->inputs[0] = stored_copy(&t->request.input, t->request.storage[0], t->input, side, t->copies);
+    for (int i = 0; i < t->request.side_count; i++) {
+        const rj_tensor *tensor = &t->request.sides[i];
+        trial_side *array = &t->sides[i];
+        array->plain = place(&array->buffer, tensor->dtype, &array->axes, side, inset);
+        t->inputs[1 + i] =
+            stored_copy(tensor, t->request.storage[1 + i], array->plain, side, &t->copies[1 + i]);
+    }
     for (int i = 0; i < t->inference.output_count; i++) {
         guarded_buffer *buffer = &t->out_buffers[i];
         t->outputs[i] = place(buffer, t->inference.dtypes[i], &t->out_view, side, inset);

@@ -11,6 +11,13 @@
 enum { TRIAL_UNWRITTEN = 0xa5 };
 
 typedef struct {
+    view axes;      /* its own */
+    slicing slices; /* once it is broadcast to the data */
+    guarded_buffer buffer;
+    void *plain; /* points to the element whose indices are all 0 */
+} trial_side;
+
+typedef struct {
     test_request request;
     rj_inference inference;
     slicing slices;
@@ -20,6 +27,9 @@ typedef struct {
     guarded_buffer out_buffers[RJ_MAX_OUTPUTS];
     void *input; /* these point to the element whose indices are all 0 */
     void *outputs[RJ_MAX_OUTPUTS];
+    trial_side sides[MOST_SIDES];
+    guarded_buffer copies[MOST_INPUTS];     /* as in stored.h */
+    const void *inputs[MOST_INPUTS];        /* what a kernel reads, as of the last trial_place */
     rj_flexible_function flexible_function; /* runs in the place of a NULL function */
     const char *data_name;
     uint64_t data_seed;

@@ -155,6 +155,7 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
         return exactly(t->nonzero > 0);
     case RJ_ALL:
         return exactly(t->nonzero == t->count);
+    case RJ_WEIGHT_SUM:
     case RJ_COUNT:
         return exactly(t->count);
     case RJ_COUNT_NONZERO:

@@ -15,7 +15,8 @@ static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
     static const uint32_t by_quarters[] = {0, 0x88888888, 0xaaaaaaaa, 0xeeeeeeee, UINT32_MAX};
     const rj_numerics *numerics = &s->numerics;
     const bool is_scaled = numerics->scales && !s->has_quick_look;
-    if (!s->tuning->adds_by_fma || s->plan->recipe.dtype == RJ_F64 || is_scaled || s->unrolls)
+    if (!s->tuning->adds_by_fma || s->plan->recipe.dtype == RJ_F64 || is_scaled || s->unrolls ||
+        numerics->weighs)
         return 0;
     const int moments = rj_keeps(numerics, RJ_TALLY_MOMENTS);
     /* The subtraction of a shift, and the conversion, which for bf16 only moves bits. */
@@ -57,7 +58,8 @@ static int integer_fold_bits(const rj_reduce_schedule *s, const rj_integer_sum *
 /* Division is slow, so a constant's reciprocal stands in. Its error shows only in a result that is
  * as wide as the state, and there an FMA can refine it. */
 static rj_division division_of(const rj_reduce_schedule *s, bool is_narrower) {
-    const bool count_is_constant = s->plan->recipe.role == RJ_ROLE_WHOLE && !s->numerics.skips;
+    const bool count_is_constant =
+        s->plan->recipe.role == RJ_ROLE_WHOLE && !rj_drops(&s->numerics) && !s->numerics.weighs;
     if (!count_is_constant)
         return RJ_DIVIDE;
     return is_narrower          ? RJ_TIMES_RECIPROCAL
@@ -69,7 +71,7 @@ static rj_division division_of(const rj_reduce_schedule *s, bool is_narrower) {
 static bool roots_in_f32(const rj_reduce_schedule *s, rj_dtype result) {
     enum { FEW_ELEMENTS = 16 };
     return s->numerics.max_count <= FEW_ELEMENTS && result == RJ_F32 && !s->numerics.scales &&
-           s->plan->recipe.coeff == 0;
+           !s->numerics.scales_weights && s->plan->recipe.coeff == 0;
 }
 
 static bool counts_m2(const rj_reduce_schedule *s) {

@@ -5,6 +5,7 @@
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/fold.h"
 #include "shape/schedule/reduce/joins.h"
+#include "shape/schedule/reduce/loads.h"
 #include "shape/schedule/reduce/measure.h"
 
 #include <math.h>
@@ -46,14 +47,24 @@ static double work(const model *m, const rj_work_sum *sum, rj_packing packing) {
 }
 
 /* Judged by the first two vectors, as the others are much like them. */
-static double load_cost(const model *m, const rj_lanes *lanes, rj_packing packing) {
+static double load_cost(const model *m, rj_operand operand, const rj_lanes *lanes,
+                        rj_packing packing) {
     const int sampled = (int)rj_min(packing.vectors, 2);
     double cost = 0;
-    for (int vector = 0; vector < sampled; vector++) {
-        const rj_gather gather = rj_gather_vector(lanes, packing, vector, m->element_bytes);
-        cost += rj_choose_windows(&gather, m->s->tuning).cost;
-    }
+    for (int vector = 0; vector < sampled; vector++)
+        cost += rj_windows_of(m->s, operand, lanes, packing, vector).cost +
+                m->s->plan->recipe.storage[operand].is_swapped;
     return cost * packing.vectors / sampled;
+}
+
+/* Only the lead chains do this work. */
+static double side_ops(const model *m) {
+    const rj_reduce_schedule *s = m->s;
+    int leads[RJ_MAX_CHAINS];
+    double ops = work(m, &s->tally_cost.side_step, s->chains);
+    RJ_EACH_SIDE(side, &s->plan->recipe)
+        ops += load_cost(m, side, &m->lanes, s->chains);
+    return ops * rj_find_leads(s, &m->lanes, leads) / s->chains.vectors;
 }
 
 /* Each lap loads and stores each accumulator. For argmax, comparing positions doubles the step. */
@@ -75,10 +86,12 @@ static double lone_run_loss(const rj_reduce_schedule *s) {
 /* What a step loses by reading several runs of memory at once, or only a short one. */
 static double run_cost(const model *m, double step_time) {
     const int gap = (rj_walks_columns(m->s) ? 1 : 2) * RJ_LINE_BYTES;
+    const int stride_bytes = rj_stride_bytes(&m->s->plan->recipe, RJ_OPERAND_DATA);
     int runs = 1;
     for (int i = 1; i < m->lanes.count; i++)
-        runs += m->lanes.at[i].load_row != m->lanes.at[i - 1].load_row ||
-                llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * m->element_bytes > gap;
+        runs += m->lanes.at[i].load_rows[RJ_OPERAND_DATA] !=
+                    m->lanes.at[i - 1].load_rows[RJ_OPERAND_DATA] ||
+                llabs(m->lanes.at[i].in - m->lanes.at[i - 1].in) * stride_bytes > gap;
     if (m->s->parks)
         return parking_ops(m);
     const double memory = (double)m->lanes.count * m->element_bytes /
@@ -102,8 +115,8 @@ static double step_ops(const model *m) {
         (s->panel.kept > 1 ? work(m, &s->tally_cost.shifts, s->chains)
                            : rj_work_at(&s->tally_cost.shifts, 1, s->tuning->vector_bytes));
     const double spilled = fmax(registers + SPARE_REGISTERS - m->s->tuning->registers, 0);
-    return load_cost(m, &m->lanes, s->chains) + work(m, &s->tally_cost.step, s->chains) -
-           rj_saved_by_joins(s) + 3 * spilled +
+    return load_cost(m, RJ_OPERAND_DATA, &m->lanes, s->chains) + side_ops(m) +
+           work(m, &s->tally_cost.step, s->chains) - rj_saved_by_joins(s) + 3 * spilled +
            (s->stops_steps ? s->chains.vectors + TEST_COST : 0);
 }
 
@@ -149,7 +162,7 @@ static double adjustment_ops(const model *m, rj_packing cells) {
     const double shifts = work(m, &s->tally_cost.shifts, s->chains);
     if (shifts == 0 || s->panel.reduced == 1)
         return 0;
-    return load_cost(m, &m->kept, cells) + (s->panel.kept > 1 ? shifts : 1);
+    return load_cost(m, RJ_OPERAND_DATA, &m->kept, cells) + (s->panel.kept > 1 ? shifts : 1);
 }
 
 /* Neighbouring outputs share a store. Those along the store loop come from several vectors, and go

@@ -24,7 +24,8 @@ static double max_cancellation(const rj_reduce_schedule *s) {
 static void choose_samples(rj_reduce_schedule *s) {
     enum { SAMPLES = 4 };
     s->samples = 1;
-    if (!s->numerics.skips || !rj_keeps(&s->numerics, RJ_TALLY_MOMENTS))
+    if (!(rj_drops(&s->numerics) || s->numerics.weighs) ||
+        !rj_keeps(&s->numerics, RJ_TALLY_MOMENTS))
         return;
     for (int i = s->plan->loop_count - 1; i >= 0; i--)
         if (rj_is_reduced(&s->plan->loops[i])) {
@@ -57,12 +58,16 @@ void rj_choose_looks(rj_reduce_schedule *s) {
     s->max_cancellation = max_cancellation(s);
 
     /* A shift that is one of the block's n values leaves squares of at most n + 1 times M2. Where
-     * NaN is skipped, the samples may give no such value. */
+     * elements are left out, the samples may give no such value; and one may weigh little. */
     const double count = (double)(s->block_steps * s->panel.reduced);
     s->recentres = rj_keeps(numerics, RJ_TALLY_MOMENTS) &&
-                   (numerics->skips || count + 1 > s->max_cancellation);
+                   (rj_drops(numerics) || numerics->weighs || count + 1 > s->max_cancellation);
 
-    /* One more for the scale. Two for the shift, since the first mean is itself a little off. */
-    s->looks = count == 0 ? 1 : 1 + numerics->scales + 2 * s->recentres;
+    /* One more for each scale. Two for the shift, since the first mean is itself a little off. With
+     * weights, the data's scale and the shift may each take a further one. */
+    const int further = numerics->weighs;
+    s->looks = count == 0 ? 1
+                          : 1 + numerics->scales_weights + (1 + further) * numerics->scales +
+                                (2 + further) * s->recentres;
     s->looks = (int)rj_max(s->looks, 1 + s->has_quick_look);
 }

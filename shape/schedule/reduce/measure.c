@@ -57,10 +57,14 @@ double rj_elements_read(const rj_plan *plan) {
 }
 
 double rj_input_bytes(const rj_plan *plan) {
-    double elements = plan->count > 0;
-    for (int i = 0; i < plan->loop_count; i++)
-        elements *= plan->loops[i].in ? (double)plan->loops[i].extent : 1;
-    return elements * rj_dtypes[plan->recipe.dtype].bytes;
+    double bytes = 0;
+    RJ_EACH_OPERAND(operand, &plan->recipe) {
+        double elements = plan->count > 0;
+        for (int i = 0; i < plan->loop_count; i++)
+            elements *= rj_stride_of(&plan->loops[i], operand) ? (double)plan->loops[i].extent : 1;
+        bytes += elements * rj_element_bytes(&plan->recipe, operand);
+    }
+    return bytes;
 }
 
 bool rj_outgrows_l2(const rj_reduce_schedule *s) {

@@ -27,10 +27,11 @@ int64_t rj_narrow_row_bytes(const rj_plan *plan);
 /* The elements of all slices. */
 double rj_elements_read(const rj_plan *plan);
 
-/* What the kernel reads, with each repeated element counted once; and what one step reads. */
+/* What the kernel reads of all operands, with each repeated element counted once. */
 double rj_input_bytes(const rj_plan *plan);
 /* Whether next to none of the input is left in L2 from the call before. */
 bool rj_outgrows_l2(const rj_reduce_schedule *s);
+/* What one step reads of the data. */
 int64_t rj_panel_bytes(const rj_reduce_schedule *s);
 
 #endif

@@ -22,7 +22,12 @@ typedef struct {
     bool in;
     bool out;
     bool index;
+    bool sides[RJ_SIDE_END];
 } rj_rows;
+
+static inline bool rj_loads_by_rows(const rj_rows *rows, rj_operand operand) {
+    return operand == RJ_OPERAND_DATA ? rows->in : rows->sides[operand];
+}
 
 typedef struct {
     int lanes[RJ_MAX_LOOPS]; /* along each loop; at most its extent */
@@ -73,12 +78,17 @@ typedef struct {
     int64_t in;
     int64_t out;
     int64_t index;
+    int64_t sides[RJ_SIDE_END];
     int kept;    /* which of the panel's outputs it feeds */
     int reduced; /* which of that output's lanes it is */
     int along;   /* its place along the reduced loop that the panel covers only in part */
     int row;
-    int load_row; /* the same, or 0 if `in` has the whole offset */
+    uint8_t load_rows[RJ_OPERAND_END]; /* the same, or 0 if the lane has the whole offset */
 } rj_lane;
+
+static inline int64_t rj_lane_offset(const rj_lane *lane, rj_operand operand) {
+    return operand == RJ_OPERAND_DATA ? lane->in : lane->sides[operand];
+}
 
 /* In the order of memory. */
 typedef struct {
@@ -90,8 +100,8 @@ void rj_panel_lanes(const rj_plan *plan, const rj_panel *panel, rj_lanes *lanes)
 /* The first lane of each output. */
 void rj_kept_lanes(const rj_lanes *lanes, rj_lanes *kept);
 
-/* What one vector of `lanes` holds. Its loads must stay within their span. */
-rj_gather rj_gather_vector(const rj_lanes *lanes, rj_packing packing, int vector,
-                           int element_bytes);
+/* What one vector of `lanes` holds of an operand. Its loads must stay within their span. */
+rj_gather rj_gather_vector(const rj_recipe *recipe, rj_operand operand, const rj_lanes *lanes,
+                           rj_packing packing, int vector);
 
 #endif

@@ -18,7 +18,7 @@ void rj_choose_positions(rj_reduce_schedule *s) {
     const rj_plan *plan = s->plan;
     int64_t span = 0;
     int64_t inner = 0; /* the index stride of the last loop that steps */
-    bool mixed = s->streams > 1;
+    bool mixed = s->streams > 1 || s->numerics.masks; /* a lane's first element may come late */
     for (int i = 0; i < plan->loop_count && plan->count > 0; i++) {
         const rj_loop *loop = &plan->loops[i];
         const int64_t extent = block_extent(s, i);
@@ -37,6 +37,7 @@ void rj_choose_positions(rj_reduce_schedule *s) {
     s->order = mixed                                    ? RJ_ORDER_MIXED
                : (inner < 0) == plan->recipe.last_index ? RJ_ORDER_RISING
                                                         : RJ_ORDER_FALLING;
+    span += s->numerics.masks; /* the highest position stands for none */
     const int bits = span <= INT16_MAX ? 16 : span <= INT32_MAX ? 32 : 64;
     /* Lanes as wide as the elements share their comparison's mask. */
     s->position_bits = (int)rj_max(bits, 8 * rj_dtypes[plan->recipe.dtype].bytes);

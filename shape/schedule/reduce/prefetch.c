@@ -2,7 +2,6 @@
 #include "shape/schedule/reduce/prefetch.h"
 
 #include "shape/base/arith.h"
-#include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/transpose.h"
 
@@ -28,7 +27,7 @@ static int64_t box_extent(const rj_reduce_schedule *s, int i) {
 /* Whether the kernel reads memory from front to back. */
 static bool reads_in_order(const rj_reduce_schedule *s) {
     enum { LONG_STREAM_BYTES = 256 << 10 };
-    const int bytes = rj_dtypes[s->plan->recipe.dtype].bytes;
+    const int bytes = rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
     const int stepping = rj_stepping_loop(s, 0);
     int64_t span = bytes;
     for (int i = 0; i < s->plan->loop_count && span < LONG_STREAM_BYTES; i++) {
@@ -47,7 +46,7 @@ static bool reads_in_order(const rj_reduce_schedule *s) {
 
 /* A cursor can follow a box that is one run, or evenly spaced runs. Any other gets none. */
 static rj_prefetch follow_boxes(const rj_reduce_schedule *s) {
-    const int bytes = rj_dtypes[s->plan->recipe.dtype].bytes;
+    const int bytes = rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
     const int64_t box_bytes = s->strip_groups * s->block_steps * rj_panel_bytes(s);
     int64_t run_bytes = bytes;
     int64_t run_steps = 1;
@@ -126,7 +125,8 @@ static int64_t column_runs(const rj_reduce_schedule *s) {
 static bool walks_few_long_runs(const rj_reduce_schedule *s) {
     enum { FEW_RUNS = 16 };
     const rj_loop *across = &s->plan->loops[s->strip_loop];
-    const int64_t bytes = across->extent * across->in * rj_dtypes[s->plan->recipe.dtype].bytes;
+    const int64_t bytes =
+        across->extent * across->in * rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
     const int few = rj_prefetches_runs(s->tuning) && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
     return bytes >= RJ_LONG_ROW_BYTES && column_runs(s) <= few &&
            (rj_run_steps(s) == 1 || rj_prefetches_runs(s->tuning) || !rj_outgrows_l2(s));

@@ -111,7 +111,7 @@ typedef struct rj_reduce_schedule {
 
     /* looks.c */
     int looks;               /* at most, for one block */
-    int samples;             /* of each output, to find a shift that is no NaN, */
+    int samples;             /* of each output, to find a shift that is used, */
     int sampled_loop;        /* along this loop */
     bool has_quick_look;     /* the first has code of its own, with no exponent and no scale */
     bool recentres;          /* a block may be read again from its mean, */
@@ -128,16 +128,15 @@ typedef struct rj_reduce_schedule {
     rj_order order;
 
     /* loads.c */
-    rj_lanes lanes;                        /* of the panel */
-    rj_lanes kept;                         /* the first of each output */
-    rj_windows chain_loads[RJ_MAX_CHAINS]; /* for each chain */
-    rj_windows cell_loads[RJ_MAX_CHAINS];  /* for each cell: its outputs' first elements */
+    rj_lanes lanes;           /* of the panel */
+    rj_lanes kept;            /* the first of each output */
+    int leads[RJ_MAX_CHAINS]; /* for each chain, the first that has the same masks and weights */
 
     /* arithmetic.c */
     uint32_t multiply_adding_chains; /* a bit for each chain that adds x as x * 1 + sum */
     bool borrows_sum;     /* the moments take their sum of distances from the plain sum */
     int exp_digits;       /* binary digits that an exp must get right: 13, 24 or 53 */
-    bool shares_nan_mask; /* the moments reuse the sum's elements without NaN */
+    bool shares_nan_mask; /* the moments reuse the sum's elements, with 0 where none is used */
     int integer_fold_bits[RJ_TALLY_END]; /* the lanes in which each integer sum folds */
     rj_finish_arithmetic finishes[RJ_MAX_OUTPUTS];
 

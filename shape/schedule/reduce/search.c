@@ -12,6 +12,7 @@
 #include "shape/schedule/reduce/streams.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Compile time has its price: for each 15 operations of code, a panel must be 1% faster. */
 static const double code_worth = 1500;
@@ -20,10 +21,18 @@ static int element_bytes(const rj_reduce_schedule *s) {
     return rj_dtypes[s->plan->recipe.dtype].bytes;
 }
 
+/* A chain fills one register with the widest operand. */
+static int chain_width(const rj_reduce_schedule *s) {
+    int bytes = 1;
+    RJ_EACH_OPERAND(operand, &s->plan->recipe)
+        bytes = (int)rj_max(bytes, rj_element_bytes(&s->plan->recipe, operand));
+    return s->tuning->vector_bytes / bytes;
+}
+
 static void take_panel(rj_reduce_schedule *s, const rj_panel *panel) {
     const int vector_bytes = s->tuning->vector_bytes;
     s->panel = *panel;
-    s->chains = rj_pack_lanes(panel->kept * panel->reduced, vector_bytes / element_bytes(s));
+    s->chains = rj_pack_lanes(panel->kept * panel->reduced, chain_width(s));
     s->fold_width = (int)rj_min(s->chains.width, vector_bytes / s->tally_cost.widest_bytes);
     s->cells = panel->reduced == 1 ? s->chains : rj_pack_lanes(panel->kept, s->fold_width);
     s->strip_loop = RJ_NO_LOOP;
@@ -38,7 +47,7 @@ static void take_panel(rj_reduce_schedule *s, const rj_panel *panel) {
 static int max_lanes(const rj_reduce_schedule *s) {
     const int vector_bytes = s->tuning->vector_bytes;
     return (int)rj_min(RJ_MAX_LANES,
-                       rj_min(RJ_MAX_CHAINS * vector_bytes / element_bytes(s),
+                       rj_min(RJ_MAX_CHAINS * chain_width(s),
                               RJ_MAX_PANEL_REGISTERS * vector_bytes / s->tally_cost.widest_bytes));
 }
 
@@ -52,18 +61,24 @@ static bool take_rows(const rj_reduce_schedule *s, int loop, int lanes, rj_panel
     const rj_loop *along = &s->plan->loops[loop];
     const rj_loop_unknowns unknowns = rj_unknowns_of(s->plan, loop);
     const bool repeats = lanes > rj_least_extent(s, loop);
-    const rj_rows rows = {loop, repeats, repeats || !is_plain(along->in, unknowns.in),
-                          unknowns.out != 0, unknowns.index != 0};
+    rj_rows rows = {loop, repeats, .in = repeats || !is_plain(along->in, unknowns.in),
+                    .out = unknowns.out != 0, .index = unknowns.index != 0};
+    bool loads_by_rows = rows.in;
+    RJ_EACH_SIDE(side, &s->plan->recipe) {
+        const int64_t stride = llabs(along->sides[side]);
+        rows.sides[side] = stride && (repeats || !is_plain(stride, unknowns.sides[side]));
+        loads_by_rows |= rows.sides[side];
+    }
     /* A lone long row would be read once for each row of the panel. */
     const bool are_long = rj_is_reduced(s->plan->loops) &&
                           rj_most_extent(s, 0) * element_bytes(s) > RJ_LONG_ROW_BYTES;
     if ((unknowns.extent && lanes >= along->extent) || (repeats && are_long))
         return false;
-    if (!rows.in && !rows.out && !rows.index)
+    if (!loads_by_rows && !rows.out && !rows.index)
         return true;
     if ((panel->rows.loop != RJ_NO_LOOP && panel->rows.loop != loop) ||
         (rj_is_reduced(along) && (repeats || !rj_is_reduced(s->plan->loops))) ||
-        lanes > (rows.in ? RJ_MAX_ROWS : RJ_MAX_WIDTH))
+        lanes > (loads_by_rows ? RJ_MAX_ROWS : RJ_MAX_WIDTH))
         return false;
     panel->rows = rows;
     return true;

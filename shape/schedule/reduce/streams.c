@@ -2,7 +2,6 @@
 #include "shape/schedule/reduce/streams.h"
 
 #include "shape/base/arith.h"
-#include "shape/base/dtype.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/transpose.h"
 
@@ -21,7 +20,7 @@ int64_t rj_streamed_extent(const rj_plan *plan, const rj_tuning *tuning, int loo
     rj_numerics numerics;
     rj_numerics_make(plan, &numerics);
     const int64_t stride = rj_clamp(plan->loops[loop].in, 0, RJ_NARROW_ROW_BYTES + 1) *
-                           rj_dtypes[plan->recipe.dtype].bytes;
+                           rj_stride_bytes(&plan->recipe, RJ_OPERAND_DATA);
     const int64_t row = rj_narrow_row_bytes(plan) ? plan->loops[loop].in : 1;
     if (tuning->run_streams == 1 || !may_stream(numerics.tallies) || numerics.tallies & SEARCHES ||
         rj_unknowns_of(plan, loop).in || stride <= 0 || stride > RJ_NARROW_ROW_BYTES ||
@@ -62,7 +61,7 @@ int rj_kept_streams(const rj_reduce_schedule *s) {
             return 1;
     const int streams = (int)rj_min(s->tuning->run_streams, s->panel.lanes[loop]);
     const double bytes = (double)s->plan->loops[loop].extent * (double)s->plan->loops[loop].in *
-                         rj_dtypes[s->plan->recipe.dtype].bytes;
+                         rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
     return bytes >= RJ_MAX_STREAMS * STREAM_BYTES &&
                    s->plan->loops[loop].extent >= 16 * s->panel.lanes[loop]
                ? streams

@@ -42,6 +42,7 @@ static const tally_row rows[RJ_TALLY_END] = {
     [RJ_TALLY_ARGMIN]           = {ELEMENT,           2,    4, CHOICE,          16,      4},
     [RJ_TALLY_ARGMAX]           = {ELEMENT,           2,    4, CHOICE,          16,      4},
     [RJ_TALLY_EXP_SUM]          = {EXP,               2,   17, FLOAT,           60,     50},
+    [RJ_TALLY_WEIGHT_SUM]       = {DOUBLE,            1,    1, FLOAT,            8,     14},
 };
 /* clang-format on */
 
@@ -80,7 +81,7 @@ static int latency_of(const rj_numerics *numerics, rj_tally tally, const rj_tuni
 
 bool rj_borrows_sum(const rj_numerics *numerics) {
     const rj_precision *precision = numerics->precision;
-    return rj_keeps(numerics, RJ_TALLY_SUM) && precision->real_bits == 64 &&
+    return rj_keeps(numerics, RJ_TALLY_SUM) && !numerics->weighs && precision->real_bits == 64 &&
            precision->spares_digits && numerics->recipe->dtype != RJ_F64;
 }
 
@@ -91,8 +92,11 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
     const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
     const bool splits = numerics->integers[tally].splits;
     const bool compares = row->lane == ELEMENT;
-    cost->step.by_bytes[size] += row->step + 2 * splits + numerics->skips +
-                                 (compares && input->is_float && input->bytes == 2 ? KEY : 0);
+    const bool multiplies =
+        numerics->weighs && tally != RJ_TALLY_SUM && tally != RJ_TALLY_WEIGHT_SUM;
+    rj_work_sum *step = rj_ignores_data(numerics, tally) ? &cost->side_step : &cost->step;
+    step->by_bytes[size] += row->step + 2 * splits + rj_drops(numerics) + multiplies +
+                            (compares && input->is_float && input->bytes == 2 ? KEY : 0);
     cost->accumulators.by_bytes[size] += row->accumulators + splits;
     if (tally == RJ_TALLY_MOMENTS && rj_borrows_sum(numerics)) {
         cost->step.by_bytes[size] -= 1;
@@ -110,7 +114,8 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
         cost->accumulators.by_bytes[0] += 1;
     }
     cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
-                                   (row->lane == REAL && numerics->scales);
+                                   (row->lane == REAL && numerics->scales) +
+                                   (tally == RJ_TALLY_WEIGHT_SUM && numerics->scales_weights);
 }
 
 static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
@@ -119,11 +124,14 @@ static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj
     cost->merge.by_bytes[compares ? size : WIDEST] += row->merge;
     cost->finish.by_bytes[compares && row->accumulators == 1 ? size : WIDEST] += row->finish;
     cost->state_bytes += 8 * rj_tally_field_count(tally);
+    if (tally == RJ_TALLY_WEIGHT_SUM)
+        cost->review.by_bytes[size] += numerics->scales_weights * 10;
     if (row->lane != REAL)
         return;
-    cost->review.by_bytes[size] += numerics->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
-                                   (tally == RJ_TALLY_MOMENTS) * (5 + numerics->skips * DIVISION);
-    cost->finish.by_bytes[WIDEST] += numerics->skips * DIVISION;
+    cost->review.by_bytes[size] +=
+        numerics->scales * (tally == RJ_TALLY_SUM ? 4 : 8) +
+        (tally == RJ_TALLY_MOMENTS) * (5 + (rj_drops(numerics) || numerics->weighs) * DIVISION);
+    cost->finish.by_bytes[WIDEST] += rj_drops(numerics) * DIVISION;
 }
 
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tuning) {
@@ -141,6 +149,11 @@ rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tun
         cost.step.by_bytes[size] += bytes > element_bytes && !widened[size];
         widened[size] = true;
         cost.widest_bytes = (int)rj_max(cost.widest_bytes, bytes);
+    }
+    cost.side_step.by_bytes[rj_floor_log2(element_bytes)] += numerics->masks;
+    if (numerics->weighs) {
+        const int weight_bytes = rj_element_bytes(numerics->recipe, RJ_OPERAND_WEIGHTS);
+        cost.side_step.by_bytes[WIDEST] += (weight_bytes < 8) + numerics->scales_weights;
     }
     for (int size = 0; size <= WIDEST; size++)
         cost.accumulator_bytes += (int)cost.accumulators.by_bytes[size] << size;

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     rj_work_sum step;
+    rj_work_sum side_step; /* the part of a step that reads no data */
     rj_work_sum accumulators;
     rj_work_sum shifts; /* values that each step reads and that differ between outputs */
     rj_work_sum review; /* and flush, after each block */

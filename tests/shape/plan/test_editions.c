@@ -14,7 +14,7 @@ static rj_accumulation accumulation_of(rj_edition edition, const char *text, rj_
     rj_advance advance;
     rj_plan plan;
     expect_ok(
-        rj_accumulation_take_batch(&accumulation, &INPUT(dtype, 2, 3), NULL, &advance, &plan));
+        rj_accumulation_take_batch(&accumulation, &INPUT(dtype, 2, 3), 1, NULL, &advance, &plan));
     assert_int_equal(plan.outputs, accumulation.outputs);
     accumulation.seen = advance.next;
     return accumulation;

@@ -24,7 +24,9 @@ static void loops_are_merged_and_sorted(void **state) {
     (void)state;
     const rj_plan plan =
         plan_of(RJ_OP(OF(RJ_SUM), .axes = RJ_AXES(0, 2, 3)), INPUT(RJ_F32, 32, 64, 56, 56));
-    const rj_loop loops[] = {{3136, 1, 0, 0}, {64, 3136, 1, 0}, {32, 200704, 0, 0}};
+    const rj_loop loops[] = {{.extent = 3136, .in = 1},
+                             {.extent = 64, .in = 3136, .out = 1},
+                             {.extent = 32, .in = 200704}};
     assert_int_equal(plan.outputs, 64);
     assert_int_equal(plan.count, 32 * 3136);
     assert_int_equal(plan.loop_count, 3);

@@ -152,7 +152,7 @@ static visit visit_by_axes(const example *e, int64_t position) {
 }
 
 static visit visit_by_loops(const rj_plan *plan, int64_t position) {
-    visit at = {plan->in_start, plan->out_start, plan->index_start};
+    visit at = {plan->in_starts[RJ_OPERAND_DATA], plan->out_start, plan->index_start};
     for (const rj_loop *loop = plan->loops; loop < plan->loops + plan->loop_count; loop++) {
         const int64_t step = position % loop->extent;
         position /= loop->extent;

@@ -1,0 +1,36 @@
+/* Seeded masks and weights: their layouts, and their elements. */
+#ifndef RJ_TESTS_SIDES_H
+#define RJ_TESTS_SIDES_H
+
+#include "tests/support/random.h"
+#include "tests/support/trial.h"
+
+/* Adds a dense side that is broadcast along the data's axes in `broadcast`, which has a bit each.
+ */
+rj_tensor *add_side(test_request *request, rj_tensor_role role, rj_dtype dtype, uint64_t broadcast);
+/* Adds one with any pattern of broadcasting, and any strides. */
+void draw_side(random_source *rng, test_request *request, rj_tensor_role role, rj_dtype dtype);
+
+/* Fills a trial's sides, after its data. What the masks leave out becomes NaN, inf or huge. */
+void sides_fill(trial *t, uint64_t seed);
+
+/* Walks the sides along with the data, slice by slice. */
+typedef struct {
+    const trial *t;
+    cursor starts[MOST_SIDES];
+    cursor within[MOST_SIDES];
+    int64_t start[MOST_SIDES];
+} side_walk;
+
+typedef struct {
+    bool is_masked;
+    void *weights; /* NULL if there are none */
+    rj_dtype weight_dtype;
+    int64_t weight_offset;
+} side_elements;
+
+side_walk sides_begin(const trial *t);
+void sides_next_slice(side_walk *walk);
+side_elements sides_next_element(side_walk *walk);
+
+#endif
