@@ -16,9 +16,9 @@ static long double value_of(const rj_number *number) {
                                    : (long double)(uint64_t)number->whole;
 }
 
-static bool holds(rj_dtype integer, long double value) {
-    const rj_dtype_row *type = &rj_dtypes[integer];
-    const long double end = ldexpl(1, 8 * type->bytes - type->is_signed);
+static bool holds(rj_dtype whole, long double value) {
+    const rj_dtype_row *type = &rj_dtypes[whole];
+    const long double end = whole == RJ_BOOL ? 2 : ldexpl(1, 8 * type->bytes - type->is_signed);
     return value == truncl(value) && value < end && value >= (type->is_signed ? -end : 0);
 }
 
@@ -32,7 +32,7 @@ rj_status rj_request_take_initial(rj_request *request) {
         const rj_dtype result = recipe->out_dtypes[i];
         if (stat->takes_initial)
             recipe->initial_source = RJ_INITIAL_IN_RECIPE;
-        if (!stat->takes_initial || !rj_is_integer(result))
+        if (!stat->takes_initial || rj_dtypes[result].is_float)
             continue;
         if (!holds(result, value))
             return rj_fail(RJ_ERROR_TYPE, "initial is %s, which the %s result of %s cannot hold",

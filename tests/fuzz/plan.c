@@ -27,6 +27,22 @@ static bool covers(reach visited, const rj_list *shape, const rj_list *strides) 
     return visited.low == array.low && visited.high == array.high;
 }
 
+/* Each input is visited from end to end. A packed one is measured in bytes. */
+static void check_reaches(const drawn_request *asked, const rj_plan *plan) {
+    RJ_EACH_OPERAND(operand, &plan->recipe) {
+        const rj_storage storage = plan->recipe.storage[operand];
+        const rj_tensor *input = &asked->inputs[storage.input];
+        reach visited = {plan->in_starts[operand], plan->in_starts[operand]};
+        for (int i = 0; i < plan->loop_count; i++)
+            extend(&visited, plan->loops[i].extent, rj_stride_of(&plan->loops[i], operand));
+        if (input->strides_in_bytes && input->strides.set && !storage.is_packed) {
+            visited.low *= (int64_t)rj_dtype_size(input->dtype);
+            visited.high *= (int64_t)rj_dtype_size(input->dtype);
+        }
+        REQUIRE(covers(visited, &input->shape, &input->strides));
+    }
+}
+
 static void check_plan(const drawn_request *asked, const rj_list *out_shape, const rj_plan *plan) {
     REQUIRE(plan->loop_count >= 0 && plan->loop_count <= RJ_MAX_LOOPS);
     REQUIRE(plan->outputs == elements_of(out_shape) && plan->outputs <= RJ_MAX_ELEMENTS);
@@ -35,7 +51,6 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
         return;
     }
     const bool reduces = plan->recipe.work == RJ_WORK_REDUCE;
-    reach in = {plan->in_starts[RJ_OPERAND_DATA], plan->in_starts[RJ_OPERAND_DATA]};
     reach out = {plan->out_start, plan->out_start};
     reach index = {plan->index_start, plan->index_start};
     int64_t outputs = 1;
@@ -44,14 +59,14 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
         const rj_loop *loop = &plan->loops[i];
         REQUIRE(loop->extent >= 2 && (reduces ? loop->in >= 0 : loop->out > 0));
         *(rj_is_reduced(loop) ? &count : &outputs) *= loop->extent;
-        extend(&in, loop->extent, loop->in);
         extend(&out, loop->extent, loop->out);
         extend(&index, loop->extent, loop->index);
     }
     REQUIRE(outputs == plan->outputs && count == plan->count);
-    REQUIRE(!reduces || outputs * count == elements_of(&asked->input.shape));
+    REQUIRE(!reduces || outputs * count == elements_of(&asked->inputs->shape));
     REQUIRE(covers(out, out_shape, &asked->out_strides));
-    REQUIRE(count == 0 || covers(in, &asked->input.shape, &asked->input.strides));
+    if (count > 0)
+        check_reaches(asked, plan);
     REQUIRE(index.low == 0 && index.high == (rj_wants_index(&plan->recipe) ? count - 1 : 0));
 }
 
@@ -60,9 +75,11 @@ static void check_accumulation(const drawn_request *asked, const rj_plan *whole)
     rj_accumulation accumulation;
     rj_advance advance;
     rj_plan plan;
-    REQUIRE(rj_accumulation_make(&asked->op, &asked->input, 1, &accumulation) == RJ_OK);
-    REQUIRE(rj_accumulation_take_batch(&accumulation, &asked->input, 1, NULL, &advance, &plan) ==
+    REQUIRE(rj_accumulation_make(&asked->op, asked->inputs, asked->input_count, &accumulation) ==
             RJ_OK);
+    REQUIRE(!whole->recipe.is_masked || rj_accumulation_mask(&accumulation) == RJ_OK);
+    REQUIRE(rj_accumulation_take_batch(&accumulation, asked->inputs, asked->input_count, NULL,
+                                       &advance, &plan) == RJ_OK);
     REQUIRE(advance.next.count == whole->count && advance.index_offset == 0);
     REQUIRE(plan.outputs == whole->outputs && plan.count == whole->count);
     REQUIRE(accumulation.layout.bytes >= accumulation.outputs * accumulation.layout.output_bytes);
@@ -82,21 +99,29 @@ static uint64_t choices_of(const uint8_t *data, size_t size) {
     return hash ^ hash >> 32;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const drawn_request asked = draw_request(data, size);
+static void check_request(const drawn_request *asked, const uint8_t *data, size_t size) {
     rj_plan plan;
-    if (rj_plan_make(&asked.op, &asked.input, 1, &asked.out_strides, &plan) != RJ_OK) {
+    if (rj_plan_make(&asked->op, asked->inputs, asked->input_count, &asked->out_strides, &plan) !=
+        RJ_OK) {
         REQUIRE(rj_last_error()[0]);
-        return 0;
+        return;
     }
     rj_inference result = RJ_INFERENCE();
-    REQUIRE(rj_infer(&asked.op, &asked.input, 1, &result) == RJ_OK && !result.deferred);
-    check_plan(&asked, &result.shape, &plan);
-    if (size % 4 == 0 && asked.op.kind == RJ_REDUCE && plan.count > 0)
-        check_accumulation(&asked, &plan);
+    REQUIRE(rj_infer(&asked->op, asked->inputs, asked->input_count, &result) == RJ_OK &&
+            !result.deferred);
+    check_plan(asked, &result.shape, &plan);
+    if (size % 4 == 0 && asked->op.kind == RJ_REDUCE && plan.count > 0)
+        check_accumulation(asked, &plan);
     else
-        check_schedule(&plan, asked.tuning);
+        check_schedule(&plan, asked->tuning);
     if (size % 4 == 1) /* the variants take several times as long */
-        check_flexible(&asked, &result.shape, &plan, choices_of(data, size));
+        check_flexible(asked, &result.shape, &plan, choices_of(data, size));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    drawn_request asked = draw_request(data, size);
+    check_request(&asked, data, size);
+    if (draw_operands(data, size, &asked))
+        check_request(&asked, data, size);
     return 0;
 }

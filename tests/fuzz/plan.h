@@ -7,13 +7,16 @@
 
 typedef struct {
     rj_op op;
-    rj_tensor input;
+    rj_tensor inputs[RJ_OPERAND_END]; /* the data, and then any sides */
+    size_t input_count;
     rj_list out_strides;
     const rj_tuning *tuning;
 } drawn_request;
 
 /* Any bytes give a request, and most give a valid one. */
 drawn_request draw_request(const uint8_t *data, size_t size);
+/* Adds masks, weights and other ways to lie to a reduction, if the same bytes ask for any. */
+bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn);
 /* Schedules the plan, and checks the bounds that the emitters rely on. */
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning);
 /* Those of the bounds that hold for a variant, whatever the call. */

@@ -16,12 +16,29 @@ static drawn_request leave_open(const drawn_request *asked, uint64_t choices) {
     uint64_t extents = choices | choices >> 16;
     if (open.op.kind == RJ_BROADCAST) {
         forget(&open.op.shape, extents);
-        for (int a = 0; a < open.input.shape.count; a++)
-            extents &= ~((uint64_t)(open.input.shape.at[a] == 1) << a);
+        for (int a = 0; a < open.inputs->shape.count; a++)
+            extents &= ~((uint64_t)(open.inputs->shape.at[a] == 1) << a);
     }
-    forget(&open.input.shape, extents);
-    forget(&open.input.strides, choices >> 32);
+    for (size_t i = 0; i < open.input_count; i++) {
+        rj_list *shape = &open.inputs[i].shape;
+        uint64_t own = shape->count ? extents >> (open.inputs->shape.count - shape->count) : 0;
+        for (int a = 0; i > 0 && a < shape->count; a++)
+            own &= ~((uint64_t)(shape->at[a] == 1) << a);
+        forget(shape, own);
+        forget(&open.inputs[i].strides, choices >> (32 + i));
+    }
     return open;
+}
+
+static rj_list call_strides(const drawn_request *asked) {
+    rj_list all = {0};
+    for (size_t i = 0; i < asked->input_count; i++) {
+        const rj_list *own = &asked->inputs[i].strides;
+        all.set |= own->set;
+        for (int a = 0; a < own->count; a++)
+            all.at[all.count++] = own->at[a];
+    }
+    return all;
 }
 
 static void check_variants(const rj_plan *plan, const rj_tuning *tuning) {
@@ -50,15 +67,16 @@ void check_flexible(const drawn_request *asked, const rj_list *out_shape, const 
                     uint64_t choices) {
     const drawn_request open = leave_open(asked, choices);
     rj_plan plan;
-    if (rj_flexible_plan_make(&open.op, &open.input, 1, NULL, &plan) != RJ_OK) {
+    if (rj_flexible_plan_make(&open.op, open.inputs, open.input_count, NULL, &plan) != RJ_OK) {
         REQUIRE(rj_last_error()[0]);
         return;
     }
     if (plan.outputs > 0)
         check_variants(&plan, asked->tuning);
-    const rj_list *shape = open.op.kind == RJ_BROADCAST ? out_shape : &asked->input.shape;
+    const rj_list *shape = open.op.kind == RJ_BROADCAST ? out_shape : &asked->inputs->shape;
+    const rj_list strides = call_strides(asked);
     rj_call_size size;
-    if (rj_check_call(&plan, shape, &asked->input.strides, &size) == RJ_OK)
+    if (rj_check_call(&plan, shape, &strides, &size) == RJ_OK)
         REQUIRE(size.outputs == exact->outputs &&
                 (size.outputs == 0 || size.count == exact->count));
 }

@@ -1,5 +1,6 @@
 #include "shape/base/arith.h"
 #include "shape/op/dialect.h"
+#include "shape/op/stat.h"
 #include "shape/target/target.h"
 #include "tests/fuzz/plan.h"
 
@@ -90,11 +91,12 @@ static rj_dtype draw_dtype(dice *d) {
 }
 
 static void draw_reduction(dice *d, int rank, rj_op *op) {
-    const int first = roll(d, RJ_STAT_END - 1);
-    const int step = 1 + roll(d, RJ_STAT_END - 2);
-    op->stats.count = one_in(d, 2) ? 1 + roll(d, RJ_STAT_END - 1) : 1;
+    enum { STATS = RJ_LOGSUMEXP }; /* a prime, so that no step comes round early */
+    const int first = roll(d, STATS);
+    const int step = 1 + roll(d, STATS - 1);
+    op->stats.count = one_in(d, 2) ? 1 + roll(d, STATS) : 1;
     for (int i = 0; i < op->stats.count; i++)
-        op->stats.at[i] = (rj_stat)(1 + (first + i * step) % (RJ_STAT_END - 1));
+        op->stats.at[i] = (rj_stat)(1 + (first + i * step) % STATS);
     op->axes.set = !one_in(d, 8);
     for (int a = 0; op->axes.set && a < rank; a++)
         if (one_in(d, 2))
@@ -134,10 +136,11 @@ drawn_request draw_request(const uint8_t *data, size_t size) {
     dice *d = &(dice){data, size, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
     if (one_in(d, 4))
         d->longest = 2 + roll(d, 8);
-    drawn_request drawn = {.op = RJ_OP(.kind = RJ_REDUCE), .input = RJ_TENSOR(.dtype = RJ_F32)};
+    drawn_request drawn = {.op = RJ_OP(.kind = RJ_REDUCE), .input_count = 1};
+    rj_tensor *input = drawn.inputs;
     drawn.tuning = rj_targets[roll(d, (int)rj_target_count)].tuning;
-    drawn.input.dtype = draw_dtype(d);
-    drawn.input.shape = draw_extents(d, roll(d, one_in(d, 8) ? RJ_MAX_RANK + 1 : 6));
+    *input = RJ_TENSOR(.dtype = draw_dtype(d));
+    input->shape = draw_extents(d, roll(d, one_in(d, 8) ? RJ_MAX_RANK + 1 : 6));
     if (one_in(d, 4))
         drawn.op.dialect = (rj_dialect)roll(d, RJ_DIALECT_END);
     if (one_in(d, 2))
@@ -145,12 +148,51 @@ drawn_request draw_request(const uint8_t *data, size_t size) {
     if (one_in(d, 8))
         drawn.op.out_dtype = draw_dtype(d);
     if (drawn.op.kind == RJ_REDUCE)
-        draw_reduction(d, drawn.input.shape.count, &drawn.op);
+        draw_reduction(d, input->shape.count, &drawn.op);
     else
-        draw_repeats(d, &drawn.input.shape, &drawn.op);
-    drawn.input.strides = draw_strides(d, &drawn.input.shape, drawn.input.dtype);
+        draw_repeats(d, &input->shape, &drawn.op);
+    input->strides = draw_strides(d, &input->shape, input->dtype);
     rj_inference result = RJ_INFERENCE();
-    if (rj_infer(&drawn.op, &drawn.input, 1, &result) == RJ_OK && one_in(d, 2))
+    if (rj_infer(&drawn.op, input, 1, &result) == RJ_OK && one_in(d, 2))
         drawn.out_strides = draw_strides(d, &result.shape, result.dtypes[0]);
     return drawn;
+}
+
+static void draw_side(dice *d, drawn_request *drawn, rj_tensor_role role, rj_dtype dtype) {
+    const rj_list *whole = &drawn->inputs->shape;
+    const int dropped = one_in(d, 2) ? roll(d, whole->count + 1) : 0;
+    rj_tensor *side = &drawn->inputs[drawn->input_count++];
+    *side = RJ_TENSOR(.dtype = dtype, .shape = RJ_EMPTY, .role = role);
+    for (int a = dropped; a < whole->count; a++)
+        side->shape.at[side->shape.count++] = one_in(d, 3) ? 1 : whole->at[a];
+    side->strides = draw_strides(d, &side->shape, dtype);
+}
+
+static void keep_weighted_stats(rj_stats *stats) {
+    const rj_stats asked = *stats;
+    stats->count = 0;
+    for (int i = 0; i < asked.count; i++)
+        if (rj_stat_rows[asked.at[i]].takes_weights)
+            stats->at[stats->count++] = asked.at[i];
+    if (stats->count != 1)
+        stats->at[stats->count++] = RJ_WEIGHT_SUM;
+}
+
+bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn) {
+    dice *d = &(dice){data + size / 2, size - size / 2, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
+    if (drawn->op.kind != RJ_REDUCE || !one_in(d, 2))
+        return false;
+    if (one_in(d, 2))
+        draw_side(d, drawn, RJ_MASK, RJ_BOOL);
+    if (one_in(d, 2)) {
+        draw_side(d, drawn, RJ_WEIGHTS, draw_dtype(d));
+        keep_weighted_stats(&drawn->op.stats);
+    }
+    if (one_in(d, 4))
+        draw_side(d, drawn, RJ_INVERSE_MASK, RJ_BOOL);
+    for (size_t i = 0; i < drawn->input_count; i++) {
+        drawn->inputs[i].byte_swapped = one_in(d, 4);
+        drawn->inputs[i].strides_in_bytes = one_in(d, 4);
+    }
+    return true;
 }

@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 enum { VERSION_AT = 8, RANK_AT = 20, TEXT_SIZE_AT = 24, PLACED_AT = 28, COUNT_AT = 32 };
-enum { HEADER_BYTES = 48, CHECKSUM_BYTES = 8 };
+enum { HEADER_BYTES = 48, OPERANDS_HEADER_BYTES = 56, CHECKSUM_BYTES = 8 };
 enum { MAX_STATE_BYTES = 1 << 16, ROW_EXTENT = 1000 };
 
 static rj_accumulator *load(const void *data, size_t size) {
@@ -77,14 +77,16 @@ static void check_next_steps(const rj_accumulation *accumulation) {
         REQUIRE(advance.next.count == 2 * accumulation->seen.count);
         check_advance(accumulation, &advance);
     }
-    rj_tensor row = accumulation->seen.array;
+    const rj_dtype weights = accumulation->recipe.weight_dtype;
+    rj_tensor batch[] = {accumulation->seen.array, RJ_TENSOR(.dtype = weights, .role = RJ_WEIGHTS)};
+    rj_list *row = &batch->shape;
     for (int i = 0; i < accumulation->axes.count; i++)
-        if (i == 0 || row.shape.at[accumulation->axes.at[i]] == RJ_UNKNOWN)
-            row.shape.at[accumulation->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
+        if (i == 0 || row->at[accumulation->axes.at[i]] == RJ_UNKNOWN)
+            row->at[accumulation->axes.at[i]] = i == 0 ? 1 : ROW_EXTENT;
     const rj_list corner = {.set = true, .count = accumulation->axes.count};
     for (int placed = 0; placed < 2; placed++)
-        if (rj_accumulation_take_batch(accumulation, &row, 1, placed ? &corner : NULL, &advance,
-                                       &plan) == RJ_OK)
+        if (rj_accumulation_take_batch(accumulation, batch, weights ? 2 : 1,
+                                       placed ? &corner : NULL, &advance, &plan) == RJ_OK)
             check_advance(accumulation, &advance);
 }
 
@@ -113,7 +115,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     /* The request alone says how long its states are. */
     const size_t request_bytes =
-        HEADER_BYTES + field_at(data, RANK_AT) * sizeof(int64_t) + field_at(data, TEXT_SIZE_AT);
+        (field_at(data, VERSION_AT) < 3 ? HEADER_BYTES : OPERANDS_HEADER_BYTES) +
+        field_at(data, RANK_AT) * sizeof(int64_t) + field_at(data, TEXT_SIZE_AT);
     rj_accumulator *fresh =
         request_bytes <= size ? load_sealed(data, size, request_bytes, true) : NULL;
     if (!fresh)

@@ -1,6 +1,7 @@
 /* A kernel calls nothing: no libm, no compiler runtime, no memset. */
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
+#include "tests/support/sides.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
 
@@ -33,7 +34,8 @@ static bool stands_alone(sweep_case *c, const test_request *request) {
     char *object;
     size_t size;
     c->trial.request = *request;
-    if (rj_dump(&request->op, &request->input, 1, &request->options, RJ_STAGE_OBJECT, &object,
+    const test_inputs inputs = request_inputs(request);
+    if (rj_dump(&request->op, inputs.at, inputs.count, &request->options, RJ_STAGE_OBJECT, &object,
                 &size))
         return trial_fail(&c->trial, "rj_dump: %s", rj_last_error());
     const bool alone = has_no_undefined_symbol(&c->trial, object, size);
@@ -85,6 +87,27 @@ static void each_statistic_alone(void **state) {
     (void)state;
     const int pass = NAMED_TARGETS * DTYPE_COUNT;
     sweep("lone-objects", 2 * pass, STAT_COUNT * pass, one_statistic_case);
+}
+
+static bool operands_case(sweep_case *c) {
+    int64_t digits = c->index;
+    test_request request = take_target_and_type(&digits);
+    draw_layout(c, &request, random_below(&c->rng, REDUCING_FORMS));
+    request.input.byte_swapped = random_one_in(&c->rng, 3);
+    draw_side(&c->rng, &request, RJ_MASK, RJ_BOOL);
+    if (random_one_in(&c->rng, 2)) {
+        draw_stats(&c->rng, &request, 4);
+    } else {
+        request.op.stats = (rj_stats)RJ_STATS(RJ_SUM, RJ_MEAN, RJ_STD, RJ_L2, RJ_WEIGHT_SUM);
+        draw_side(&c->rng, &request, RJ_WEIGHTS, draw_dtype(&c->rng));
+    }
+    return stands_alone(c, &request);
+}
+
+static void masks_weights_and_swapped_bytes(void **state) {
+    (void)state;
+    const int pass = NAMED_TARGETS * DTYPE_COUNT;
+    sweep("operand-objects", pass, 12 * pass, operands_case);
 }
 
 /* Here the table's type is the result's. */
@@ -139,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_statistics_of_every_type),
         cmocka_unit_test(each_statistic_alone),
+        cmocka_unit_test(masks_weights_and_swapped_bytes),
         cmocka_unit_test(every_result_type),
         cmocka_unit_test(copies_fills_and_the_quantized_mean),
     };

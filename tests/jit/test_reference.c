@@ -78,7 +78,8 @@ static void every_statistic_of_a_small_slice(void **state) {
                                                   [RJ_SUM_SQUARE] = 38,
                                                   [RJ_ABS_MAX] = 4,
                                                   [RJ_LOG_SUM] = 1.3862943611198906,
-                                                  [RJ_LOGSUMEXP] = 3.862379834820233};
+                                                  [RJ_LOGSUMEXP] = 3.862379834820233,
+                                                  [RJ_WEIGHT_SUM] = 4};
     const quad values[] = {3, -4, 2, 3};
     for (int stat = 1; stat <= STAT_COUNT; stat++) {
         const rj_op op = RJ_OP(.stats = RJ_STATS(stat));

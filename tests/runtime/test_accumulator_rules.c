@@ -244,10 +244,19 @@ static void damaged_states_are_refused(void **state) {
         int at;
         unsigned char value;
         const char *complaint;
-    } faults[] = {{0, 'X', "no saved state"}, {8, 3, "version 3"},  {12, 99, "99"},
-                  {20, 65, "header"},         {27, 1, "header"},    {39, 0x80, "header"},
-                  {39, 0x70, "limit"},        {60, 1, "calls for"}, {64, '!', "op"},
-                  {8, 1, "header"},           {30, 0, "header"},    {30, 9, "edition"}};
+    } faults[] = {{0, 'X', "no saved state"},
+                  {8, 4, "version 4"},
+                  {12, 99, "99"},
+                  {20, 65, "header"},
+                  {27, 1, "header"},
+                  {39, 0x80, "header"},
+                  {39, 0x70, "limit"},
+                  {60, 1, "calls for"},
+                  {64, '!', "op"},
+                  {8, 1, "header"},
+                  {30, 0, "header"},
+                  {30, 9, "edition"},
+                  {8, 3, "header"}};
     rj_accumulator *a =
         make(RJ_OP(.stats = RJ_STATS(RJ_VAR), .axes = RJ_AXES(0)), RJ_F32, LIST(RJ_UNKNOWN, 3));
     OK(add(a, LIST(2, 3), six, NULL));

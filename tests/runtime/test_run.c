@@ -151,8 +151,9 @@ static void bad_operands(void **state) {
                    "output_count is 1, but the kernel takes 2");
     outs[1] = NULL;
     expect_refusal(rj_kernel_run(kernel, in, 1, outs, 2, NULL), refused, "outputs[1] is NULL");
-    in[0] = (const char *)data + 4;
+    outs[1] = (char *)out.mean + 4;
     expect_refusal(rj_kernel_run(kernel, in, 1, outs, 2, NULL), refused, "not aligned to 8 bytes");
+    outs[1] = out.mean;
     in[0] = NULL;
     expect_refusal(rj_kernel_run(kernel, in, 1, outs, 2, NULL), refused, "inputs[0] is NULL");
     rj_kernel_release(kernel);

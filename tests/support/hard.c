@@ -22,6 +22,7 @@ const hard_input hard_inputs[] = {
     {RJ_F64, false, .runs = {ONCE(0x1p52), {0x1p52 + 1, 2}, ONCE(0x1p52 + 2)}, {IS(VAR, 0.5)}},
     {RJ_F64, false, .runs = {ONCE(0.1), {0, 65535}}, {IS(VAR, 0.1 * 0.1 * 65535 / 0x1p32), IS(MEAN, 0.1 / 65536)}},
     {RJ_I64, false, .runs = {ONCE(0x1p62L), ONCE(0x1p62L + 1)}, {IS(VAR, 0.25)}},
+    {RJ_I64, false, .runs = {ONCE(0x1p62L), {0x1p62L - 1, 99999}}, {IS(VAR, 99999 / 1e10L)}},
     {RJ_F16, false, .runs = {{0.25, 70000}}, {IS(MEAN, 0.25)}},
     {RJ_F16, false, .runs = {ONCE(-300), ONCE(300)}, {IS(STD, 300)}},
     {RJ_F64, false, .runs = {{1e308, 2}}, {IS(MEAN, 1e308)}},

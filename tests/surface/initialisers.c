@@ -53,7 +53,16 @@ static void attributes(rj_stat stat, int correction, float scale, int64_t zero_p
     assert(op.out_quantization.scale == 2 && op.out_quantization.zero_point == -128);
 }
 
+static void numbers(float real, int whole, uint64_t large) {
+    const rj_op op = RJ_OP(.stats = RJ_STATS(RJ_MAX), .initial = RJ_FLOAT(real));
+    const rj_number low = RJ_SIGNED(whole), high = RJ_UNSIGNED(large);
+    assert(op.initial.dtype == RJ_F64 && op.initial.real == 0.5);
+    assert(low.dtype == RJ_I64 && low.whole == -3);
+    assert(high.dtype == RJ_U64 && (uint64_t)high.whole == UINT64_MAX);
+}
+
 int main(void) {
+    numbers(0.5F, -3, UINT64_MAX);
     empty_structs();
     lists(5, 6, 7);
     attributes(RJ_VAR, 1, 0.5F, -3);

@@ -91,7 +91,8 @@ static void each_statistic_has_its_result_type(void **state) {
         rj_dtype results[INPUTS];
     } groups[] = {
         {"sum,prod,l1,sum_square", {RJ_I64, RJ_I64, RJ_U64, RJ_I64, RJ_BF16, RJ_F32}},
-        {"mean,var,std,l2,log_sum,logsumexp", {RJ_F64, RJ_F64, RJ_F64, RJ_F64, RJ_BF16, RJ_F32}},
+        {"mean,var,std,l2,log_sum,logsumexp,weight_sum",
+         {RJ_F64, RJ_F64, RJ_F64, RJ_F64, RJ_BF16, RJ_F32}},
         {"min,max", {RJ_BOOL, RJ_I8, RJ_U16, RJ_I64, RJ_BF16, RJ_F32}},
         {"abs_max", {RJ_BOOL, RJ_U8, RJ_U16, RJ_U64, RJ_BF16, RJ_F32}},
         {"argmin,argmax,count,count_nonzero", {RJ_I64, RJ_I64, RJ_I64, RJ_I64, RJ_I64, RJ_I64}},

@@ -18,12 +18,13 @@ static void the_table_leaves_out_only_padding(void **state) {
             if (f->offset >= end && (!next || f->offset < next->offset))
                 next = f;
         assert_non_null(next);
+        if (end == offsetof(rj_op, reserved))
+            end += sizeof op.reserved;
         const size_t alignment = next->size < 8 ? next->size : 8;
         assert_int_equal(next->offset, (end + alignment - 1) / alignment * alignment);
         end = next->offset + next->size;
     }
-    assert_int_equal(end, offsetof(rj_op, reserved));
-    assert_int_equal(end + sizeof op.reserved, sizeof op);
+    assert_int_equal(end, sizeof op);
 }
 
 static void every_attribute_tells_ops_apart(void **state) {
@@ -62,7 +63,15 @@ static void every_attribute_tells_ops_apart(void **state) {
                                         "sum(reduce_to_end=true)",
                                         "sum(coeff=1)",
                                         "sum(coeff=2)",
-                                        "sum(context_axes=[0])"};
+                                        "sum(context_axes=[0])",
+                                        "sum(initial=0)",
+                                        "sum(initial=1)",
+                                        "sum(initial=-1)",
+                                        "sum(initial=18446744073709551615)",
+                                        "sum(initial=0.5)",
+                                        "sum(initial=nan)",
+                                        "sum(time_type=\"timedelta64[s]\")",
+                                        "sum(time_type=\"timedelta64[ms]\")"};
     static rj_op ops[COUNT_OF(texts)];
     for (int i = 0; i < COUNT_OF(texts); i++) {
         ops[i].size = sizeof ops[i];

@@ -48,7 +48,8 @@ static void version_1_reads_and_writes(void **state) {
         .label = " A \"b\" \\ \n\r\t\x01\xff é)");
     for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++)
         assert_true(rj_attribute_is_set(attribute, &meant) ||
-                    attribute == RJ_ATTRIBUTE_INDEX_DTYPE);
+                    attribute == RJ_ATTRIBUTE_INDEX_DTYPE || attribute == RJ_ATTRIBUTE_INITIAL ||
+                    attribute == RJ_ATTRIBUTE_TIME_TYPE);
     const rj_op read = parse(version_1);
     assert_true(rj_op_equal(&read, &meant));
     assert_string_equal(read.label, meant.label);
@@ -79,6 +80,42 @@ static void a_question_mark_is_an_unknown_extent(void **state) {
     expect_text(meant, "v1:broadcast(shape=[?,3,?])");
     expect_bad("broadcast(shape=[?3])", RJ_ERROR_ARGUMENT, "at byte 19");
     expect_bad("broadcast(shape=[-?])", RJ_ERROR_ARGUMENT, "in shape");
+}
+
+static void an_initial_value_keeps_its_kind_and_all_its_bits(void **state) {
+    (void)state;
+    static const struct {
+        rj_number number;
+        const char *text;
+    } cases[] = {
+        {RJ_SIGNED(0), "v1:max(initial=0)"},
+        {RJ_SIGNED(INT64_MIN), "v1:max(initial=-9223372036854775808)"},
+        {RJ_UNSIGNED(UINT64_MAX), "v1:max(initial=18446744073709551615)"},
+        {RJ_FLOAT(3), "v1:max(initial=3.0)"},
+        {RJ_FLOAT(-0.0), "v1:max(initial=-0.0)"},
+        {RJ_FLOAT(0.1), "v1:max(initial=0.1)"},
+        {RJ_FLOAT(1e300), "v1:max(initial=1e+300)"},
+        {RJ_FLOAT(-INFINITY), "v1:max(initial=-inf)"},
+        {RJ_FLOAT(NAN), "v1:max(initial=nan)"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const rj_op op = RJ_OP(OF(RJ_MAX), .initial = cases[i].number);
+        const rj_op read = parse(cases[i].text);
+        expect_text(op, cases[i].text);
+        assert_true(rj_op_equal(&op, &read));
+    }
+    expect_bad("max(initial=18446744073709551616)", RJ_ERROR_ARGUMENT, "64 bits");
+    expect_bad("max(initial=1e999)", RJ_ERROR_ARGUMENT, "not '1e999'");
+    expect_bad("max(initial=-)", RJ_ERROR_ARGUMENT, "in initial");
+}
+
+static void a_time_type_is_named_as_in_numpy(void **state) {
+    (void)state;
+    expect_text(parse("min(time_type=\"datetime64[ns]\")"), "v1:min(time_type=\"datetime64[ns]\")");
+    expect_text(parse("min(time_type=\"timedelta64[10s]\")"),
+                "v1:min(time_type=\"timedelta64[10s]\")");
+    expect_bad("min(time_type=\"datetime64[fortnight]\")", RJ_ERROR_ARGUMENT, "must be like");
+    expect_bad("min(time_type=\"date\")", RJ_ERROR_ARGUMENT, "time_type is 'date'");
 }
 
 static void text_cut_anywhere_is_refused(void **state) {
@@ -194,6 +231,11 @@ static rj_op draw_op(random_source *rng) {
     if (random_one_in(rng, 2))
         op.correction = (rj_real)RJ_REAL(draw_real(rng));
     op.coeff = random_one_in(rng, 2) ? draw_real(rng) : 0;
+    if (random_one_in(rng, 2))
+        op.initial = random_one_in(rng, 2) ? (rj_number)RJ_FLOAT(draw_real(rng))
+                                           : (rj_number)RJ_SIGNED(random_bits(rng));
+    if (full)
+        strcpy(op.time_type, "timedelta64[2147483647ms]");
     op.in_quantization = draw_quantization(rng);
     op.out_quantization = draw_quantization(rng);
     for (int64_t i = full ? RJ_LABEL_SIZE - 1 : random_below(rng, 40); i > 0; i--)
@@ -241,6 +283,8 @@ int main(void) {
         cmocka_unit_test(version_1_reads_and_writes),
         cmocka_unit_test(text_as_people_type_and_save_it),
         cmocka_unit_test(a_question_mark_is_an_unknown_extent),
+        cmocka_unit_test(an_initial_value_keeps_its_kind_and_all_its_bits),
+        cmocka_unit_test(a_time_type_is_named_as_in_numpy),
         cmocka_unit_test(text_cut_anywhere_is_refused),
         cmocka_unit_test(refusals_give_the_position_and_the_cause),
         cmocka_unit_test(what_text_cannot_hold_is_refused),
