@@ -108,6 +108,13 @@ ir_value ir_stack_buffer(ir_builder *b, int64_t bytes, const char *name) {
     return buffer;
 }
 
+ir_value ir_resize_stack_buffer(ir_builder *b, ir_value buffer, int64_t bytes, const char *name) {
+    ir_value resized = ir_stack_buffer(b, bytes, name);
+    LLVMReplaceAllUsesWith(buffer, resized);
+    LLVMInstructionEraseFromParent(buffer);
+    return resized;
+}
+
 /* Loops */
 
 static LLVMMetadataRef hint(ir_builder *b, const char *name, const int *values, int count) {

@@ -25,6 +25,8 @@ ir_value ir_get(ir_builder *b, ir_value variable);
 void ir_set(ir_builder *b, ir_value variable, ir_value value);
 /* Aligned to a cache line. */
 ir_value ir_stack_buffer(ir_builder *b, int64_t bytes, const char *name);
+/* For a buffer whose size shows only as its uses are emitted. The result takes its place. */
+ir_value ir_resize_stack_buffer(ir_builder *b, ir_value buffer, int64_t bytes, const char *name);
 
 typedef struct {
     ir_value index;

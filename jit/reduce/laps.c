@@ -12,9 +12,7 @@
 static rj_parked park_strip(const rj_reduce_emitter *e, const rj_block_view *box,
                             const rj_strip *strip, rj_cells *adjustments) {
     ir_builder *b = e->b;
-    const rj_reduce_schedule *s = e->schedule;
-    const int64_t bytes = rj_strip_cells(s) * s->cells.width * s->tally_cost.parked_bytes;
-    rj_parked parked = {.memory = ir_stack_buffer(b, bytes, "parked")};
+    rj_parked parked = {.memory = ir_stack_buffer(b, 0, "")};
     ir_value cursor = ir_variable(b, parked.memory, "accumulators");
     ir_loop group = ir_loop_begin(b, "park", ir_index(b, 0), strip->groups);
     const rj_block_view view = rj_view_in_group(e, *box, rj_locate_group(e, strip, group.index));
@@ -23,6 +21,8 @@ static rj_parked park_strip(const rj_reduce_emitter *e, const rj_block_view *box
     parked.group_bytes = rj_park_group(e, adjustments, ir_get(b, cursor));
     ir_set(b, cursor, ir_offset_by(b, ir_get(b, cursor), parked.group_bytes));
     ir_loop_end(b, &group);
+    parked.memory = ir_resize_stack_buffer(
+        b, parked.memory, e->schedule->strip_groups * parked.group_bytes, "parked");
     return parked;
 }
 

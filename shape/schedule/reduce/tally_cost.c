@@ -86,8 +86,8 @@ bool rj_borrows_sum(const rj_numerics *numerics) {
 }
 
 static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_tally_cost *cost) {
-    /* Operations that make a half's key, and that move a product's exponent. */
-    enum { KEY = 3, EXPONENT = 10 };
+    /* Operations that make a half's key, move a product's exponent, and add a term's size. */
+    enum { KEY = 3, EXPONENT = 10, SIZES = 4 };
     const tally_row *row = &rows[tally];
     const rj_dtype_row *input = &rj_dtypes[numerics->recipe->dtype];
     const bool splits = numerics->integers[tally].splits;
@@ -98,6 +98,10 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
     step->by_bytes[size] += row->step + 2 * splits + rj_drops(numerics) + multiplies +
                             (compares && input->is_float && input->bytes == 2 ? KEY : 0);
     cost->accumulators.by_bytes[size] += row->accumulators + splits;
+    if (tally == RJ_TALLY_SQUARE_SUM && numerics->weighs && numerics->scales) { /* their sizes */
+        cost->step.by_bytes[size] += SIZES;
+        cost->accumulators.by_bytes[size] += 1;
+    }
     if (tally == RJ_TALLY_MOMENTS && rj_borrows_sum(numerics)) {
         cost->step.by_bytes[size] -= 1;
         cost->accumulators.by_bytes[size] -= 1;
