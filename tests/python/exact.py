@@ -48,11 +48,15 @@ def logsumexp(values):
     return result, max(abs(result), sum(weight * size for weight, size in terms) / total)
 
 
+def slack_of(source, dtype):
+    half = np.float16 in (source.type, dtype.type)
+    return mpf(2) ** (-18 if half else -40 if dtype == np.float32 else -45)
+
+
 def real_result(stat, values, source, dtype, correction, skip_nan):
     """The exact result, and the error allowed beyond one ulp."""
     count, sizes = len(values), sum(map(abs, values), mpf(0))
-    half = np.float16 in (source.type, dtype.type)
-    slack = mpf(2) ** (-18 if half else -40 if dtype == np.float32 else -45)
+    slack = slack_of(source, dtype)
     if stat == "sum":
         return sum(values, mpf(0)), slack * sizes
     if stat == "mean":
@@ -92,14 +96,54 @@ def is_within(got, exact, slack, dtype):
     return abs(mpf(got) - exact) <= bound
 
 
+def weighted_result(stat, values, weights, source, dtype, correction):
+    """As real_result. No weight may be negative in a mean or a variance."""
+    slack = slack_of(source, dtype)
+    pairs = list(zip(values, weights, strict=True))
+    total = sum(weights, mpf(0))
+    if stat == "weight_sum":
+        return total, slack * total
+    if stat in ("sum", "l1", "sum_square", "l2"):
+        size = {"sum": lambda v: v, "l1": abs}.get(stat, lambda v: v * v)
+        result = sum((w * size(v) for v, w in pairs), mpf(0))
+        if stat == "l2":
+            return mpmath.sqrt(result), slack * mpmath.sqrt(result)
+        return result, slack * sum(abs(w * size(v)) for v, w in pairs)
+    if not total:
+        return mpmath.nan, 0
+    mean = sum(w * v for v, w in pairs) / total
+    if stat == "mean":
+        return mean, slack * sum(abs(w * v) for v, w in pairs) / total
+    result = ratio(sum(w * (v - mean) ** 2 for v, w in pairs), total - correction)
+    result = mpmath.sqrt(result) if stat == "std" else result
+    return result, max(slack, mpf(2) ** -36 if dtype == np.float64 else 0) * result
+
+
+def used_elements(x, axis, where, weights, skip_nan):
+    """For each result, the values that it uses and their weights."""
+    arrays = np.broadcast_arrays(x, where, 1 if weights is None else weights)
+    for row in zip(*(slices(array, axis) for array in arrays), strict=True):
+        used = [
+            (value, weight)
+            for value, is_chosen, weight in zip(*row, strict=True)
+            if is_chosen and not (skip_nan and math.isnan(value))
+        ]
+        yield [value for value, _ in used], [weight for _, weight in used]
+
+
 @mpmath.workprec(BITS)
-def assert_exact(result, stat, x, axis, *, correction=0, skip_nan=False):
+def assert_exact(result, stat, x, axis, *, correction=0, skip_nan=False, where=True, weights=None):
     dtype = result.dtype
-    for got, row in zip(np.ravel(result).tolist(), slices(x, axis), strict=True):
-        values = [v for v in row if not (skip_nan and math.isnan(v))]
+    rows = used_elements(x, axis, where, weights, skip_nan)
+    for got, (values, factors) in zip(np.ravel(result).tolist(), rows, strict=True):
         if dtype.kind != "f":
-            assert got == integer_result(stat, values, dtype), values
-        else:
-            reals = [mpf(v) for v in values]
+            terms = [v * w for v, w in zip(values, factors, strict=True)]
+            assert got == integer_result(stat, terms, dtype), values
+            continue
+        reals = [mpf(v) for v in values]
+        if weights is None and stat != "weight_sum":
             exact, slack = real_result(stat, reals, x.dtype, dtype, correction, skip_nan)
-            assert is_within(got, exact, slack, dtype), f"{got} for {float(exact)} from {values}"
+        else:
+            factors = [mpf(w) for w in factors]
+            exact, slack = weighted_result(stat, reals, factors, x.dtype, dtype, correction)
+        assert is_within(got, exact, slack, dtype), f"{got} for {float(exact)} from {values}"

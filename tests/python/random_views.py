@@ -45,9 +45,20 @@ def unaligned(x):
     return copy
 
 
+def swapped(x):
+    return x.astype(x.dtype.newbyteorder())
+
+
+def packed(x):
+    """A field of a record whose size is odd."""
+    records = np.zeros(x.shape, [("tag", "u1"), ("value", x.dtype)])
+    records["value"] = x
+    return records["value"]
+
+
 @st.composite
 def views(draw, dtypes=DTYPES):
-    """Stepped, reversed, transposed, broadcast, overlapping, unaligned or byte-swapped."""
+    """Stepped, reversed, transposed, broadcast, overlapping, unaligned, swapped or packed."""
     shape = []
     for _ in range(draw(RANKS)):
         room = MOST_ELEMENTS // max(1, int(np.prod(shape)))
@@ -56,17 +67,47 @@ def views(draw, dtypes=DTYPES):
     whole = tuple(extent * abs(step) for extent, step in zip(shape, steps, strict=True))
     x = elements(np.random.default_rng(draw(st.integers(0, 2**32))), whole, np.dtype(draw(dtypes)))
 
-    twist = draw(st.sampled_from(["none"] * 3 + ["broadcast", "windows", "unaligned", "swapped"]))
-    if twist == "unaligned":
-        x = unaligned(x)
-    if twist == "swapped":
-        x = x.astype(x.dtype.newbyteorder())
+    twist = draw(
+        st.sampled_from(["none"] * 3 + ["broadcast", "windows", unaligned, swapped, packed])
+    )
+    if callable(twist):
+        x = twist(x)
     x = x[(*(slice(None, None, step) for step in steps), ...)]
     if twist == "broadcast":
         x = np.broadcast_to(x, (3, *x.shape))
     if twist == "windows" and x.ndim and x.shape[-1] >= 3:
         x = sliding_window_view(x, 3, axis=-1)
     return x.transpose(draw(st.permutations(range(x.ndim))))
+
+
+@st.composite
+def companions(draw, shape, make):
+    """Broadcasts to `shape`, and lies in any way. `make` takes a generator and a shape."""
+    own = [extent if draw(st.integers(0, 2)) < 2 else 1 for extent in shape]
+    while own and own[0] == 1 and draw(st.booleans()):
+        own.pop(0)
+    array = np.array(make(np.random.default_rng(draw(st.integers(0, 2**32))), own))
+    twist = draw(st.sampled_from(["none", "transposed", "reversed", unaligned, swapped, packed]))
+    if twist == "transposed":
+        return array.T.copy().T
+    if twist == "reversed" and own:
+        return array[::-1]
+    return twist(array) if callable(twist) else array
+
+
+def masks(shape):
+    return companions(shape, lambda rng, own: rng.random(own) < rng.choice([0.5, 0.5, 0.9, 0, 1]))
+
+
+def poisoned(x, where):
+    """A copy with NaN, infinities and huge values at the elements that are not chosen."""
+    if x.dtype.kind != "f":
+        return x
+    huge = min(1e30, float(np.finfo(x.dtype).max))
+    poison = np.resize(np.array([np.nan, np.inf, huge, -np.inf, -huge], x.dtype), x.shape)
+    copy = x.copy("K")
+    np.copyto(copy, poison, where=~where)
+    return copy
 
 
 def one_axis(rank):

@@ -141,6 +141,55 @@ def test_a_duplicate_goes_on_alone(duplicate):
     assert_same(twin.result(), original.result())
 
 
+def test_masks_may_come_with_any_batch():
+    x, where = sample((12, 3)), sample((12, 3), seed=1) > 3
+    where[:4], where[4:8, 0] = True, False
+    x[~where] = np.resize([np.nan, np.inf, 1e30], np.count_nonzero(~where))
+    accumulator, other = (fed([x[:0]], ["var", "count", "argmax"], 0) for _ in range(2))
+    accumulator.update(x[:4])
+    accumulator.update(x[4:8], where=where[4:8])
+    other.update(np.ma.array(x[8:], mask=~where[8:]))
+    accumulator.merge(Accumulator.from_bytes(other.to_bytes()))
+    var, count, index = accumulator.result()
+    assert_exact(var, "var", x, 0, where=where)
+    assert_same([count, index], [where.sum(0), np.where(where, x, -np.inf).argmax(0)])
+    assert accumulator.count == 12
+
+
+@pytest.mark.parametrize("duplicate", DUPLICATES.values(), ids=DUPLICATES)
+def test_weights_come_with_every_batch(duplicate):
+    x, weights = sample((12, 3)), abs(sample((12, 1), np.float64, seed=1))
+    stats = ["mean", "var", "weight_sum"]
+    first, total = Accumulator(stats, 0), Accumulator(stats, 0)
+    first.update(x[:5], weights=weights[:5].tolist())
+    total.merge(duplicate(first))
+    for wrong in None, weights[5:].astype("f4"):
+        with pytest.raises(ValueError, match="weights"):
+            total.update(x[5:], weights=wrong)
+    total.update(x[5:], weights=weights[5:].astype(">f8"))
+    for stat, got in zip(stats, total.result(), strict=True):
+        assert got.dtype == np.float64
+        assert_exact(got, stat, x, 0, weights=weights)
+
+
+@pytest.mark.parametrize("duplicate", DUPLICATES.values(), ids=DUPLICATES)
+def test_initial_counts_once(duplicate):
+    initial = 2**62 + 1
+    total = pickle.loads(pickle.dumps(Accumulator(["sum", "min"], initial=initial)))
+    for _ in range(3):
+        total.merge(duplicate(fed([np.arange(4)], ["sum", "min"], initial=initial)))
+    assert total.result() == (initial + 18, 0)
+    with pytest.raises(ValueError, match="initial"):
+        total.merge(fed([np.arange(4)], ["sum", "min"], initial=1))
+
+
+def test_a_pickle_without_initial_is_read():
+    accumulator = Accumulator.__new__(Accumulator)
+    accumulator.__setstate__(Accumulator("sum").__getstate__()[:4])
+    accumulator.update([1, 2])
+    assert accumulator.result() == (3,)
+
+
 def test_before_the_first_batch():
     accumulator = pickle.loads(pickle.dumps(Accumulator("sum", 0, shape=(None, 3))))
     assert accumulator.count == 0
@@ -163,7 +212,9 @@ def test_before_the_first_batch():
         (ValueError, lambda one: one.update(sample(3))),
         (ValueError, lambda one: one.update(sample((2, 3), np.float64))),
         (ValueError, lambda one: one.update(sample((2, 3), complex))),
-        (ValueError, lambda one: one.update(np.ma.array(sample((2, 3))))),
+        (ValueError, lambda one: one.update(sample((2, 3)), where=[True, False])),
+        (TypeError, lambda one: one.update(sample((2, 3)), where=sample(3))),
+        (ValueError, lambda one: one.update(sample((2, 3)), weights=sample(3))),
         (ValueError, lambda one: one.update(sample((2, 3)), offset=-1)),
         (ValueError, lambda one: one.update(sample((2, 3)), offset=(1, 2))),
         (TypeError, lambda one: one.update(sample((2, 3)), offset=1.5)),

@@ -152,11 +152,9 @@ def test_errors(call, error, message):
         lambda: redjit.sum(X + 1j),
         lambda: redjit.sum(X.astype(object)),
         lambda: redjit.sum(["1"]),
-        lambda: redjit.sum(np.ma.masked_less(X, 0)),
+        lambda: redjit.tile(np.ma.masked_less(X, 0), 2),
         lambda: redjit.sum(X, out=np.ma.zeros(())),
         lambda: redjit.sum(X, dtype=complex),
-        lambda: redjit.sum(X, where=X > 0),
-        lambda: redjit.max(X, initial=0),
         lambda: redjit.var(X, mean=0),
         lambda: redjit.vector_norm(X, ord=3),
     ],
@@ -247,7 +245,8 @@ def test_more_requests_than_are_remembered():
 
 
 def test_calls_leak_nothing():
-    x, out = X.copy(), np.empty((4, 5), "f4")
+    x, out, where = X.copy(), np.empty((4, 5), "f4"), X > 0
+    times, masked = np.arange(9).astype("m8[s]"), np.ma.array(x, mask=where)
 
     def work():
         for _ in range(300):
@@ -256,10 +255,16 @@ def test_calls_leak_nothing():
             redjit.tile(x.astype(">f8"), [3, 3])
             redjit.vector_norm(x, ord=0)
             redjit.compile(x, "sum")(x)
+            redjit.reduce(masked, ["mean", "sum"], 0, where=where, weights=x, initial=1)
+            redjit.min_max(times, initial=times[1])
+            with pytest.raises(ValueError, match="broadcast"):
+                redjit.reduce(masked, "sum", where=where, weights=out.T)
             with pytest.raises(AxisError):
                 redjit.sum(x, 9)
         gc.collect()
-        return tracemalloc.get_traced_memory()[0], [sys.getrefcount(v) for v in (x, out, x.dtype)]
+        return tracemalloc.get_traced_memory()[0], [
+            sys.getrefcount(v) for v in (x, out, where, x.dtype)
+        ]
 
     tracemalloc.start()
     (first, references), (second, later_references) = work(), work()

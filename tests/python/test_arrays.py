@@ -1,6 +1,7 @@
 """The kinds of array that come in, and the memory of those that go out."""
 
 import array
+import contextlib
 import importlib
 import itertools
 import os
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal
+from random_views import packed, swapped, unaligned
 
 import redjit
 
@@ -30,14 +32,20 @@ class Exporter:
         return self.data.__dlpack_device__()
 
 
-def sum_in_place(x):
+@contextlib.contextmanager
+def no_temporary():
+    """Even one byte for each element of X is too much."""
     tracemalloc.start()
     try:
-        result = redjit.sum(x, 0)
-        assert tracemalloc.get_traced_memory()[1] < X.nbytes / 8
+        yield
+        assert tracemalloc.get_traced_memory()[1] < X.size / 2
     finally:
         tracemalloc.stop()
-    return result
+
+
+def sum_in_place(x):
+    with no_temporary():
+        return redjit.sum(x, 0)
 
 
 @pytest.mark.parametrize(
@@ -74,12 +82,67 @@ def test_other_void_data_are_not_taken_for_bfloat16():
         redjit.sum(np.zeros(3, "V2"))
 
 
-def test_awkward_memory_goes_through_a_copy():
-    records = np.zeros(X.shape, [("value", "f4"), ("tag", "u2")])
-    records["value"] = X
-    unaligned = np.frombuffer(b"\0" + X.tobytes(), "f4", offset=1).reshape(X.shape)
-    for x in records["value"], unaligned, X.astype(X.dtype.newbyteorder()):
-        assert_array_equal(redjit.sum(x, 0), X.sum(0), strict=True)
+def windows_over_swapped(x):
+    return sliding_window_view(swapped(x).ravel(), 512)[::97]
+
+
+AWKWARD = [swapped, unaligned, packed, lambda x: packed(swapped(x)), windows_over_swapped]
+
+
+@pytest.mark.parametrize("lay", AWKWARD)
+def test_awkward_memory_is_read_in_place(lay):
+    x = lay(X)
+    expected = x.astype("f4").sum(0)
+    assert_array_equal(sum_in_place(x), expected, strict=True)
+    accumulator = redjit.Accumulator("sum", 0)
+    with no_temporary():
+        accumulator.update(x)
+        (from_kernel,) = redjit.compile(x, "sum", 0)(x)
+        as_weights = redjit.vecdot(np.broadcast_to(np.float32(1), x.shape), x, axis=0)
+    for got in accumulator.result()[0], from_kernel, as_weights:
+        assert_array_equal(got, expected, strict=True)
+
+
+@pytest.mark.parametrize("lay", AWKWARD)
+def test_awkward_memory_is_tiled_in_place(lay):
+    x = lay(X)[::-1]
+    expected = np.tile(x.astype("f4"), (2, 1, 2))
+    for tile in (
+        lambda out: redjit.tile(x, (2, 1, 2), out=out),
+        lambda out: redjit.compile(x, "tile", reps=(2, 1, 2))(x, out),
+    ):
+        out = np.zeros_like(expected)
+        with no_temporary():
+            tile(out)
+        assert_array_equal(out, expected)
+
+
+def test_swapped_data_of_the_highest_rank_are_tiled():
+    x = swapped(X[0, :3]).reshape((1,) * 63 + (3,))
+    assert redjit.tile(x, 2).ravel().tolist() == X[0, :3].tolist() * 2
+
+
+def test_a_kernel_takes_its_array_in_either_byte_order():
+    for example, x in (X, swapped(X)), (swapped(X), X), (packed(X), X), (X, packed(X)):
+        assert_array_equal(redjit.compile(example, "sum", 0)(x)[0], X.sum(0), strict=True)
+
+
+def test_masks_and_weights_need_no_temporary():
+    where, weights = X > 0, abs(X[:, :1]) + 1
+    masked = np.ma.array(X, mask=where)
+    calls = [
+        lambda: redjit.var(X, 0, where=where),
+        lambda: redjit.var(masked, 0, where=where[0]),
+        lambda: redjit.nanmean(masked, 0),
+        lambda: redjit.average(X, 0, weights, True),
+        lambda: redjit.nanaverage(masked, 0, X, True)[0],
+        lambda: redjit.vecdot(X[0], masked),
+    ]
+    for call in calls:
+        expected = call()  # and Python has loaded what it needs
+        with no_temporary():
+            got = call()
+        assert_array_equal(got, expected)
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,9 @@ import redjit.dask as rd
 SHAPE = (9, 4, 7)
 UNEVEN = ((0, 4, 1, 0, 4), (3, 0, 1), (2, 5))
 PAIRS = {"var_mean": ("var", "mean"), "std_mean": ("std", "mean"), "min_max": ("min", "max")}
+STATS = {"vector_norm": "l2", "average": "mean"}
 ARITHMETIC = {"sum", "prod", "mean", "var", "std", "logsumexp", "l2"}
-FUNCTIONS = sorted(set(rd.__all__) - {"reduce"})
+FUNCTIONS = sorted(set(rd.__all__) - {"reduce", "vecdot"})
 
 
 def sample(shape=SHAPE, dtype=np.float32):
@@ -39,7 +40,7 @@ def computed(lazy):
 
 
 def check(name, x, chunked, axis, keepdims=False):
-    stats = PAIRS.get(name, [name.removeprefix("nan").replace("vector_norm", "l2")])
+    stats = PAIRS.get(name, [STATS.get(name.removeprefix("nan"), name.removeprefix("nan"))])
     results = computed(getattr(rd, name)(chunked, axis=axis, keepdims=keepdims))
     eager = getattr(redjit, name)(x, axis=axis, keepdims=keepdims)
     for stat, got, like in zip(stats, results, eager if name in PAIRS else [eager], strict=True):
@@ -135,7 +136,10 @@ def test_unknown_chunk_sizes():
         (ValueError, lambda x: rd.reduce(x, "tile")),
         (redjit.UnsupportedError, lambda x: rd.sum(x.astype(complex))),
         (redjit.UnsupportedError, lambda x: rd.vector_norm(x, ord=3)),
-        (redjit.UnsupportedError, lambda x: computed(rd.sum(da.ma.masked_less(x, 3)))),
+        (
+            redjit.UnsupportedError,
+            lambda x: computed(rd.average(x, weights=da.ma.masked_less(x, 3))),
+        ),
         (ValueError, lambda x: computed(rd.nanargmin(x * np.nan, 0))),
     ],
 )
@@ -163,6 +167,8 @@ def test_with_dasks_query_planning():
         np.testing.assert_allclose(rd.var(chunked, 0)[2:5].compute(), x.var(0)[2:5])
         assert rd.sum(chunked, 1, keepdims=True).compute().shape == (40, 1)
         assert rd.argmax(chunked).compute() == x.argmax()
+        np.testing.assert_allclose(rd.sum(chunked, where=x > 0.5).compute(), x[x > 0.5].sum())
+        np.testing.assert_allclose(rd.average(chunked, 1, x[0]).compute(), np.average(x, 1, x[0]))
     """
     environment = {**os.environ, "DASK_ARRAY__QUERY_PLANNING": "True"}
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
@@ -194,6 +200,12 @@ def test_names_follow_from_the_request_alone():
         rd.var(x, ddof=1),
         rd.std(x),
         rd.var(x + 1),
+        rd.var(x, where=x > 0),
+        rd.var(x, where=x > 1),
+        rd.sum(x),
+        rd.sum(x, initial=1),
+        rd.average(x, weights=x),
+        rd.average(x, weights=x + 1),
         *rd.min_max(x),
     ]
     assert len({lazy.name for lazy in variants}) == len(variants)
@@ -256,6 +268,15 @@ def test_on_two_workers(client):
     distributed.wait(held)
     assert len(set(client.run(os.getpid).values()) - {os.getpid()}) == 2
     check_on_cluster(client, x, held)
+
+
+def test_masks_and_weights_on_two_workers(client):
+    x = np.ma.masked_less(sample((40, 3), np.float64), 3)
+    x[:, 1] = np.ma.masked
+    weights = np.arange(40.0)
+    got = client.compute(rd.average(da.from_array(x, chunks=(10, 2)), 0, weights)).result()
+    assert got.mask.tolist() == [False, True, False]
+    np.testing.assert_allclose(got.compressed(), np.ma.average(x, 0, weights).compressed())
 
 
 def test_a_worker_that_ends_midway_changes_nothing(client, tmp_path):

@@ -1,5 +1,7 @@
 """Missing values arrive as NaN with every other value unchanged, or they are refused."""
 
+from datetime import datetime
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -134,6 +136,20 @@ def test_a_column_of_floats_promotes_the_others_as_in_numpy(table):
 def test_gaps_that_would_not_become_nan_are_refused(x, enter):
     with pytest.raises(redjit.UnsupportedError, match=r"missing values.*NaN.*drop or fill"):
         enter(x)
+
+
+@pytest.mark.parametrize("contain", [pd.Series, pa.array, pl.Series])
+def test_gaps_in_times_are_nat(contain):
+    x = contain([datetime(2001, 1, 1), None, datetime(2003, 1, 1)])
+    assert redjit.nanmean(x) == np.datetime64("2002-01-01")
+    assert np.isnat(redjit.min(x))
+
+
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
+def test_a_gap_that_would_become_a_time_is_refused():
+    x = pa.chunked_array([pa.array([datetime(2001, 1, 1), None]).dictionary_encode()])
+    with pytest.raises(redjit.UnsupportedError, match="missing values"):
+        redjit.max(x)
 
 
 def test_a_gap_that_dlpack_would_hide_is_refused():

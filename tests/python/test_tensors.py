@@ -98,7 +98,33 @@ def test_a_masked_tensor_is_refused():
     x = torch.masked.masked_tensor(torch.tensor([1.0, 2, 1000]), torch.tensor([True, True, False]))
     with pytest.raises(redjit.UnsupportedError, match=r"masked array.*to_tensor\(nan\)"):
         redjit.mean(x)
-    assert redjit.nanmean(x.to_tensor(torch.nan)) == 1.5
+    assert redjit.mean(x.to_tensor(torch.nan), where=x.get_mask()) == 1.5
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_masks_and_weights_as_tensors(dtype):
+    x, weights = (
+        torch.tensor([[1, 2, 4], [-8, 0, 8]], dtype=dtype),
+        torch.tensor([2, 1, 1], dtype=dtype),
+    )
+    pairs = [
+        (redjit.sum(x, 1, where=x > 1, initial=x[0, 0]), [7, 9]),
+        (redjit.vector_norm(x, axis=1, ord=np.inf, where=x < 0), [0, 8]),
+        (redjit.vector_norm(x, ord=np.inf, where=x > 9), 0),
+        *zip(redjit.average(x, 1, weights, True), [[2, -2], [4, 4]], strict=True),
+        *zip(redjit.average(x[0], 0, weights, True), [2, 4], strict=True),
+        *zip(redjit.average(x, returned=True, where=x > 3), [6, 2], strict=True),
+        *zip(redjit.average(x[1], returned=True), [0, 3], strict=True),
+        (redjit.vecdot(weights, x), [8, -8]),
+    ]
+    for got, expected in pairs:
+        torch.testing.assert_close(got, torch.tensor(expected, dtype=dtype), rtol=0, atol=0)
+    with pytest.raises(ZeroDivisionError):
+        redjit.average(x, weights=x * 0)
+    with pytest.raises(redjit.UnsupportedError, match=f"where has dtype {str(dtype)[6:]}"):
+        redjit.sum(x, where=x)
+    with pytest.raises(redjit.UnsupportedError, match="weights requires grad"):
+        redjit.average(x, 1, weights.requires_grad_())
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +154,9 @@ def test_constants_are_read_under_a_transform():
     assert scaled(torch.arange(2.0)).tolist() == [0, 3]
 
 
-@pytest.mark.parametrize("use", [USES["function"], accumulated])
+@pytest.mark.parametrize(
+    "use", [USES["function"], accumulated, lambda x: 4 * redjit.average(x, 0, x)]
+)
 def test_compile_breaks_its_graph(use):
     torch.compiler.reset()
     compiled = torch.compile(lambda x: use(x + 1) * 2, backend="eager")

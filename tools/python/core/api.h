@@ -25,4 +25,17 @@ static inline PyObject *import_from(const char *module_name, const char *name) {
     return value;
 }
 
+/* Py_XDECREF, with any exception set aside. Freeing an array may call a DLPack deleter, whose
+ * Python code could not run under it. */
+static inline void release_aside(PyObject *object) {
+    if (!object || Py_REFCNT(object) > 1) {
+        Py_XDECREF(object);
+        return;
+    }
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    Py_DECREF(object);
+    PyErr_Restore(type, value, traceback);
+}
+
 #endif

@@ -23,6 +23,7 @@ static const char *const names[ARG_COUNT] = {
     [ARG_SELECT_LAST_INDEX] = "select_last_index",
     [ARG_INITIAL] = "initial",
     [ARG_WHERE] = "where",
+    [ARG_WEIGHTS] = "weights",
     [ARG_MEAN] = "mean",
     [ARG_SHAPE] = "shape",
     [ARG_OFFSET] = "offset",

@@ -25,6 +25,7 @@ typedef enum {
     ARG_SELECT_LAST_INDEX,
     ARG_INITIAL,
     ARG_WHERE,
+    ARG_WEIGHTS,
     ARG_MEAN,
     ARG_SHAPE,
     ARG_OFFSET,

@@ -208,19 +208,14 @@ static bool read_stats(PyObject *value, rj_op *op) {
     return is_plain || read_joined(value, op);
 }
 
-static bool refuse_unsupported(const arguments *bound) {
-    PyObject *where = bound->at[ARG_WHERE];
-    const bool masks = where && where != Py_True && where != PyArrayScalar_True;
-    const parameter given = masks                          ? ARG_WHERE
-                            : argument(bound, ARG_INITIAL) ? ARG_INITIAL
-                            : argument(bound, ARG_MEAN)    ? ARG_MEAN
-                                                           : ARG_END;
-    return !given || fail(unsupported_error, "%s= is not supported, but is %.80R",
-                          parameter_name(given), bound->at[given]);
+static bool refuse_mean(const arguments *bound) {
+    return !argument(bound, ARG_MEAN) ||
+           fail(unsupported_error, "mean= is not supported: leave it out, since redjit finds the "
+                                   "mean in the same pass");
 }
 
 bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
-    return refuse_unsupported(bound) && read_stats(bound->at[ARG_STATS], op) &&
+    return refuse_mean(bound) && read_stats(bound->at[ARG_STATS], op) &&
            read_list(argument(bound, ARG_AXIS), ARG_AXIS, rule, &op->axes) &&
            read_list(bound->at[ARG_REPS], ARG_REPS, AXES_ITERABLE, &op->multiples) &&
            read_keepdims(bound, &op->keepdims) && read_correction(bound, &op->correction) &&

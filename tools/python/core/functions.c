@@ -3,41 +3,82 @@
 
 #include "attributes.h"
 #include "errors.h"
+#include "initial.h"
 #include "kernel.h"
+#include "masked.h"
 #include "norm.h"
 #include "out.h"
-#include "run.h"
+#include "tile.h"
+#include "times.h"
+
+typedef PyObject *action(rj_op *op, operands *inputs, const arguments *bound);
 
 /* Functions that differ only in their op. */
 typedef struct {
     signature takes; /* the array comes first */
     axes_rule axes;
-    PyObject *(*act)(rj_op *op, const operand *input, const arguments *bound);
+    action *act;
 } family;
 
-static PyObject *act_plainly(rj_op *op, const operand *input, const arguments *bound) {
-    return run_op(op, input, (delivery){.out = argument(bound, ARG_OUT)});
+static bool read_initial(const arguments *bound, const operands *inputs, rj_op *op) {
+    PyObject *initial = argument(bound, ARG_INITIAL);
+    return !initial || initial_read(initial, inputs->tensors, inputs->count, op);
+}
+
+static PyObject *act_plainly(rj_op *op, operands *inputs, const arguments *bound) {
+    const delivery how = {.out = argument(bound, ARG_OUT)};
+    return read_initial(bound, inputs, op) ? run_op(op, inputs, how) : NULL;
 }
 
 /* A float `out` acts as `dtype`, so that the result is rounded once, straight to its type. */
-static PyObject *act_in_out_dtype(rj_op *op, const operand *input, const arguments *bound) {
+static PyObject *act_in_out_dtype(rj_op *op, operands *inputs, const arguments *bound) {
     PyObject *out = argument(bound, ARG_OUT);
     if (out && !op->out_dtype)
         op->out_dtype = out_float_dtype(out);
-    return act_plainly(op, input, bound);
+    return act_plainly(op, inputs, bound);
 }
 
-static PyObject *act_for_index(rj_op *op, const operand *input, const arguments *bound) {
-    return run_op(op, input,
-                  (delivery){.out = argument(bound, ARG_OUT), .refuses_all_nan = op->skip_nan});
+/* Whether `where` may leave a slice with nothing, while the result has no mask to say so. */
+static bool may_choose_nothing(const operands *inputs) {
+    return operands_find(inputs, RJ_MASK) && !inputs->masked;
 }
 
-static PyObject *act_for_tuple(rj_op *op, const operand *input, const arguments *bound) {
-    return run_op(op, input, (delivery){.out = argument(bound, ARG_OUT), .as_tuple = true});
+static PyObject *act_for_extreme(rj_op *op, operands *inputs, const arguments *bound) {
+    if (!may_choose_nothing(inputs) || argument(bound, ARG_INITIAL))
+        return act_plainly(op, inputs, bound);
+    if (op->stats.count > 1)
+        return PyErr_Format(PyExc_ValueError,
+                            "min_max has no identity, so to use a where mask one has to specify "
+                            "'initial', which both results take; reduce(a, 'min_max', where=...) "
+                            "needs none");
+    return PyErr_Format(PyExc_ValueError,
+                        "reduction operation '%s' does not have an identity, so to use a where "
+                        "mask one has to specify 'initial'",
+                        op->stats.at[0] == RJ_MIN ? "minimum" : "maximum");
 }
 
-static PyObject *act_later(rj_op *op, const operand *input, const arguments *Py_UNUSED(bound)) {
-    return kernel_new(op, input);
+static PyObject *act_for_index(rj_op *op, operands *inputs, const arguments *bound) {
+    delivery how = {.out = argument(bound, ARG_OUT)};
+    if (may_choose_nothing(inputs))
+        how.no_index = op->skip_nan ? "All-NaN slice encountered, or where chooses nothing in it"
+                                    : "where chooses nothing in some slice, so that has no index";
+    else if (op->skip_nan && !inputs->masked)
+        how.no_index = "All-NaN slice encountered";
+    return run_op(op, inputs, how);
+}
+
+static PyObject *act_for_tuple(rj_op *op, operands *inputs, const arguments *bound) {
+    const delivery how = {.out = argument(bound, ARG_OUT), .as_tuple = true};
+    return read_initial(bound, inputs, op) ? run_op(op, inputs, how) : NULL;
+}
+
+static PyObject *act_for_tile(rj_op *op, operands *inputs, const arguments *bound) {
+    return tile_run(op, inputs, (delivery){.out = argument(bound, ARG_OUT)});
+}
+
+static PyObject *act_later(rj_op *op, operands *inputs, const arguments *bound) {
+    return masked_check_kind(op, inputs) && read_initial(bound, inputs, op) ? kernel_new(op, inputs)
+                                                                            : NULL;
 }
 
 /* Each family, then the signature that `help` and `inspect` show for it. */
@@ -45,55 +86,56 @@ static PyObject *act_later(rj_op *op, const operand *input, const arguments *Py_
 static const family TOTAL = {
     {1, 7, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_KEEPDIMS, ARG_INITIAL, ARG_WHERE}},
     AXES_TUPLE, act_in_out_dtype};
-#define TOTAL_TEXT "a, axis=None, dtype=None, out=None, keepdims=False"
+#define TOTAL_TEXT "a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True"
 
 static const family MEAN = {
     {1, 5, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_KEEPDIMS, ARG_WHERE}},
     AXES_TUPLE, act_in_out_dtype};
-#define MEAN_TEXT TOTAL_TEXT
+#define MEAN_TEXT "a, axis=None, dtype=None, out=None, keepdims=False, *, where=True"
 
 static const family VARIANCE = {
     {1, 6, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_DDOF, ARG_KEEPDIMS, ARG_CORRECTION, ARG_WHERE,
             ARG_MEAN}},
     AXES_TUPLE, act_in_out_dtype};
 #define VARIANCE_TEXT \
-    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None"
+    "a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, correction=None, where=True"
 
 static const family EXTREME = {
     {1, 6, {ARG_A, ARG_AXIS, ARG_OUT, ARG_KEEPDIMS, ARG_INITIAL, ARG_WHERE}},
-    AXES_TUPLE, act_plainly};
-#define EXTREME_TEXT "a, axis=None, out=None, keepdims=False"
+    AXES_TUPLE, act_for_extreme};
+#define EXTREME_TEXT "a, axis=None, out=None, keepdims=False, initial=None, where=True"
 
 static const family TRUTH = {
     {1, 4, {ARG_A, ARG_AXIS, ARG_OUT, ARG_KEEPDIMS, ARG_WHERE}}, AXES_TUPLE, act_plainly};
-#define TRUTH_TEXT EXTREME_TEXT
+#define TRUTH_TEXT "a, axis=None, out=None, keepdims=False, *, where=True"
 
 static const family INDEX = {
-    {1, 3, {ARG_A, ARG_AXIS, ARG_OUT, ARG_KEEPDIMS}}, AXES_SINGLE, act_for_index};
-#define INDEX_TEXT "a, axis=None, out=None, *, keepdims=False"
+    {1, 3, {ARG_A, ARG_AXIS, ARG_OUT, ARG_KEEPDIMS, ARG_WHERE}}, AXES_SINGLE, act_for_index};
+#define INDEX_TEXT "a, axis=None, out=None, *, keepdims=False, where=True"
 
-static const family COUNT = {{1, 2, {ARG_A, ARG_AXIS, ARG_KEEPDIMS}}, AXES_TUPLE, act_plainly};
-#define COUNT_TEXT "a, axis=None, *, keepdims=False"
+static const family COUNT = {
+    {1, 2, {ARG_A, ARG_AXIS, ARG_KEEPDIMS, ARG_WHERE}}, AXES_TUPLE, act_plainly};
+#define COUNT_TEXT "a, axis=None, *, keepdims=False, where=True"
 
 static const family SOFT = {
-    {1, 2, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_KEEPDIMS}}, AXES_TUPLE, act_in_out_dtype};
-#define SOFT_TEXT "a, axis=None, *, dtype=None, out=None, keepdims=False"
+    {1, 2, {ARG_A, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_KEEPDIMS, ARG_WHERE}},
+    AXES_TUPLE, act_in_out_dtype};
+#define SOFT_TEXT "a, axis=None, *, dtype=None, out=None, keepdims=False, where=True"
 
 static const family NORM = {
-    {1, 1, {ARG_X, ARG_AXIS, ARG_KEEPDIMS, ARG_ORD}}, AXES_TUPLE, norm_run};
-#define NORM_TEXT "x, *, axis=None, keepdims=False, ord=2"
+    {1, 1, {ARG_X, ARG_AXIS, ARG_KEEPDIMS, ARG_ORD, ARG_WHERE}}, AXES_TUPLE, norm_run};
+#define NORM_TEXT "x, *, axis=None, keepdims=False, ord=2, where=True"
 
 static const family TILE = {
-    {2, 2, {ARG_CAPITAL_A, ARG_REPS, ARG_OUT, ARG_DIALECT}}, AXES_ITERABLE, act_plainly};
+    {2, 2, {ARG_CAPITAL_A, ARG_REPS, ARG_OUT, ARG_DIALECT}}, AXES_ITERABLE, act_for_tile};
 #define TILE_TEXT "A, reps, *, out=None, dialect=None"
 
-#define REQUEST ARG_X, REQUEST_PARAMETERS
+#define REQUEST ARG_X, REQUEST_PARAMETERS, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS
 #define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, ddof=None, " \
     "dtype=None, skip_nan=False, dialect=None, noop_with_empty_axes=False, " \
-    "select_last_index=False, index_dtype=None"
+    "select_last_index=False, index_dtype=None, initial=None, where=True, weights=None"
 
-static const family REDUCE = {
-    {2, 3, {REQUEST, ARG_OUT, ARG_INITIAL, ARG_WHERE}}, AXES_ITERABLE, act_for_tuple};
+static const family REDUCE = {{2, 3, {REQUEST, ARG_OUT}}, AXES_ITERABLE, act_for_tuple};
 #define REDUCE_TEXT REQUEST_TEXT ", out=None"
 
 static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_later};
@@ -104,44 +146,56 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
 #define DIVISOR "\n\nThe divisor is the count less `ddof`, for which `correction` is another name."
 #define FIRST " along `axis`, or in the flattened array. The first wins a tie."
 #define ALL_NAN NO_NAN " A slice with nothing else raises ValueError."
+#define WHERE \
+    "\n\nOnly elements at which `where` is true are used. It is bool, and broadcasts to the input."
+#define INITIAL WHERE "\n`initial` is one more element of each slice."
+#define NEEDS_INITIAL WHERE "\n`initial` is one more element of each slice, and `where` needs it."
+#define NEEDS_ONE \
+    WHERE "\nAn index counts all elements. A slice with none chosen raises ValueError."
 
 /* The name, the word for rj_op_parse, the family and the docstring. */
 #define EACH_FUNCTION(X) \
-    X(sum, "sum", TOTAL, "The sum" OVER) \
-    X(prod, "prod", TOTAL, "The product" OVER) \
-    X(mean, "mean", MEAN, "The mean" OVER) \
-    X(var, "var", VARIANCE, "The variance" OVER DIVISOR) \
-    X(std, "std", VARIANCE, "The standard deviation" OVER DIVISOR) \
-    X(min, "min", EXTREME, "The least value" OVER) \
-    X(max, "max", EXTREME, "The greatest value" OVER) \
-    X(argmin, "argmin", INDEX, "The index of the least value" FIRST) \
-    X(argmax, "argmax", INDEX, "The index of the greatest value" FIRST) \
-    X(any, "any", TRUTH, "Whether some value is true" OVER) \
-    X(all, "all", TRUTH, "Whether every value is true" OVER) \
-    X(count_nonzero, "count_nonzero", COUNT, "The number of values that are not 0" OVER) \
-    X(nansum, "nansum", TOTAL, "The sum" OVER NO_NAN) \
-    X(nanprod, "nanprod", TOTAL, "The product" OVER NO_NAN) \
-    X(nanmean, "nanmean", MEAN, "The mean" OVER NO_NAN) \
-    X(nanvar, "nanvar", VARIANCE, "The variance" OVER NO_NAN DIVISOR) \
-    X(nanstd, "nanstd", VARIANCE, "The standard deviation" OVER NO_NAN DIVISOR) \
-    X(nanmin, "nanmin", EXTREME, "The least value" OVER NO_NAN) \
-    X(nanmax, "nanmax", EXTREME, "The greatest value" OVER NO_NAN) \
-    X(nanargmin, "nanargmin", INDEX, "The index of the least value" FIRST ALL_NAN) \
-    X(nanargmax, "nanargmax", INDEX, "The index of the greatest value" FIRST ALL_NAN) \
-    X(logsumexp, "logsumexp", SOFT, "log(sum(exp(a))), without overflow," OVER) \
-    X(vector_norm, "l2", NORM, "The norm of order 0, 1, 2 or inf" OVER) \
-    X(var_mean, "var_mean", VARIANCE, "The pair (variance, mean), from one pass" OVER DIVISOR) \
-    X(std_mean, "std_mean", VARIANCE, "The pair (deviation, mean), from one pass" OVER DIVISOR) \
-    X(min_max, "min_max", EXTREME, "The pair (least, greatest), from one pass" OVER) \
+    X(sum, "sum", TOTAL, "The sum" OVER INITIAL) \
+    X(prod, "prod", TOTAL, "The product" OVER INITIAL) \
+    X(mean, "mean", MEAN, "The mean" OVER WHERE) \
+    X(var, "var", VARIANCE, "The variance" OVER DIVISOR WHERE) \
+    X(std, "std", VARIANCE, "The standard deviation" OVER DIVISOR WHERE) \
+    X(min, "min", EXTREME, "The least value" OVER NEEDS_INITIAL) \
+    X(max, "max", EXTREME, "The greatest value" OVER NEEDS_INITIAL) \
+    X(argmin, "argmin", INDEX, "The index of the least value" FIRST NEEDS_ONE) \
+    X(argmax, "argmax", INDEX, "The index of the greatest value" FIRST NEEDS_ONE) \
+    X(any, "any", TRUTH, "Whether some value is true" OVER WHERE) \
+    X(all, "all", TRUTH, "Whether every value is true" OVER WHERE) \
+    X(count_nonzero, "count_nonzero", COUNT, "The number of values that are not 0" OVER WHERE) \
+    X(nansum, "nansum", TOTAL, "The sum" OVER NO_NAN INITIAL) \
+    X(nanprod, "nanprod", TOTAL, "The product" OVER NO_NAN INITIAL) \
+    X(nanmean, "nanmean", MEAN, "The mean" OVER NO_NAN WHERE) \
+    X(nanvar, "nanvar", VARIANCE, "The variance" OVER NO_NAN DIVISOR WHERE) \
+    X(nanstd, "nanstd", VARIANCE, "The standard deviation" OVER NO_NAN DIVISOR WHERE) \
+    X(nanmin, "nanmin", EXTREME, "The least value" OVER NO_NAN NEEDS_INITIAL) \
+    X(nanmax, "nanmax", EXTREME, "The greatest value" OVER NO_NAN NEEDS_INITIAL) \
+    X(nanargmin, "nanargmin", INDEX, "The index of the least value" FIRST ALL_NAN NEEDS_ONE) \
+    X(nanargmax, "nanargmax", INDEX, "The index of the greatest value" FIRST ALL_NAN NEEDS_ONE) \
+    X(logsumexp, "logsumexp", SOFT, "log(sum(exp(a))), without overflow," OVER WHERE) \
+    X(vector_norm, "l2", NORM, "The norm of order 0, 1, 2 or inf" OVER WHERE) \
+    X(var_mean, "var_mean", VARIANCE, \
+      "The pair (variance, mean), from one pass" OVER DIVISOR WHERE) \
+    X(std_mean, "std_mean", VARIANCE, \
+      "The pair (deviation, mean), from one pass" OVER DIVISOR WHERE) \
+    X(min_max, "min_max", EXTREME, "The pair (least, greatest), from one pass" OVER NEEDS_INITIAL) \
     X(tile, "tile", TILE, "`A` repeated `reps` times along each axis, in C order.") \
     X(reduce, NULL, REDUCE, \
       "A tuple of statistics, such as ['min', 'max', 'var'], from one pass over `x`.\n\n" \
       "An argument that is omitted or None takes the default of `dialect`: 'numpy', 'torch',\n" \
       "'onnx', 'tensorflow', 'mindspore', 'nd4j' or 'mir'. `axis=()` is the empty list.\n" \
-      "`index_dtype` is an integer type for indices and counts, which then ignore `dtype`.") \
+      "`index_dtype` is an integer type for indices and counts, which then ignore `dtype`.\n\n" \
+      "`where` chooses the elements, and `weights` weighs them; both broadcast to `x`. A slice\n" \
+      "with nothing chosen has index -1.\n" \
+      "`initial` is one more element of each slice, for sum, prod, min and max.") \
     X(compile, NULL, COMPILE, \
       "A Kernel for arrays with the dtype, shape and strides of `x`, whose values are not read.\n\n" \
-      "The arguments are those of reduce; for a tile, `stats` is 'tile' and `reps` is given.")
+      "The arguments are those of reduce; for a tile, `stats` is 'tile' and `reps` is given.\n" \
+      "`where` and `weights` are examples too: each call of the kernel brings its own.")
 /* clang-format on */
 
 typedef struct {
@@ -151,18 +205,33 @@ typedef struct {
     rj_op op; /* the word, parsed */
 } function;
 
+static PyObject *act_on_masked(action *act, rj_op *op, operands *inputs, const arguments *bound) {
+    PyObject *survey = masked_survey(op, inputs, argument(bound, ARG_INITIAL) != NULL,
+                                     argument(bound, ARG_OUT) != NULL);
+    return survey ? masked_answer(survey, act(op, inputs, bound)) : NULL;
+}
+
+static PyObject *act_on(action *act, rj_op *op, operands *inputs, const arguments *bound) {
+    /* A tile only moves times, so the library need not know of them. */
+    if (inputs->time && op->kind != RJ_TILE && !times_name(inputs->time, op->time_type))
+        return NULL;
+    return inputs->masked && act != act_later ? act_on_masked(act, op, inputs, bound)
+                                              : act(op, inputs, bound);
+}
+
 static PyObject *call(const function *self, PyObject *const *values, Py_ssize_t count,
                       PyObject *keywords) {
     const signature *takes = &self->family->takes;
     rj_op op = self->op;
     arguments bound;
-    operand input;
+    operands inputs;
     if (!arguments_bind(self->name, takes, values, count, keywords, &bound) ||
         !attributes_read(&bound, self->family->axes, &op) ||
-        !operand_open(bound.at[takes->parameters[0]], &input))
+        !operands_open(bound.at[takes->parameters[0]], bound.at[ARG_WHERE], bound.at[ARG_WEIGHTS],
+                       &inputs))
         return NULL;
-    PyObject *answer = self->family->act(&op, &input, &bound);
-    operand_close(&input);
+    PyObject *answer = act_on(self->family->act, &op, &inputs, &bound);
+    operands_close(&inputs);
     return answer;
 }
 

@@ -1,58 +1,146 @@
-/* The type redjit.Kernel: its call, which checks the array, and its properties. */
+/* The type redjit.Kernel: its call, which checks the arrays, and its properties. */
 #include "kernel.h"
 
 #include "arguments.h"
 #include "errors.h"
-#include "run.h"
+#include "initial.h"
+#include "masked.h"
+#include "tile.h"
+#include "times.h"
 
 typedef struct {
     PyObject ob_base;
     vectorcallfunc call;
     prepared *request;
     rj_op op;
-    rj_tensor input;
+    bool was_native; /* the examples all lay natively */
+    int count;
+    rj_tensor inputs[MAX_OPERANDS];
 } kernel_object;
 
-static bool check_list(const char *name, const rj_list *given, const rj_list *needed,
-                       int64_t scale) {
-    if (given->count == needed->count &&
-        memcmp(given->at, needed->at, (size_t)given->count * sizeof given->at[0]) == 0)
+static bool are_equal(const rj_list *a, const rj_list *b) {
+    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
+}
+
+static bool check_list(const char *name, const char *what, const rj_list *given,
+                       const rj_list *needed, int64_t scale) {
+    if (are_equal(given, needed))
         return true;
     PyObject *has = list_as_tuple(given, scale), *needs = list_as_tuple(needed, scale);
     if (has && needs)
-        fail(PyExc_ValueError, "x has %s %R, but the kernel was compiled for %R", name, has, needs);
+        fail(PyExc_ValueError, "%s has %s %R, but the kernel was compiled for %R", name, what, has,
+             needs);
     Py_XDECREF(has);
     Py_XDECREF(needs);
     return false;
 }
 
-static bool check_input(const rj_tensor *given, const rj_tensor *needed) {
+static bool refuse_dtype(const char *name, const char *given, const char *needed) {
+    return fail(PyExc_ValueError, "%s has dtype %s, but the kernel was compiled for %s", name,
+                given, needed);
+}
+
+static bool check_times(const kernel_object *self, const operands *inputs) {
+    const char *needed = self->op.time_type;
+    if (self->op.kind == RJ_TILE || (!inputs->time && !*needed))
+        return true;
+    char given[RJ_TIME_TYPE_SIZE];
+    return times_name(inputs->time, given) &&
+           (strcmp(given, needed) == 0 ||
+            refuse_dtype("x", *given ? given : rj_dtype_name(inputs->tensors[0].dtype),
+                         *needed ? needed : rj_dtype_name(self->inputs[0].dtype)));
+}
+
+/* Strides are compared only between arrays that lie natively. */
+static bool check_tensor(const kernel_object *self, const rj_tensor *given,
+                         const rj_tensor *needed) {
+    const char *name = role_name(given->role);
     if (given->dtype != needed->dtype)
-        return fail(PyExc_ValueError, "x has dtype %s, but the kernel was compiled for %s",
-                    rj_dtype_name(given->dtype), rj_dtype_name(needed->dtype));
-    return check_list("shape", &given->shape, &needed->shape, 1) &&
-           check_list("strides", &given->strides, &needed->strides,
-                      (int64_t)rj_dtype_size(given->dtype));
+        return refuse_dtype(name, rj_dtype_name(given->dtype), rj_dtype_name(needed->dtype));
+    return check_list(name, "shape", &given->shape, &needed->shape, 1) &&
+           (!self->was_native || !lies_natively(given) ||
+            check_list(name, "strides", &given->strides, &needed->strides,
+                       (int64_t)rj_dtype_size(given->dtype)));
+}
+
+static bool check_operand(const kernel_object *self, const operands *inputs, rj_tensor_role role) {
+    const int given = operands_find(inputs, role),
+              needed = role_index(self->inputs, self->count, role);
+    if (given && needed)
+        return check_tensor(self, &inputs->tensors[given], &self->inputs[needed]);
+    return (!given && !needed) ||
+           fail(PyExc_ValueError, "the kernel was compiled %s %s=, but this call has %s",
+                needed ? "with" : "without", role_name(role), needed ? "none" : "it");
+}
+
+static bool check_operands(const kernel_object *self, const operands *inputs) {
+    return check_tensor(self, &inputs->tensors[0], &self->inputs[0]) &&
+           check_operand(self, inputs, RJ_MASK) && check_operand(self, inputs, RJ_WEIGHTS);
+}
+
+static bool is_as_compiled(const kernel_object *self, const operands *inputs) {
+    bool is_same = inputs->count == self->count;
+    for (int i = 0; is_same && i < self->count; i++) {
+        const rj_tensor *given = &inputs->tensors[i], *needed = &self->inputs[i];
+        is_same = given->dtype == needed->dtype && given->role == needed->role &&
+                  given->byte_swapped == needed->byte_swapped &&
+                  given->strides_in_bytes == needed->strides_in_bytes &&
+                  are_equal(&given->shape, &needed->shape) &&
+                  are_equal(&given->strides, &needed->strides);
+    }
+    return is_same;
+}
+
+/* For a call that the kernel takes, but that its code was not made for. */
+static PyObject *run_as_function(const kernel_object *self, operands *inputs, PyObject *initial,
+                                 delivery how) {
+    rj_op op = self->op;
+    if (!check_operands(self, inputs) ||
+        (initial && !initial_read(initial, inputs->tensors, inputs->count, &op)))
+        return NULL;
+    return op.kind == RJ_TILE ? tile_run(&op, inputs, how) : run_op(&op, inputs, how);
+}
+
+static PyObject *run(const kernel_object *self, operands *inputs, const arguments *bound) {
+    const delivery how = {.out = argument(bound, ARG_OUT), .as_tuple = self->op.kind == RJ_REDUCE};
+    PyObject *initial = argument(bound, ARG_INITIAL);
+    if (initial || !is_as_compiled(self, inputs))
+        return run_as_function(self, inputs, initial, how);
+    return run_kernel(self->request->kernel, &self->request->layout, &self->op, inputs, how);
+}
+
+static PyObject *run_on_masked(const kernel_object *self, operands *inputs,
+                               const arguments *bound) {
+    if (!check_operands(self, inputs))
+        return NULL;
+    const bool has_initial = self->op.initial.dtype || argument(bound, ARG_INITIAL);
+    PyObject *survey =
+        masked_survey(&self->op, inputs, has_initial, argument(bound, ARG_OUT) != NULL);
+    return survey ? masked_answer(survey, run(self, inputs, bound)) : NULL;
 }
 
 static PyObject *call(PyObject *object, PyObject *const *values, size_t count, PyObject *keywords) {
-    static const signature takes = {1, 2, {ARG_X, ARG_OUT}};
+    static const signature takes = {1, 2, {ARG_X, ARG_OUT, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS}};
     const kernel_object *self = (kernel_object *)object;
     arguments bound;
-    operand input;
+    operands inputs;
     if (!arguments_bind("Kernel", &takes, values, PyVectorcall_NARGS(count), keywords, &bound) ||
-        !operand_open(bound.at[ARG_X], &input))
+        !operands_open(bound.at[ARG_X], bound.at[ARG_WHERE], bound.at[ARG_WEIGHTS], &inputs))
         return NULL;
-    const delivery how = {.out = argument(&bound, ARG_OUT), .as_tuple = self->op.kind == RJ_REDUCE};
-    PyObject *answer = check_input(&input.tensor, &self->input)
-                           ? run_prepared(self->request, &self->op, &input, how)
-                           : NULL;
-    operand_close(&input);
+    PyObject *answer = NULL;
+    if (check_times(self, &inputs))
+        answer = inputs.masked ? run_on_masked(self, &inputs, &bound) : run(self, &inputs, &bound);
+    operands_close(&inputs);
     return answer;
 }
 
-PyObject *kernel_new(const rj_op *op, const operand *example) {
-    prepared *request = memo_prepare(op, &example->tensor, EXACT_KERNEL);
+PyObject *kernel_new(const rj_op *op, operands *examples) {
+    bool was_native = true;
+    for (int i = 0; i < examples->count; i++)
+        was_native &= lies_natively(&examples->tensors[i]);
+    if (op->kind == RJ_TILE && !was_native)
+        tile_describe_as_dense(&examples->tensors[0]);
+    prepared *request = memo_prepare(op, examples->tensors, examples->count, EXACT_KERNEL);
     kernel_object *self = request ? PyObject_New(kernel_object, &kernel_type) : NULL;
     if (!self) {
         prepared_release(request);
@@ -61,7 +149,9 @@ PyObject *kernel_new(const rj_op *op, const operand *example) {
     self->call = call;
     self->request = request;
     self->op = *op;
-    self->input = example->tensor;
+    self->was_native = was_native;
+    self->count = examples->count;
+    memcpy(self->inputs, examples->tensors, (size_t)self->count * sizeof self->inputs[0]);
     return (PyObject *)self;
 }
 
@@ -95,8 +185,8 @@ static PyObject *get_stage(PyObject *object, void *stage) {
     const rj_options options = layout_options(&self->request->layout);
     char *data;
     PyThreadState *thread = PyEval_SaveThread();
-    const rj_status status =
-        rj_dump(&self->op, &self->input, 1, &options, (rj_stage)(intptr_t)stage, &data, NULL);
+    const rj_status status = rj_dump(&self->op, self->inputs, (size_t)self->count, &options,
+                                     (rj_stage)(intptr_t)stage, &data, NULL);
     PyEval_RestoreThread(thread);
     if (!succeeded(status))
         return NULL;
@@ -122,7 +212,8 @@ PyTypeObject kernel_type = {
     .ob_base = {PyObject_HEAD_INIT(NULL) 0},
     .tp_name = "redjit.Kernel",
     .tp_doc = "A request that redjit.compile made for one dtype, shape and strides.\n\n"
-              "kernel(x, out=None) gives what reduce or tile would.",
+              "kernel(x, out=None, *, initial=None, where=True, weights=None) gives what\n"
+              "reduce or tile would. It needs `where` and `weights` if it was compiled with them.",
     .tp_basicsize = sizeof(kernel_object),
     .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
     .tp_vectorcall_offset = offsetof(kernel_object, call),

@@ -2,10 +2,10 @@
 #ifndef REDJIT_PYTHON_KERNEL_H
 #define REDJIT_PYTHON_KERNEL_H
 
-#include "operand.h"
+#include "operands.h"
 
 extern PyTypeObject kernel_type;
 
-PyObject *kernel_new(const rj_op *op, const operand *example);
+PyObject *kernel_new(const rj_op *op, operands *examples);
 
 #endif

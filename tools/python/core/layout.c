@@ -54,13 +54,13 @@ static void arrange(const rj_inference *result, const int64_t *input_strides,
         memset(layout->strides.at, 0, sizeof layout->strides.at);
 }
 
-bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout) {
+bool layout_infer(const rj_op *op, const rj_tensor *inputs, int count, result_layout *layout) {
     rj_inference result = RJ_INFERENCE();
-    if (!succeeded(rj_infer(op, input, 1, &result)))
+    if (!succeeded(rj_infer(op, inputs, (size_t)count, &result)))
         return false;
     int64_t input_strides[RJ_MAX_RANK] = {0};
     if (op->kind == RJ_REDUCE)
-        find_input_strides(input, &result, input_strides);
+        find_input_strides(&inputs[0], &result, input_strides);
     arrange(&result, input_strides, layout);
     return true;
 }

@@ -12,8 +12,8 @@ typedef struct {
     rj_list strides; /* in elements, and dense */
 } result_layout;
 
-/* A reduction's results follow the memory order of the input's kept axes; a tile is in C order. */
-bool layout_infer(const rj_op *op, const rj_tensor *input, result_layout *layout);
+/* A reduction's results follow the memory order of the data's kept axes; a tile is in C order. */
+bool layout_infer(const rj_op *op, const rj_tensor *inputs, int count, result_layout *layout);
 void layout_in_c_order(const rj_inference *result, result_layout *layout);
 /* The options under which a kernel writes that layout. */
 rj_options layout_options(const result_layout *layout);

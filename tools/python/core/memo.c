@@ -1,12 +1,17 @@
-/* A small cache in front of the library, keyed on the op and the input as they were given. */
+/* A small cache in front of the library, keyed on the op and the inputs as they were given. */
 #include "memo.h"
 
 #include "errors.h"
+#include "operands.h"
 #include "shape/op/identity.h"
 
 /* The memo has 2^SET_BITS sets, and the top bits of a key's hash, which every bit of the key
  * reaches, pick one. A set holds WAYS requests. */
-enum { SET_BITS = 7, WAYS = 4, MAX_KEY = 2 + 2 * RJ_MAX_RANK + RJ_MAX_OP_WORDS };
+enum {
+    SET_BITS = 7,
+    WAYS = 4,
+    MAX_KEY = 1 + MAX_OPERANDS * (1 + 2 * RJ_MAX_RANK) + RJ_MAX_OP_WORDS
+};
 
 typedef struct {
     int size;
@@ -37,13 +42,22 @@ rj_context *memo_context(void) {
 }
 
 /* An operand always has its strides, so the shape and the strides have the same length. */
-static void make_key(const rj_op *op, const rj_tensor *input, kernel_choice choice, memo_key *key) {
-    int64_t *end = rj_put_tag(key->words, (int)input->dtype, (uint32_t)input->shape.count);
+static int64_t *put_tensor(int64_t *at, const rj_tensor *input) {
+    const int traits = (int)input->dtype | (int)input->role << 8 | input->byte_swapped << 16 |
+                       input->strides_in_bytes << 17;
+    at = rj_put_tag(at, traits, (uint32_t)input->shape.count);
     for (int a = 0; a < input->shape.count; a++) {
-        *end++ = input->shape.at[a];
-        *end++ = input->strides.at[a];
+        *at++ = input->shape.at[a];
+        *at++ = input->strides.at[a];
     }
-    *end++ = choice;
+    return at;
+}
+
+static void make_key(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice,
+                     memo_key *key) {
+    int64_t *end = rj_put_tag(key->words, (int)choice, (uint32_t)count);
+    for (int i = 0; i < count; i++)
+        end = put_tensor(end, &inputs[i]);
     end = rj_put_op(end, op);
 
     uint64_t hash = 0;
@@ -53,19 +67,19 @@ static void make_key(const rj_op *op, const rj_tensor *input, kernel_choice choi
     key->size = (int)(end - key->words);
 }
 
-static bool compile(const rj_op *op, const rj_tensor *input, kernel_choice choice,
+static bool compile(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice,
                     prepared *request) {
     rj_options options = layout_options(&request->layout);
     options.expected_calls = request->calls;
     PyThreadState *thread = PyEval_SaveThread();
     const rj_status status = (choice == EXACT_KERNEL ? rj_compile : rj_prepare)(
-        context, op, input, 1, &options, &request->kernel);
+        context, op, inputs, (size_t)count, &options, &request->kernel);
     PyEval_RestoreThread(thread);
     return succeeded(status);
 }
 
-static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, kernel_choice choice,
-                              const memo_key *key, uint32_t calls) {
+static prepared *prepare_anew(const rj_op *op, const rj_tensor *inputs, int count,
+                              kernel_choice choice, const memo_key *key, uint32_t calls) {
     const size_t key_bytes = (size_t)key->size * sizeof key->words[0];
     prepared *request = PyMem_Calloc(1, sizeof *request + key_bytes);
     if (!request)
@@ -74,7 +88,8 @@ static prepared *prepare_anew(const rj_op *op, const rj_tensor *input, kernel_ch
     request->calls = calls;
     request->key_size = key->size;
     memcpy(request->key, key->words, key_bytes);
-    if (layout_infer(op, input, &request->layout) && compile(op, input, choice, request))
+    if (layout_infer(op, inputs, count, &request->layout) &&
+        compile(op, inputs, count, choice, request))
         return request;
     prepared_release(request);
     return NULL;
@@ -99,9 +114,9 @@ static int way_of(prepared *const *set, const memo_key *key, bool *is_there) {
 
 /* The policy does not see the calls that the memo answers. So whenever their number has doubled, it
  * is asked again, and told to expect as many more. */
-prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice choice) {
+prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice) {
     memo_key key;
-    make_key(op, input, choice, &key);
+    make_key(op, inputs, count, choice, &key);
     prepared **set = sets[key.hash >> (64 - SET_BITS)];
     bool is_there;
     prepared *known = set[way_of(set, &key, &is_there)];
@@ -111,7 +126,7 @@ prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice ch
         return retain(known);
     }
 
-    prepared *request = prepare_anew(op, input, choice, &key, calls);
+    prepared *request = prepare_anew(op, inputs, count, choice, &key, calls);
     if (!request)
         return NULL;
     int way = way_of(set, &key, &is_there); /* other threads have run meanwhile */

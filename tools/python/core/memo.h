@@ -20,7 +20,7 @@ bool memo_init(void);
 /* The one context of the process. */
 rj_context *memo_context(void);
 /* Compiles if need be, without the GIL. The caller releases the result. */
-prepared *memo_prepare(const rj_op *op, const rj_tensor *input, kernel_choice choice);
+prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice);
 /* Takes NULL. */
 void prepared_release(prepared *request);
 /* The kernel cache's counters, with the memo's hits among its hits. */

@@ -19,22 +19,35 @@ static bool choose_stat(PyObject *ord, rj_stat *stat) {
     return true;
 }
 
-PyObject *norm_run(rj_op *op, const operand *input, const arguments *bound) {
+/* The abs_max of a slice with nothing chosen is NaN, but its norm is 0. */
+static PyObject *greatest_size_or_zero(rj_op *op, const operands *inputs) {
+    op->stats = (rj_stats)RJ_STATS(RJ_ABS_MAX, RJ_ANY);
+    PyObject *pair = run_op(op, inputs, (delivery){0});
+    PyObject *norm =
+        pair ? foreign_call("zero_unless", PyTuple_GET_ITEM(pair, 0), PyTuple_GET_ITEM(pair, 1))
+             : NULL;
+    Py_XDECREF(pair);
+    return norm;
+}
+
+PyObject *norm_run(rj_op *op, operands *inputs, const arguments *bound) {
     rj_stat *stat = &op->stats.at[0];
     if (!choose_stat(argument(bound, ARG_ORD), stat))
         return NULL;
-    if (input->elements == 0)
+    if (inputs->elements == 0)
         *stat = RJ_L2; /* every norm of nothing is 0 */
-    const rj_dtype dtype = dtype_is_float(input->tensor.dtype) ? input->tensor.dtype : RJ_F64;
+    const rj_dtype dtype =
+        dtype_is_float(inputs->tensors[0].dtype) ? inputs->tensors[0].dtype : RJ_F64;
     if (*stat != RJ_COUNT_NONZERO) {
         op->out_dtype = dtype;
-        return run_op(op, input, (delivery){0});
+        const bool may_be_empty = *stat == RJ_ABS_MAX && operands_find(inputs, RJ_MASK);
+        return may_be_empty ? greatest_size_or_zero(op, inputs) : run_op(op, inputs, (delivery){0});
     }
 
     /* This norm is a count in a float type. The library refuses a type that may round a count, so
      * the cast comes afterwards. */
-    PyObject *count = run_op(op, input, (delivery){0});
-    PyObject *descr = count ? (PyObject *)dtype_descr(dtype, input->is_tensor) : NULL;
+    PyObject *count = run_op(op, inputs, (delivery){0});
+    PyObject *descr = count ? (PyObject *)dtype_descr(dtype, inputs->is_tensor) : NULL;
     PyObject *norm = descr ? foreign_call("cast", count, descr) : NULL;
     Py_XDECREF(count);
     Py_XDECREF(descr);

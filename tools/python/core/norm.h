@@ -3,8 +3,8 @@
 #define REDJIT_PYTHON_NORM_H
 
 #include "arguments.h"
-#include "operand.h"
+#include "operands.h"
 
-PyObject *norm_run(rj_op *op, const operand *input, const arguments *bound);
+PyObject *norm_run(rj_op *op, operands *inputs, const arguments *bound);
 
 #endif

@@ -4,6 +4,7 @@
 #include "dtypes.h"
 #include "errors.h"
 #include "foreign.h"
+#include "times.h"
 
 static Py_ssize_t item_count(PyObject *out) {
     return PyTuple_Check(out) ? PyTuple_GET_SIZE(out) : 1;
@@ -52,13 +53,14 @@ static bool check_shape(PyArrayObject *array, const rj_list *shape) {
     return false;
 }
 
-static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape) {
+static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape, bool is_time) {
     PyArrayObject *array = view_of(item);
     if (!array)
         return false;
     rj_dtype dtype;
     bool ok = check_shape(array, shape) && PyArray_FailUnlessWriteable(array, "out") == 0 &&
-              dtype_require(PyArray_DESCR(array), "out's dtype", &dtype);
+              ((is_time && PyArray_ISDATETIME(array)) ||
+               dtype_require(PyArray_DESCR(array), "out's dtype", &dtype));
     if (ok && (stat == RJ_ARGMIN || stat == RJ_ARGMAX) &&
         !PyArray_CanCastSafely(PyArray_TYPE(array), NPY_INTP))
         ok = fail(PyExc_TypeError, "out's dtype is %S, which is no type for an index",
@@ -67,12 +69,13 @@ static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape) {
     return ok;
 }
 
-bool out_check(PyObject *out, const rj_op *op, const result_layout *layout) {
+bool out_check(PyObject *out, const rj_op *op, const result_layout *layout, bool of_times) {
     if (item_count(out) != layout->count)
         return fail(PyExc_ValueError, "out needs one array for each result, so %d, but has %zd",
                     layout->count, item_count(out));
     for (int i = 0; i < layout->count; i++)
-        if (!check_item(out_item(out, i), op->stats.at[i], &layout->shape))
+        if (!check_item(out_item(out, i), op->stats.at[i], &layout->shape,
+                        of_times && times_in_result(op, i)))
             return false;
     return true;
 }
@@ -96,9 +99,13 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
     return first.start < second.end && second.start < first.end;
 }
 
-bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArrayObject *input) {
+bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArray_Descr *time,
+                   const operands *inputs) {
     PyArrayObject *array = (PyArrayObject *)out_item(out, index);
-    if (!PyArray_Check(array) || dtype_of(PyArray_DESCR(array)) != layout->dtypes[index])
+    if (!PyArray_Check(array))
+        return false;
+    PyArray_Descr *descr = PyArray_DESCR(array);
+    if (time ? !PyArray_EquivTypes(descr, time) : dtype_of(descr) != layout->dtypes[index])
         return false;
     const npy_intp item = PyArray_ITEMSIZE(array);
     if (PyArray_ISBYTESWAPPED(array) || (uintptr_t)PyArray_DATA(array) % (uintptr_t)item)
@@ -110,7 +117,10 @@ bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArra
         if (PyArray_Check(out_item(out, i)) &&
             may_overlap(array, (PyArrayObject *)out_item(out, i)))
             return false;
-    return !may_overlap(array, input);
+    for (int i = 0; i < inputs->count; i++)
+        if (may_overlap(array, inputs->arrays[i]))
+            return false;
+    return true;
 }
 
 bool out_store(PyObject *item, PyArrayObject *result) {

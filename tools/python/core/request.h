@@ -2,11 +2,14 @@
 #ifndef REDJIT_PYTHON_REQUEST_H
 #define REDJIT_PYTHON_REQUEST_H
 
-#include "api.h"
+#include "operands.h"
 
 bool request_functions_add(PyObject *module);
 PyObject *request_as_text(const rj_op *op);
-/* The axes that a reduction reduces in any array of the type and rank of `part`. */
-bool request_reduced_axes(const rj_op *op, const rj_tensor *part, rj_list *axes);
+/* The result types and the reduced axes for any array of the type and rank of `parts[0]`, and
+ * weights of the type of those among `parts`. */
+bool request_infer(const rj_op *op, const rj_tensor *parts, int count, rj_inference *result);
+/* A tuple with the fields of redjit._masked_results.Outline. */
+PyObject *request_outline(const rj_op *op, const operands *inputs, bool has_initial);
 
 #endif

@@ -28,8 +28,10 @@ static PyObject *allocate_aligned(PyArray_Descr *descr, int rank, const npy_intp
     return array;
 }
 
-PyArrayObject *result_allocate(const result_layout *layout, int index, bool for_tensor) {
-    PyArray_Descr *descr = dtype_descr(layout->dtypes[index], for_tensor);
+PyArrayObject *result_allocate(const result_layout *layout, int index, PyArray_Descr *time,
+                               bool for_tensor) {
+    PyArray_Descr *descr =
+        time ? (PyArray_Descr *)Py_NewRef(time) : dtype_descr(layout->dtypes[index], for_tensor);
     if (!descr)
         return NULL;
     const int rank = layout->shape.count;

@@ -3,20 +3,22 @@
 #define REDJIT_PYTHON_RUN_H
 
 #include "memo.h"
-#include "operand.h"
+#include "operands.h"
 
 typedef struct {
-    PyObject *out;        /* or NULL */
-    bool as_tuple;        /* even if there is one result */
-    bool refuses_all_nan; /* an index of -1 is an error */
+    PyObject *out; /* or NULL */
+    bool as_tuple; /* even if there is one result */
+    /* The message of the ValueError that an index of -1 raises, or NULL if it may stand. */
+    const char *no_index;
 } delivery;
 
 /* The most threads that a call uses; 0: the library's default. */
 extern int32_t thread_limit;
 
-PyObject *run_prepared(const prepared *request, const rj_op *op, const operand *input,
-                       delivery how);
+/* Runs a kernel that writes results of that layout. */
+PyObject *run_kernel(const rj_kernel *kernel, const result_layout *layout, const rj_op *op,
+                     const operands *inputs, delivery how);
 /* Prepares, then runs. */
-PyObject *run_op(const rj_op *op, const operand *input, delivery how);
+PyObject *run_op(const rj_op *op, const operands *inputs, delivery how);
 
 #endif

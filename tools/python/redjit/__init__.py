@@ -43,6 +43,7 @@ from redjit._core import (
     vector_norm,
 )
 from redjit._errors import UnsupportedError
+from redjit._weighted import average, nanaverage, vecdot
 
 __all__ = [
     "Accumulator",
@@ -54,6 +55,7 @@ __all__ = [
     "any",
     "argmax",
     "argmin",
+    "average",
     "cache_info",
     "compile",
     "count_nonzero",
@@ -65,6 +67,7 @@ __all__ = [
     "min_max",
     "nanargmax",
     "nanargmin",
+    "nanaverage",
     "nanmax",
     "nanmean",
     "nanmin",
@@ -81,5 +84,6 @@ __all__ = [
     "tile",
     "var",
     "var_mean",
+    "vecdot",
     "vector_norm",
 ]

@@ -9,19 +9,21 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Self
 
 from redjit._core import State, request_text
-from redjit._foreign import adopt
+from redjit._foreign import adopt, adopt_weights
 
 if TYPE_CHECKING:
-    from redjit._core import _DType, _Input, _Integers, _Shape, _Stats
+    from redjit._core import _DType, _Initial, _Input, _Integers, _Shape, _Stats, _Where
 
-# The request, the stated shape, the saved state, and whether results are tensors.
-_Pickled = tuple[str, Any, bytes | None, bool]
+# The request, the stated shape, the saved state, whether results are tensors, and `initial`.
+# Pickles of release 1.0 lack the last.
+_Pickled = tuple[str, Any, bytes | None, bool, *tuple[Any, ...]]
 
 
 class Accumulator:
     """Statistics of an array that arrives in batches, which may differ along the reduced axes.
 
-    The arguments are those of `reduce`. The first batch sets the type and the kept extents.
+    The arguments are those of `reduce`. The first batch sets the type and the kept extents, and
+    the type of the weights, if it has any. `initial` counts once, however many are merged.
     `shape` may state the whole array's extents, with None for those that are not known.
 
     Any number of threads may share one. A call that is refused leaves it as it was. After Ctrl-C,
@@ -50,6 +52,7 @@ class Accumulator:
         noop_with_empty_axes: bool = False,
         select_last_index: bool = False,
         index_dtype: _DType = None,
+        initial: _Initial = None,
         shape: _Shape | None = None,
     ) -> None:
         request = request_text(
@@ -65,15 +68,23 @@ class Accumulator:
             select_last_index=select_last_index,
             index_dtype=index_dtype,
         )
-        self._set_up(request, tuple(shape) if isinstance(shape, Iterable) else shape, None, False)
+        extents = tuple(shape) if isinstance(shape, Iterable) else shape
+        self._set_up(request, extents, None, False, initial)
 
     def _set_up(
-        self, request: str, shape: _Shape | None, state: State | None, gives_tensors: bool
+        self,
+        request: str,
+        shape: _Shape | None,
+        state: State | None,
+        gives_tensors: bool,
+        initial: _Initial = None,
     ) -> None:
         self._request = request
         self._shape = shape
         self._state = state
         self._gives_tensors = gives_tensors
+        # It joins the request with the first batch, whose type it is converted to.
+        self._initial = initial
         self._lock = threading.Lock()
 
     def _started(self) -> State:
@@ -81,18 +92,32 @@ class Accumulator:
             raise ValueError("the accumulator has had no batch, so its type is not known")
         return self._state
 
-    def update(self, batch: _Input, offset: _Integers | None = None) -> None:
+    def _state_like(self, like: _Input | State, weights: _Input | None) -> State:
+        return State.create(self._request, like, self._shape, weights, self._initial)
+
+    def update(
+        self,
+        batch: _Input,
+        offset: _Integers | None = None,
+        *,
+        where: _Where = True,
+        weights: _Input | None = None,
+    ) -> None:
         """Adds a batch.
 
         `offset` is its start along each reduced axis, and matters only to argmin and argmax. By
         default a batch follows those before it along the first reduced axis.
+
+        `where` and `weights` broadcast to the batch. Either all batches have weights, or none has.
+        The masked elements of a masked array are left out, and the results stay plain arrays.
         """
-        array, is_tensor = adopt(batch)
+        contents = adopt(batch)
+        factors = None if weights is None else adopt_weights(weights)
         with self._lock:
-            state = self._state or State.create(self._request, array, self._shape)
-            state.update(array, offset)
+            state = self._state or self._state_like(contents, factors)
+            state.update(contents, offset, where, factors)
             if self._state is None:
-                self._state, self._gives_tensors = state, is_tensor
+                self._state, self._gives_tensors = state, contents.is_tensor
 
     def merge(self, other: Accumulator) -> None:
         """Adds all that `other`, an accumulator of the same request, has seen.
@@ -107,7 +132,7 @@ class Accumulator:
         with first, nullcontext() if second is first else second:
             if other._state is None:
                 return
-            state = self._state or State.create(self._request, other._state, self._shape)
+            state = self._state or self._state_like(other._state, None)
             state.merge(other._state)
             if self._state is None:
                 self._state, self._gives_tensors = state, other._gives_tensors
@@ -121,7 +146,7 @@ class Accumulator:
 
     @property
     def count(self) -> int:
-        """The elements that each result has seen, NaN included."""
+        """The elements that each result has seen, whether they were used or not."""
         with self._lock:
             return self._state.count if self._state else 0
 
@@ -141,11 +166,12 @@ class Accumulator:
     def __getstate__(self) -> _Pickled:
         with self._lock:
             saved = self._state.save() if self._state else None
-            return self._request, self._shape, saved, self._gives_tensors
+            return self._request, self._shape, saved, self._gives_tensors, self._initial
 
     def __setstate__(self, pickled: _Pickled) -> None:
-        request, shape, saved, gives_tensors = pickled
-        self._set_up(request, shape, None if saved is None else State.load(saved), gives_tensors)
+        request, shape, saved, gives_tensors, *initial = pickled
+        state = None if saved is None else State.load(saved)
+        self._set_up(request, shape, state, gives_tensors, *initial)
 
     def __repr__(self) -> str:
         return f"<redjit.Accumulator {self._request}, count {self.count}>"

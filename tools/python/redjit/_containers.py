@@ -1,8 +1,8 @@
-"""Any array-like as a NumPy array, or a refusal where that would lose a mask or a missing value."""
+"""Any array-like as a NumPy array and its mask, or a refusal where something would be lost."""
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from redjit._errors import UnsupportedError
 from redjit._gaps import check_gaps, check_gaps_of_items
 from redjit._loaded import is_instance
-from redjit._masks import has_masked_elements, refusal_of_mask
+from redjit._masks import (
+    Masker,
+    as_bools,
+    flags_of,
+    hides_something,
+    is_nddata,
+    masker_of,
+    refusal_of_mask,
+)
 from redjit._tensors import is_tensor, view_tensor
 from redjit._tracing import check_is_no_tracer
 
@@ -21,6 +29,15 @@ _ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 _PLAIN_TYPES = frozenset(
     {bool, int, float, complex, str, bytes, np.ndarray, *np.sctypeDict.values()}
 )
+
+
+class Contents(NamedTuple):
+    """What a container holds. The C extension reads the fields by their positions."""
+
+    array: NDArray[Any]
+    is_tensor: bool = False  # so results are tensors
+    mask: NDArray[np.bool_] | None = None  # true at the elements to leave out; None if none is
+    masker: Masker | None = None  # so results are masked arrays, even if `mask` is None
 
 
 def _from_dlpack(value: Any) -> NDArray[Any]:
@@ -64,35 +81,54 @@ def _are_plain(items: Iterable[Any]) -> bool:
 def _from_sequence(items: Iterable[Any]) -> NDArray[Any]:
     if _are_plain(items):
         return np.asarray(items)
-    parts = [_convert(item) for item in items]
+    contents = [_convert(item) for item in items]
+    if any(item.mask is not None for item in contents):
+        raise refusal_of_mask("a sequence", "join its items into one array, as np.ma.stack does")
+    parts = [item.array for item in contents]
     array = np.asarray(parts)
     check_gaps_of_items(items, parts, array)
     return array
 
 
-def _checked(value: object, array: NDArray[Any]) -> NDArray[Any]:
-    """`array` is what `value` was converted to. It may be of a subclass that has a mask."""
-    if has_masked_elements(array) or (array is not value and has_masked_elements(value)):
-        raise refusal_of_mask("the input")
+def _with_mask_of(carrier: object, contents: Contents) -> Contents:
+    masker = masker_of(carrier)
+    if masker is None:
+        return contents
+    flags, mask = flags_of(carrier), contents.mask
+    if flags is not None and hides_something(flags):
+        own = as_bools(flags)
+        # A container often shows the mask of the array that it holds.
+        if mask is None or mask.__array_interface__ == own.__array_interface__:
+            mask = own
+        else:
+            mask = mask | own
+    return contents._replace(mask=mask, masker=contents.masker or masker)
+
+
+def _checked(value: object, array: NDArray[Any]) -> Contents:
+    """`array` is what `value` was converted to. Either may have a mask."""
     check_gaps(value, array)
-    return np.asarray(array)
+    contents = _with_mask_of(array, Contents(np.asarray(array)))
+    return contents if array is value else _with_mask_of(value, contents)
 
 
 def is_xarray(value: object) -> bool:
     return is_instance(value, "xarray", "DataArray", "Variable", "NamedArray")
 
 
-def _convert(value: Any) -> NDArray[Any]:
+def _convert(value: Any) -> Contents:
     """What np.asarray gives, with a look at each container on the way."""
     kind = type(value)
     if kind in _PLAIN_TYPES:
-        return np.asarray(value)
+        return Contents(np.asarray(value))
     if kind is list or kind is tuple:
-        return _from_sequence(value)
+        return Contents(_from_sequence(value))
     if isinstance(value, np.ndarray):
         return _checked(value, value)
     if is_tensor(value):
-        return view_tensor(value, "the input")
+        return Contents(view_tensor(value, "the input"))
+    if is_nddata(value):
+        return _with_mask_of(value, _convert(value.data))
     # The __array__ of xarray and of Dask strips the mask from what they hold.
     if is_xarray(value):
         return _convert(value.data)
@@ -102,7 +138,7 @@ def _convert(value: Any) -> NDArray[Any]:
     return _checked(value, _from_sequence(value) if _is_sequence(value) else np.asanyarray(value))
 
 
-def to_array(value: object) -> NDArray[Any]:
+def contents_of(value: object) -> Contents:
     """In place, where the value has memory."""
     exports = hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__")
     if exports and not isinstance(value, np.ndarray | np.generic):

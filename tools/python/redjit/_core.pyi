@@ -3,6 +3,8 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias, final
 
 from numpy.typing import ArrayLike, DTypeLike
 
+from redjit._containers import Contents
+
 class _DLPack(Protocol):
     def __dlpack_device__(self) -> tuple[Any, int]: ...
 
@@ -11,7 +13,9 @@ class _TorchDType(Protocol):
     def is_floating_point(self) -> bool: ...
 
 # A result is an array, a scalar or a tensor, by the input and the axes, so it is typed Any.
-_Input: TypeAlias = ArrayLike | _DLPack
+_Input: TypeAlias = ArrayLike | _DLPack | Contents
+_Where: TypeAlias = _Input | None
+_Initial: TypeAlias = object  # a number or a time, or whatever NumPy converts to one
 _Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 _Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 _DType: TypeAlias = DTypeLike | _TorchDType | None
@@ -23,7 +27,15 @@ __version__: str
 
 @final
 class Kernel:
-    def __call__(self, x: _Input, out: _Out = None) -> Any: ...
+    def __call__(
+        self,
+        x: _Input,
+        out: _Out = None,
+        *,
+        initial: _Initial = None,
+        where: _Where = True,
+        weights: _Input | None = None,
+    ) -> Any: ...
     @property
     def address(self) -> int: ...
     @property
@@ -42,10 +54,25 @@ class Kernel:
 @final
 class State:
     @staticmethod
-    def create(request: str, like: _Input | State, shape: _Shape | None, /) -> State: ...
+    def create(
+        request: str,
+        like: _Input | State,
+        shape: _Shape | None,
+        weights: _Input | None,
+        initial: _Initial,
+        /,
+    ) -> State: ...
     @staticmethod
     def load(data: bytes, /) -> State: ...
-    def update(self, batch: _Input, offset: _Integers | None, threads: int = 0, /) -> None: ...
+    def update(
+        self,
+        batch: _Input,
+        offset: _Integers | None,
+        where: _Where,
+        weights: _Input | None,
+        threads: int = 0,
+        /,
+    ) -> None: ...
     def merge(self, other: State, /) -> None: ...
     def read(self, as_tensors: bool, /) -> tuple[Any, ...]: ...
     def save(self) -> bytes: ...
@@ -55,24 +82,62 @@ class State:
     def request(self) -> str: ...
 
 def request_text(stats: _Stats, axis: _Integers | None, **attributes: object) -> str: ...
-def request_axes(request: str, x: _Input, /) -> tuple[tuple[int, ...], bool]: ...
+def request_outline(
+    request: str, x: _Input, weights: _Input | None, /
+) -> tuple[tuple[str, ...], tuple[int, ...], bool, bool, float, bool]: ...
 def sum(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
 ) -> Any: ...
 def prod(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
 ) -> Any: ...
 def mean(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    *,
+    where: _Where = True,
 ) -> Any: ...
 def nansum(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
 ) -> Any: ...
 def nanprod(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
 ) -> Any: ...
 def nanmean(
-    a: _Input, axis: _Axes = None, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    *,
+    where: _Where = True,
 ) -> Any: ...
 def var(
     a: _Input,
@@ -83,6 +148,7 @@ def var(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> Any: ...
 def std(
     a: _Input,
@@ -93,6 +159,7 @@ def std(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> Any: ...
 def nanvar(
     a: _Input,
@@ -103,6 +170,7 @@ def nanvar(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> Any: ...
 def nanstd(
     a: _Input,
@@ -113,31 +181,92 @@ def nanstd(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> Any: ...
-def min(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
-def max(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
-def nanmin(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
-def nanmax(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
-def any(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
-def all(a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False) -> Any: ...
+def min(
+    a: _Input,
+    axis: _Axes = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
+) -> Any: ...
+def max(
+    a: _Input,
+    axis: _Axes = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
+) -> Any: ...
+def nanmin(
+    a: _Input,
+    axis: _Axes = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
+) -> Any: ...
+def nanmax(
+    a: _Input,
+    axis: _Axes = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
+) -> Any: ...
+def any(
+    a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False, *, where: _Where = True
+) -> Any: ...
+def all(
+    a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False, *, where: _Where = True
+) -> Any: ...
 def argmin(
-    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+    a: _Input,
+    axis: SupportsIndex | None = None,
+    out: _Out = None,
+    *,
+    keepdims: bool = False,
+    where: _Where = True,
 ) -> Any: ...
 def argmax(
-    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+    a: _Input,
+    axis: SupportsIndex | None = None,
+    out: _Out = None,
+    *,
+    keepdims: bool = False,
+    where: _Where = True,
 ) -> Any: ...
 def nanargmin(
-    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+    a: _Input,
+    axis: SupportsIndex | None = None,
+    out: _Out = None,
+    *,
+    keepdims: bool = False,
+    where: _Where = True,
 ) -> Any: ...
 def nanargmax(
-    a: _Input, axis: SupportsIndex | None = None, out: _Out = None, *, keepdims: bool = False
+    a: _Input,
+    axis: SupportsIndex | None = None,
+    out: _Out = None,
+    *,
+    keepdims: bool = False,
+    where: _Where = True,
 ) -> Any: ...
-def count_nonzero(a: _Input, axis: _Axes = None, *, keepdims: bool = False) -> Any: ...
+def count_nonzero(
+    a: _Input, axis: _Axes = None, *, keepdims: bool = False, where: _Where = True
+) -> Any: ...
 def logsumexp(
-    a: _Input, axis: _Axes = None, *, dtype: _DType = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    *,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    where: _Where = True,
 ) -> Any: ...
 def vector_norm(
-    x: _Input, *, axis: _Axes = None, keepdims: bool = False, ord: float = 2
+    x: _Input, *, axis: _Axes = None, keepdims: bool = False, ord: float = 2, where: _Where = True
 ) -> Any: ...
 def var_mean(
     a: _Input,
@@ -148,6 +277,7 @@ def var_mean(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> tuple[Any, Any]: ...
 def std_mean(
     a: _Input,
@@ -158,9 +288,15 @@ def std_mean(
     keepdims: bool = False,
     *,
     correction: float | None = None,
+    where: _Where = True,
 ) -> tuple[Any, Any]: ...
 def min_max(
-    a: _Input, axis: _Axes = None, out: _Out = None, keepdims: bool = False
+    a: _Input,
+    axis: _Axes = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    initial: _Initial = None,
+    where: _Where = True,
 ) -> tuple[Any, Any]: ...
 def tile(A: _Input, reps: _Integers, *, out: _Out = None, dialect: str | None = None) -> Any: ...
 def reduce(
@@ -177,6 +313,9 @@ def reduce(
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
     index_dtype: _DType = None,
+    initial: _Initial = None,
+    where: _Where = True,
+    weights: _Input | None = None,
     out: _Out = None,
 ) -> tuple[Any, ...]: ...
 def compile(
@@ -193,6 +332,9 @@ def compile(
     noop_with_empty_axes: bool = False,
     select_last_index: bool = False,
     index_dtype: _DType = None,
+    initial: _Initial = None,
+    where: _Where = True,
+    weights: _Input | None = None,
     reps: _Integers = ...,
 ) -> Kernel: ...
 def set_num_threads(threads: SupportsIndex | None, /) -> None: ...

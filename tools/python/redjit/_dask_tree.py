@@ -1,10 +1,7 @@
-"""The graph of a reduction over a Dask array, and the tasks in it.
-
-States travel as bytes: Dask knows their size, and a task that runs twice cannot change its input.
-"""
+"""The graph of a reduction over a Dask array."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -12,70 +9,18 @@ from typing import Any
 import dask.array as da
 import dask.config
 import numpy as np
-from numpy.typing import NDArray
 
-from redjit._core import State, request_axes
+from redjit import _dask_tasks as tasks
+from redjit._core import State, request_outline
+from redjit._dask_input import Operands
+from redjit._dask_tasks import Results, Starts
+from redjit._masked_results import COUNTS, INDICES, Outline
+from redjit._masks import Masker
 
-# Dask has a task on each core already.
-THREADS_PER_TASK = 1
 # A merge is cheaper than scheduling its task, so the tree is wider than Dask's default.
 STATES_PER_MERGE = 16
 
-# Where the chunks start, for each reduced axis.
-Starts = dict[int, tuple[int, ...]]
 SplitEvery = int | dict[int, int] | None
-
-
-def stand_in(x: da.Array) -> NDArray[Any]:
-    """At most one element, which gets the same errors, result types and result rank as `x`."""
-    return np.zeros([int(extent != 0) for extent in x.shape], x.dtype)
-
-
-def _state_of_chunk(
-    chunk: Any,
-    request: str,
-    shape: tuple[int | None, ...] | None,
-    starts: Starts,
-    block_id: Sequence[int] = (),
-) -> bytes:
-    state = State.create(request, chunk, shape)
-    offset = [along[block_id[axis]] for axis, along in starts.items()]
-    state.update(chunk, offset or None, THREADS_PER_TASK)
-    return state.save()
-
-
-def _in_order(states: bytes | list[Any]) -> Iterator[bytes]:
-    if isinstance(states, list):
-        for inner in states:
-            yield from _in_order(inner)
-    else:
-        yield states
-
-
-def _merged(states: bytes | list[Any]) -> State:
-    loaded = map(State.load, _in_order(states))
-    total = next(loaded)
-    for state in loaded:
-        total.merge(state)
-    return total
-
-
-# Dask passes these three the axes and keepdims, which a state already knows. To learn the type of
-# what they return, it may also call them with an empty array.
-def _pass_on(state: bytes, **_: object) -> bytes:
-    return state
-
-
-def _combine(states: Any, **_: object) -> Any:
-    return np.empty(0, object) if isinstance(states, np.ndarray) else _merged(states).save()
-
-
-def _aggregate(states: Any, **_: object) -> Any:
-    return states if isinstance(states, np.ndarray) else _merged(states).read(False)
-
-
-def _pick(index: int, finish: Callable[[Any], Any] | None, results: tuple[Any, ...]) -> Any:
-    return finish(results[index]) if finish else results[index]
 
 
 def _locate_chunks(
@@ -108,33 +53,54 @@ def _fan_in(x: da.Array, axes: tuple[int, ...], split_every: SplitEvery) -> dict
     return dict.fromkeys(axes, max(2, int(states ** (1 / max(split_axes, 1)))))
 
 
+def _meta(example: Any, stat: str, masker: Masker | None) -> Any:
+    plain = np.zeros((0,) * example.ndim, example.dtype)
+    return plain if masker is None or stat in COUNTS else masker(plain, np.zeros(plain.shape, bool))
+
+
 def tree_reduce(
-    x: da.Array,
+    operands: Operands,
     request: str,
-    examples: tuple[Any, ...],
+    examples: Results,
     name: str,
     split_every: SplitEvery,
-    finish: Callable[[Any], Any] | None = None,
+    *,
+    initial: object = None,
+    check: Callable[[Results], None] | None = None,
+    finish: Callable[[Results], Results] | None = None,
+    finished_stats: tuple[str, ...] | None = None,
 ) -> tuple[da.Array, ...]:
-    """One lazy array for each statistic. `examples` are the results for `stand_in(x)`."""
-    axes, has_index = request_axes(request, stand_in(x))
+    """One lazy array for each of `examples`, which are the results for the operands' stand-ins.
+
+    `finish` may turn the request's results into others, which are masked as `finished_stats` are.
+    """
+    x = operands.x
+    like, _, weights_like = operands.stand_ins()
+    if initial is not None:
+        request = State.create(request, like, None, weights_like, initial).request
+    outline = Outline(*request_outline(request, like, weights_like))
+    axes, rank = outline.axes, examples[0].ndim
     # Along one axis the states merge in order, so an index needs no offsets.
-    shape, starts = _locate_chunks(x, axes) if has_index and len(axes) > 1 else (None, {})
-    rank = examples[0].ndim
-    states = x.map_blocks(
-        _state_of_chunk,
+    needs_offsets = len(axes) > 1 and not INDICES.isdisjoint(outline.stats)
+    shape, starts = _locate_chunks(x, axes) if needs_offsets else (None, {})
+    pieces = da.map_blocks(
+        tasks.piece_of_chunk,
+        *operands,
         request=request,
+        outline=outline,
+        declared_masker=operands.masker,
         shape=shape,
         starts=starts,
         meta=np.empty((0,) * x.ndim, object),
     )
+    stats = finished_stats or outline.stats
     results = da.reduction(
-        states,
-        _pass_on,
-        _aggregate,
-        combine=_combine,
+        pieces,
+        tasks.pass_on,
+        partial(tasks.aggregate, outline._replace(stats=stats), check, finish),
+        combine=tasks.combine,
         axis=axes,
-        keepdims=rank == x.ndim,
+        keepdims=outline.keepdims,
         dtype=object,
         split_every=_fan_in(x, axes, split_every),
         name=f"redjit_{name}",
@@ -142,6 +108,6 @@ def tree_reduce(
         meta=np.empty((0,) * rank, object),
     )
     return tuple(
-        results.map_blocks(partial(_pick, index, finish), meta=np.empty((0,) * rank, example.dtype))
-        for index, example in enumerate(examples)
+        results.map_blocks(partial(tasks.pick, i), meta=_meta(example, stats[i], operands.masker))
+        for i, example in enumerate(examples)
     )

@@ -1,4 +1,4 @@
-"""What the C extension calls for an input, an `out` or a result that is no plain NumPy array."""
+"""What the C extension calls for an argument or a result that is no plain NumPy array."""
 
 from typing import Any
 
@@ -6,28 +6,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from redjit import _tensors
-from redjit._containers import to_array
+from redjit._containers import Contents, contents_of
 from redjit._dynamo import never_compiled
-from redjit._loaded import is_instance
-from redjit._masks import has_masked_elements, refusal_of_mask
+from redjit._initial import as_number
+from redjit._masked_results import Outline, Survey, survey_call
+from redjit._masks import flags_of, hides_something, is_numpy_masked, refusal_of_mask
 from redjit._tensors import is_tensor, view_as_tensor, view_tensor
 
 
-def _is_numpy_masked(value: object) -> bool:
-    """Refused even with nothing masked, since NumPy's result for it is a masked array."""
-    return is_instance(value, "numpy.ma", "MaskedArray")
+@never_compiled
+def adopt(value: object) -> Contents:
+    """The input as an array, in place where it has memory."""
+    if type(value) is Contents:
+        return value
+    if type(value) is np.ndarray:
+        return Contents(value)
+    if is_tensor(value):
+        return Contents(view_tensor(value, "the input"), True)
+    return contents_of(value)
+
+
+def _adopt_unmasked(value: object, name: str, filler: object) -> NDArray[Any]:
+    if is_tensor(value):
+        return view_tensor(value, name)
+    contents = adopt(value)
+    if contents.mask is not None:
+        raise refusal_of_mask(name, f"fill its masked places, as .filled({filler}) does")
+    return contents.array
 
 
 @never_compiled
-def adopt(value: object) -> tuple[NDArray[Any], bool]:
-    """The input as an array, in place where it has memory, and whether it was a tensor."""
-    if type(value) is np.ndarray:
-        return value, False
-    if is_tensor(value):
-        return view_tensor(value, "the input"), True
-    if _is_numpy_masked(value):
-        raise refusal_of_mask("the input")
-    return to_array(value), False
+def adopt_where(value: object) -> NDArray[Any]:
+    array = _adopt_unmasked(value, "where", False)
+    is_empty_list = isinstance(value, list | tuple) and not array.size  # its float64 means nothing
+    return array.astype(bool) if is_empty_list else array
+
+
+@never_compiled
+def adopt_weights(value: object) -> NDArray[Any]:
+    return _adopt_unmasked(value, "weights", 0)
+
+
+@never_compiled
+def initial_as_number(initial: Any, dtype: np.dtype[Any]) -> int | float:
+    is_lone_tensor = is_tensor(initial) and not adopt(initial).array.ndim
+    return as_number(initial.item() if is_lone_tensor else initial, dtype)
+
+
+def survey(outline: tuple[Any, ...], call: tuple[Contents, Any, Any, bool]) -> Survey | None:
+    return survey_call(Outline(*outline), *call)
+
+
+def mask_answer(found: Survey, answer: Any) -> Any:
+    return found.apply(answer) if isinstance(answer, tuple) else found.apply([answer])[0]
 
 
 @never_compiled
@@ -36,8 +67,8 @@ def view_of_out(out: object) -> NDArray[Any]:
         return view_tensor(out, "out")
     if not isinstance(out, np.ndarray):
         raise TypeError(f"out is a {type(out).__name__}, but must be a NumPy array or a tensor")
-    if _is_numpy_masked(out) or has_masked_elements(out):
-        raise refusal_of_mask("out")
+    if is_numpy_masked(out) or hides_something(flags_of(out)):
+        raise refusal_of_mask("out", "its mask would hide results, so give a plain array or tensor")
     return np.asarray(out)
 
 
@@ -58,6 +89,13 @@ def cast(result: Any, dtype: np.dtype[Any]) -> Any:
     if is_tensor(result):
         return result.to(view_as_tensor(np.empty(0, dtype)).dtype)
     return result.astype(dtype)
+
+
+def zero_unless(result: Any, is_kept: Any) -> Any:
+    if not result.ndim and not is_tensor(result):
+        return result if is_kept else type(result)(0)
+    result[~is_kept] = 0
+    return result
 
 
 @never_compiled

@@ -132,16 +132,18 @@ def _refuse_rounding(integers: Iterable[NDArray[Any]], floats: np.dtype[Any]) ->
 
 def check_gaps(value: object, array: NDArray[Any]) -> None:
     """Refuses `array`, which `value` was converted to, if the gaps of `value` have harmed it."""
-    columns = _columns_if_gaps(value) if array.size and array.dtype.kind in "biufO" else []
+    columns = _columns_if_gaps(value) if array.size and array.dtype.kind in "biufOmM" else []
     if not columns:
         return
     gaps = sum(column.gaps for column in columns)
-    if array.dtype.kind != "f" or np.count_nonzero(np.isnan(array)) < gaps:
+    if array.dtype.kind not in "fmM" or np.count_nonzero(np.isnan(array)) < gaps:
         raise UnsupportedError(
             f"the input has missing values that its {type(value).__name__} does not convert to "
             "NaN, which is not supported: drop or fill them, or cast to float and use a nan "
             "function like nanmean"
         )
+    if array.dtype.kind != "f":  # times, whose gaps are NaT
+        return
     # Beside a column of floats, integers become floats whether or not there is a gap.
     if any(column.integers is None for column in columns):
         columns = [column for column in columns if column.gaps]

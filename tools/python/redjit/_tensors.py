@@ -74,7 +74,9 @@ def _view_memory(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
 def view_tensor(tensor: Any, name: str) -> NDArray[Any]:
     """The view lasts only until the tensor is resized, so it must not outlive the call."""
     if is_instance(tensor, "torch.masked", "MaskedTensor"):
-        raise refusal_of_mask(name, "use .to_tensor(nan) and a nan function like nanmean")
+        raise refusal_of_mask(
+            name, "give its .get_mask() as where=, and .to_tensor(nan) as the data"
+        )
     check_tensor_is_untraced(tensor, name)
     if not tensor.is_cpu:
         raise UnsupportedError(
