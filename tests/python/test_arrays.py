@@ -117,8 +117,14 @@ def test_awkward_memory_is_tiled_in_place(lay):
         assert_array_equal(out, expected)
 
 
-def test_swapped_data_of_the_highest_rank_are_tiled():
-    x = swapped(X[0, :3]).reshape((1,) * 63 + (3,))
+@pytest.mark.parametrize("dtype", ["i2", "f4", "f8"])
+def test_a_tile_of_swapped_data_is_native(dtype):
+    x = X[0, :37].astype(dtype)
+    assert_array_equal(redjit.tile(swapped(x), 3), np.tile(x, 3), strict=True)
+
+
+def test_a_packed_field_of_the_highest_rank_is_tiled():
+    x = packed(X[0, :3]).reshape((1,) * 63 + (3,))
     assert redjit.tile(x, 2).ravel().tolist() == X[0, :3].tolist() * 2
 
 

@@ -28,7 +28,7 @@ static void describe(PyArrayObject *array, rj_dtype dtype, rj_tensor_role role, 
     tensor->format = RJ_FORMAT_UNSET;
     tensor->values = NULL;
     tensor->role = role;
-    tensor->byte_swapped = PyArray_ISBYTESWAPPED(array);
+    tensor->byte_swapped = shift && PyArray_ISBYTESWAPPED(array);
     tensor->reserved = 0;
     tensor->shape.set = tensor->strides.set = true;
     tensor->shape.count = tensor->strides.count = rank;

@@ -4,6 +4,7 @@
 #include "errors.h"
 #include "out.h"
 #include "results.h"
+#include "swap.h"
 #include "times.h"
 
 /* Work on fewer elements keeps the GIL. It takes microseconds, and getting the GIL back from a busy
@@ -13,7 +14,7 @@ enum { ELEMENTS_WORTH_THE_GIL = 1 << 15 };
 int32_t thread_limit;
 
 static bool fill(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,
-                 PyArrayObject **results) {
+                 PyArrayObject **results, bool swaps_result) {
     void *outputs[RJ_MAX_OUTPUTS];
     for (int i = 0; i < layout->count; i++)
         outputs[i] = PyArray_DATA(results[i]);
@@ -23,6 +24,8 @@ static bool fill(const rj_kernel *kernel, const result_layout *layout, const ope
     PyThreadState *thread = is_large ? PyEval_SaveThread() : NULL;
     const rj_status status = rj_kernel_run(kernel, inputs->data, (size_t)inputs->count, outputs,
                                            (size_t)layout->count, &options);
+    if (swaps_result && status == RJ_OK)
+        swap_bytes(outputs[0], layout->elements, rj_dtype_size(layout->dtypes[0]));
     if (thread)
         PyEval_RestoreThread(thread);
     return succeeded(status);
@@ -78,7 +81,7 @@ PyObject *run_kernel(const rj_kernel *kernel, const result_layout *layout, const
         ready++;
 
     PyObject *answer = NULL;
-    if (ready == layout->count && fill(kernel, layout, inputs, results) &&
+    if (ready == layout->count && fill(kernel, layout, inputs, results, how.swaps_result) &&
         (!how.no_index || check_indices(results[0], layout->elements, how.no_index)))
         answer = hand_over_all(results, ready, op, inputs, how);
     while (ready > 0)

@@ -6,8 +6,9 @@
 #include "operands.h"
 
 typedef struct {
-    PyObject *out; /* or NULL */
-    bool as_tuple; /* even if there is one result */
+    PyObject *out;     /* or NULL */
+    bool as_tuple;     /* even if there is one result */
+    bool swaps_result; /* the kernel leaves its one result in the other byte order */
     /* The message of the ValueError that an index of -1 raises, or NULL if it may stand. */
     const char *no_index;
 } delivery;

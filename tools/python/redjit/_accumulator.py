@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from redjit._core import State, request_text
 from redjit._foreign import adopt, adopt_weights
 
@@ -111,13 +113,13 @@ class Accumulator:
         `where` and `weights` broadcast to the batch. Either all batches have weights, or none has.
         The masked elements of a masked array are left out, and the results stay plain arrays.
         """
-        contents = adopt(batch)
+        data = batch if type(batch) is np.ndarray else adopt(batch)
         factors = None if weights is None else adopt_weights(weights)
         with self._lock:
-            state = self._state or self._state_like(contents, factors)
-            state.update(contents, offset, where, factors)
+            state = self._state or self._state_like(data, factors)
+            state.update(data, offset, where, factors)
             if self._state is None:
-                self._state, self._gives_tensors = state, contents.is_tensor
+                self._state, self._gives_tensors = state, adopt(data).is_tensor
 
     def merge(self, other: Accumulator) -> None:
         """Adds all that `other`, an accumulator of the same request, has seen.
