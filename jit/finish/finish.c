@@ -34,11 +34,11 @@ static ir_value weight_scale(const rj_finisher *f) {
 }
 
 /* Weights that add up to 0 give NaN, whatever is divided by them. */
-static ir_value unless_weightless(const rj_finisher *f, ir_value quotient) {
+static ir_value unless_weightless(const rj_finisher *f, ir_value divisor) {
     if (!f->context.numerics->weighs)
-        return quotient;
+        return divisor;
     ir_value weight = total_weight(f, 64).value;
-    return rj_unless(f->b, ir_equal(f->b, weight, ir_like(weight, 0)), quotient, NAN);
+    return rj_unless(f->b, ir_equal(f->b, weight, ir_like(weight, 0)), divisor, NAN);
 }
 
 /* A sum of times, or its mean, is NaT if one of them is. */
@@ -182,8 +182,8 @@ static rj_result mean(const rj_finisher *f) {
     if (keeps_integers(f) && gives_integer(f))
         return integer_mean(f);
     const rj_scaled sum = scaled_sum(f);
-    ir_value quotient = divide(f, sum.value, total_weight(f, ir_bits(sum.value)).value);
-    return unscaled(f, unless_weightless(f, quotient), sum.scale, 1);
+    ir_value divisor = unless_weightless(f, total_weight(f, ir_bits(sum.value)).value);
+    return unscaled(f, divide(f, sum.value, divisor), sum.scale, 1);
 }
 
 /* The sums move, exactly, to the whole number nearest the mean; little is then left to cancel. */
@@ -235,8 +235,8 @@ static rj_scaled scaled_variance(const rj_finisher *f) {
     ir_value has_freedom = ir_greater(b, may_be_negative ? ir_abs(b, divisor) : divisor, zero);
     if (is_counted)
         divisor = ir_mul(b, divisor, count);
-    m2.value =
-        unless_weightless(f, divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true)));
+    divisor = unless_weightless(f, divisor);
+    m2.value = divide(f, m2.value, ir_resize(b, divisor, ir_bits(m2.value), true));
     if (f->recipe->zero_without_freedom || f->recipe->skip_nan)
         m2.value = ir_select(b, has_freedom, m2.value,
                              ir_like(m2.value, f->recipe->zero_without_freedom ? 0 : NAN));

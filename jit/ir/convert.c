@@ -22,7 +22,7 @@ ir_value ir_swap_bytes(ir_builder *b, ir_value element) {
 }
 
 static ir_value to_bool(ir_builder *b, ir_value number) {
-    return ir_resize(b, ir_not(b, ir_equal(b, number, ir_like(number, 0))), 8, false);
+    return ir_resize(b, ir_unequal(b, number, ir_like(number, 0)), 8, false);
 }
 
 static ir_value unsigned_min(ir_builder *b, ir_value x, int64_t limit) {

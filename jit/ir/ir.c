@@ -212,6 +212,10 @@ ir_value ir_equal(ir_builder *b, ir_value x, ir_value y) {
     return compare(b, LLVMRealOEQ, LLVMIntEQ, x, y);
 }
 
+ir_value ir_unequal(ir_builder *b, ir_value x, ir_value y) {
+    return compare(b, LLVMRealUNE, LLVMIntNE, x, y);
+}
+
 ir_value ir_below(ir_builder *b, ir_value x, ir_value y) {
     return LLVMBuildICmp(b->builder, LLVMIntULT, x, y, "");
 }
@@ -221,6 +225,10 @@ ir_value ir_is_nan(ir_builder *b, ir_value x) {
 }
 
 ir_value ir_select(ir_builder *b, ir_value condition, ir_value yes, ir_value no) {
+    /* LLVM would negate a mask register that has several uses, and then blend and not zero. */
+    if (LLVMIsAInstruction(condition) && LLVMGetInstructionOpcode(condition) == LLVMXor &&
+        LLVMGetOperand(condition, 1) == LLVMConstAllOnes(LLVMTypeOf(condition)))
+        return ir_select(b, LLVMGetOperand(condition, 0), no, yes);
     return LLVMBuildSelect(b->builder, condition, yes, no, "");
 }
 

@@ -69,7 +69,8 @@ ir_value ir_shift_right(ir_builder *b, ir_value x, int bits, bool is_signed);
 ir_value ir_less(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_greater(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_equal(ir_builder *b, ir_value x, ir_value y);
-ir_value ir_below(ir_builder *b, ir_value x, ir_value y); /* unsigned */
+ir_value ir_unequal(ir_builder *b, ir_value x, ir_value y); /* true for NaN */
+ir_value ir_below(ir_builder *b, ir_value x, ir_value y);   /* unsigned */
 ir_value ir_is_nan(ir_builder *b, ir_value x);
 ir_value ir_select(ir_builder *b, ir_value condition, ir_value yes, ir_value no);
 

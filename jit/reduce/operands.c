@@ -65,22 +65,22 @@ static ir_value load(const source *from, rj_operand operand) {
     return recipe->storage[operand].is_swapped ? ir_swap_bytes(e->b, loaded) : loaded;
 }
 
-static ir_value is_zero(ir_builder *b, ir_value x) {
-    return ir_equal(b, x, ir_like(x, 0));
-}
-
 /* A batch of a masked accumulator may come with no mask. */
 static ir_value load_masked(const source *from, ir_value elements) {
     ir_builder *b = from->emitter->b;
     const rj_recipe *recipe = &from->emitter->plan->recipe;
-    ir_value masked = ir_constant_bits(ir_type_like(elements, ir_int_type(b, 1)), false);
-    if (rj_reads(recipe, RJ_OPERAND_MASK))
-        masked = is_zero(b, load(from, RJ_OPERAND_MASK));
-    if (rj_reads(recipe, RJ_OPERAND_INVERSE_MASK))
-        masked = ir_or(b, masked, ir_not(b, is_zero(b, load(from, RJ_OPERAND_INVERSE_MASK))));
+    ir_value used = ir_constant_bits(ir_type_like(elements, ir_int_type(b, 1)), true);
+    if (rj_reads(recipe, RJ_OPERAND_MASK)) {
+        ir_value flags = load(from, RJ_OPERAND_MASK);
+        used = ir_unequal(b, flags, ir_like(flags, 0));
+    }
+    if (rj_reads(recipe, RJ_OPERAND_INVERSE_MASK)) {
+        ir_value flags = load(from, RJ_OPERAND_INVERSE_MASK);
+        used = ir_and(b, used, ir_equal(b, flags, ir_like(flags, 0)));
+    }
     if (recipe->is_of_times && recipe->skip_nan)
-        masked = ir_or(b, masked, rj_is_nat(b, elements));
-    return ir_named(masked, "masked");
+        used = ir_and(b, used, ir_not(b, rj_is_nat(b, elements)));
+    return ir_named(ir_not(b, used), "masked");
 }
 
 static rj_sample load_sample(const source *from) {

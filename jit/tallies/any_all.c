@@ -22,7 +22,7 @@ static rj_fields step(const rj_tally_context *c, rj_fields seen, rj_fields adjus
 }
 
 static ir_value settled(const rj_tally_context *c, rj_fields seen) {
-    return ir_not(c->b, ir_equal(c->b, seen.at[0], ir_like(seen.at[0], 0)));
+    return ir_unequal(c->b, seen.at[0], ir_like(seen.at[0], 0));
 }
 
 const rj_tally_builder rj_any_all_builder = {

@@ -59,7 +59,7 @@ static rj_fields count_where(const rj_tally_context *c, rj_fields sums, ir_value
 
 static ir_value is_nonzero(const rj_tally_context *c, ir_value x) {
     x = ir_is_float(x) ? x : rj_unsigned_bits(c, x);
-    return ir_not(c->b, ir_equal(c->b, x, ir_like(x, 0)));
+    return ir_unequal(c->b, x, ir_like(x, 0));
 }
 
 static ir_value term_of(const rj_tally_context *c, ir_value elements) {

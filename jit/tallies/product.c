@@ -29,7 +29,7 @@ static rj_fields normalize(ir_builder *b, ir_value x, ir_value exponent) {
     ir_value field = ir_and(b, ir_as_bits(b, x), ir_as_bits(b, ir_like(x, INFINITY)));
     ir_value excess = ir_sub(b, field, ir_as_bits(b, ir_like(x, 1)));
     ir_value fraction = ir_as_float(b, ir_sub(b, ir_as_bits(b, x), excess));
-    ir_value is_ordinary = ir_and(b, is_finite(b, x), ir_not(b, ir_equal(b, x, ir_like(x, 0))));
+    ir_value is_ordinary = ir_and(b, is_finite(b, x), ir_unequal(b, x, ir_like(x, 0)));
     ir_value own =
         ir_sub(b, ir_shift_right(b, field, FRACTION_BITS, false), ir_like(field, EXPONENT_BIAS));
     return (rj_fields){{[FRACTION] = ir_select(b, is_ordinary, fraction, x),

@@ -32,18 +32,27 @@ static rj_fields begin(const rj_tally_context *c) {
     return (rj_fields){{[HIGH] = zero, [SIZES] = has_sizes ? zero : NULL}};
 }
 
-static rj_fields weighted_step(const rj_tally_context *c, rj_fields sums, ir_value scale,
-                               rj_sample sample) {
+static rj_fields add_weighted_squares(const rj_tally_context *c, rj_fields sums, ir_value scale,
+                                      rj_sample sample) {
     ir_builder *b = c->b;
     ir_value weights = rj_used_weights(c, sample);
-    ir_value plain = rj_reals(c, rj_used_elements(c, sample), 64);
-    ir_value x = rj_rescale(b, c->tally == RJ_TALLY_ABS_SUM ? ir_abs(b, plain) : plain, scale, 1);
+    ir_value plain = rj_used_reals(c, sample, 64);
+    ir_value x = rj_rescale(b, plain, scale, 1);
     if (sums.at[SIZES]) {
         x = rj_unless_weightless(b, weights, plain, x);
         sums.at[SIZES] = ir_mul_add(b, ir_mul(b, ir_abs(b, weights), x), x, sums.at[SIZES]);
     }
-    sums.at[HIGH] =
-        ir_mul_add(b, power_of(c) == 2 ? ir_mul(b, weights, x) : weights, x, sums.at[HIGH]);
+    sums.at[HIGH] = ir_mul_add(b, ir_mul(b, weights, x), x, sums.at[HIGH]);
+    return sums;
+}
+
+static rj_fields weighted_step(const rj_tally_context *c, rj_fields sums, ir_value scale,
+                               rj_sample sample) {
+    if (c->tally == RJ_TALLY_SQUARE_SUM)
+        return add_weighted_squares(c, sums, scale, sample);
+    ir_value x = rj_reals(c, sample.elements, 64);
+    x = rj_rescale(c->b, c->tally == RJ_TALLY_ABS_SUM ? ir_abs(c->b, x) : x, scale, 1);
+    sums.at[HIGH] = rj_add_weighted(c, sums.at[HIGH], sample, x);
     return sums;
 }
 
@@ -52,10 +61,10 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     if (sample.weights)
         return weighted_step(c, sums, adjustment.at[SCALE], sample);
     ir_builder *b = c->b;
-    ir_value x = rj_used_elements(c, sample);
+    ir_value x = sample.elements;
     if (c->tally == RJ_TALLY_ABS_SUM)
-        x = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(c, x);
-    x = rj_reals(c, x, c->numerics->precision->real_bits);
+        sample.elements = ir_is_float(x) ? ir_abs(b, x) : rj_unsigned_bits(c, x);
+    x = rj_used_reals(c, sample, c->numerics->precision->real_bits);
     ir_value scale = c->is_quick_look ? NULL : adjustment.at[SCALE];
     if (c->tally == RJ_TALLY_SQUARE_SUM)
         sums.at[HIGH] = rj_add_square(c, sums.at[HIGH], rj_rescale(b, x, scale, 1));

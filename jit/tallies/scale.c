@@ -71,7 +71,7 @@ ir_value rj_factor_for_squares(ir_builder *b, ir_value scale, ir_value squares, 
 }
 
 ir_value rj_is_not_one(ir_builder *b, ir_value factor) {
-    return ir_not(b, ir_equal(b, factor, ir_like(factor, 1)));
+    return ir_unequal(b, factor, ir_like(factor, 1));
 }
 
 static bool subtracts_squares(const rj_tally_context *c) {

@@ -60,14 +60,42 @@ ir_value rj_used_elements(const rj_tally_context *c, rj_sample sample) {
     return rj_unless(c->b, rj_is_left_out(c, sample), sample.elements, 0);
 }
 
-ir_value rj_used_weights(const rj_tally_context *c, rj_sample sample) {
+ir_value rj_used_reals(const rj_tally_context *c, rj_sample sample, int bits) {
+    if (c->schedule->masks_reals)
+        return rj_unless(c->b, sample.masked, rj_reals(c, sample.elements, bits), 0);
+    return rj_reals(c, rj_used_elements(c, sample), bits);
+}
+
+static ir_value scaled_weights(const rj_tally_context *c, rj_sample sample) {
     ir_builder *b = c->b;
     const rj_dtype dtype = c->numerics->recipe->weight_dtype;
     ir_value weights =
         ir_to_float(b, ir_decode(b, sample.weights, dtype), rj_dtypes[dtype].is_signed, 64);
-    if (sample.weight_scale)
-        weights = ir_mul(b, weights, sample.weight_scale);
-    return rj_unless(b, rj_is_left_out(c, sample), weights, 0);
+    return sample.weight_scale ? ir_mul(b, weights, sample.weight_scale) : weights;
+}
+
+/* A test of the wide lanes gives a mask of their width. */
+static ir_value is_weight_left_out(const rj_tally_context *c, rj_sample sample) {
+    ir_builder *b = c->b;
+    if (!c->numerics->skips)
+        return sample.masked;
+    ir_value x = rj_reals(c, sample.elements, 64);
+    ir_value is_number = ir_equal(b, x, x);
+    return ir_not(b, sample.masked ? ir_and(b, is_number, ir_not(b, sample.masked)) : is_number);
+}
+
+ir_value rj_used_weights(const rj_tally_context *c, rj_sample sample) {
+    return rj_unless(c->b, is_weight_left_out(c, sample), scaled_weights(c, sample), 0);
+}
+
+ir_value rj_add_weighted(const rj_tally_context *c, ir_value sum, rj_sample sample, ir_value x) {
+    ir_builder *b = c->b;
+    ir_value left_out = is_weight_left_out(c, sample);
+    ir_value zeroed = b->tuning->has_masks ? NULL : left_out; /* else one masked instruction does */
+    ir_value weights = rj_unless(b, zeroed, scaled_weights(c, sample), 0);
+    ir_value next =
+        x ? ir_mul_add(b, weights, rj_unless(b, zeroed, x, 0), sum) : ir_add(b, sum, weights);
+    return left_out && !zeroed ? ir_select(b, left_out, sum, next) : next;
 }
 
 ir_value rj_unless_weightless(ir_builder *b, ir_value weights, ir_value x, ir_value scaled) {

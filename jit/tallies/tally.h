@@ -110,9 +110,13 @@ ir_value rj_is_nat(ir_builder *b, ir_value elements);
 ir_value rj_is_left_out(const rj_tally_context *c, rj_sample sample);
 /* `x`, with `neutral` in the lanes of `left_out`, which may be NULL. */
 ir_value rj_unless(ir_builder *b, ir_value left_out, ir_value x, double neutral);
-/* The elements; and the weights, as f64s with their scale. Each is 0 where it is left out. */
+/* The elements; those as floats; and the weights, as f64s with their scale. Each is 0 where it is
+ * left out. */
 ir_value rj_used_elements(const rj_tally_context *c, rj_sample sample);
+ir_value rj_used_reals(const rj_tally_context *c, rj_sample sample, int bits);
 ir_value rj_used_weights(const rj_tally_context *c, rj_sample sample);
+/* Adds the weights times x, or if that is NULL the weights alone, in the lanes that are used. */
+ir_value rj_add_weighted(const rj_tally_context *c, ir_value sum, rj_sample sample, ir_value x);
 /* `scaled`, which comes from `x`, but 0 where a finite x has no weight. There the scale takes no
  * heed of x, and may have made it overflow. */
 ir_value rj_unless_weightless(ir_builder *b, ir_value weights, ir_value x, ir_value scaled);

@@ -22,7 +22,7 @@ static rj_fields begin(const rj_tally_context *c) {
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
     (void)adjustment;
-    sums.at[HIGH] = ir_add(c->b, sums.at[HIGH], rj_used_weights(c, sample));
+    sums.at[HIGH] = rj_add_weighted(c, sums.at[HIGH], sample, NULL);
     return sums;
 }
 

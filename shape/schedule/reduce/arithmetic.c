@@ -39,8 +39,13 @@ static int exp_digits(const rj_reduce_schedule *s) {
 /* A mask register serves lanes of any width, so one test for NaN and one conversion can serve both
  * the sum and the moments. */
 static bool shares_nan_mask(const rj_reduce_schedule *s) {
-    return s->tuning->has_masks && rj_keeps(&s->numerics, RJ_TALLY_SUM) &&
+    return s->tuning->has_masks && s->numerics.skips && rj_keeps(&s->numerics, RJ_TALLY_SUM) &&
            s->plan->recipe.dtype != RJ_F64;
+}
+
+/* With a mask register, one instruction loads, converts and masks. */
+static bool masks_reals(const rj_reduce_schedule *s) {
+    return s->tuning->has_masks && !s->numerics.skips && s->plan->recipe.dtype == RJ_F32;
 }
 
 /* Folds */
@@ -106,6 +111,7 @@ void rj_choose_arithmetic(rj_reduce_schedule *s) {
     s->borrows_sum = rj_borrows_sum(&s->numerics);
     s->exp_digits = exp_digits(s);
     s->shares_nan_mask = shares_nan_mask(s);
+    s->masks_reals = masks_reals(s);
     RJ_EACH_TALLY(tally, s->numerics.tallies)
         if (s->numerics.integers[tally].term_bits > 0)
             s->integer_fold_bits[tally] = integer_fold_bits(s, &s->numerics.integers[tally]);
