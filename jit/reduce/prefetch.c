@@ -35,6 +35,16 @@ static ir_value bytes_to_next_row(const rj_reduce_emitter *e, int loop) {
                   ir_index(e->b, e->schedule->panel.lanes[loop]));
 }
 
+/* Only the call knows whether a variant's next row is too near to be fetched in time. */
+static ir_value bytes_to_later_row(const rj_reduce_emitter *e, const rj_prefetch *fetch) {
+    ir_builder *b = e->b;
+    ir_value next = bytes_to_next_row(e, fetch->row_loop);
+    if (!fetch->ahead)
+        return next;
+    return ir_select(b, ir_less(b, next, ir_index(b, fetch->ahead / 4)), ir_index(b, fetch->ahead),
+                     next);
+}
+
 rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view *view) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
@@ -43,7 +53,7 @@ rj_prefetcher rj_prefetch_group(const rj_reduce_emitter *e, const rj_block_view 
         return (rj_prefetcher){
             .distance = ir_div(b, ir_index(b, fetch->ahead * s->streams), e->cuts.streams)};
     if (fetch->kind == RJ_FETCH_NEXT_ROW)
-        return (rj_prefetcher){.distance = bytes_to_next_row(e, fetch->row_loop)};
+        return (rj_prefetcher){.distance = bytes_to_later_row(e, fetch)};
     if (fetch->kind != RJ_FETCH_NEXT_GROUPS || !s->variant)
         return view->prefetcher;
     const rj_rows *rows = &s->panel.rows;
@@ -71,12 +81,16 @@ static ir_value beyond(const rj_reduce_emitter *e, rj_operand operand, rj_addres
 static void prefetch_lanes(const rj_reduce_emitter *e, rj_operand operand, ir_value panel,
                            int level) {
     int64_t line = -RJ_LINE_BYTES;
+    int row = 0;
     for (int i = 0; i < e->schedule->lanes.count; i++) {
-        const int64_t at = e->schedule->lanes.at[i].in * rj_stride_bytes(&e->plan->recipe, operand);
-        if (llabs(at - line) < RJ_LINE_BYTES)
+        const rj_lane *lane = &e->schedule->lanes.at[i];
+        const int64_t at = lane->in * rj_stride_bytes(&e->plan->recipe, operand);
+        if (lane->load_rows[operand] == row && llabs(at - line) < RJ_LINE_BYTES)
             continue;
         line = at > line && at - line < 2 * RJ_LINE_BYTES ? line + RJ_LINE_BYTES : at;
-        ir_prefetch(e->b, ir_offset_by(e->b, panel, line), level);
+        row = lane->load_rows[operand];
+        ir_value start = row ? ir_offset(e->b, panel, e->row_bytes[operand][row], 1) : panel;
+        ir_prefetch(e->b, ir_offset_by(e->b, start, line), level);
     }
 }
 

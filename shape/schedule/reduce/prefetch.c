@@ -153,8 +153,11 @@ static rj_prefetch for_variant(const rj_reduce_schedule *s) {
         s->strip_loop < s->block_loop && rj_narrow_row_bytes(s->plan))
         return follow_boxes(s);
     if (s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) && loops[0].in == 1 &&
-        rj_is_reduced(&loops[1]) && s->panel.kept == 1 && s->panel.reduced > 1)
-        return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1};
+        rj_is_reduced(&loops[1]) && s->panel.reduced > 1)
+        return s->panel.kept > 1
+                   ? (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1,
+                                   .ahead = s->tuning->prefetch_bytes / 2, .row_loop = 1}
+                   : (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1};
     if (loops[0].in != 1 || rj_walks_columns(s) ||
         (s->panel.rows.in ? s->panel.reduced == 1 : s->hardware_keeps_up))
         return (rj_prefetch){0};
