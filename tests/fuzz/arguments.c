@@ -1,6 +1,6 @@
 /* Input: a command line, with a 0 byte between arguments. */
 #include "common/layout.h"
-#include "common/request.h"
+#include "common/request_print.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MAX_ARGUMENTS = 64 };
@@ -29,13 +29,13 @@ static bool read_request(char *text, size_t size, request *made, problem *why) {
     };
     memset(line.given, 0, sizeof line.given);
     line.flag_count = line.word_count = 0;
-    add_input_flags(&line, &typed);
+    add_input_flags(&line, &typed.inputs);
     add_op_flags(&line, &typed);
     add_cpu_flag(&line, &cpu);
     add_threads_flag(&line, &threads, "");
     add_flags(&line, flags, COUNT_OF(flags));
     TRY(parse_arguments(&line, argc, argv, why));
-    REQUIRE(threads >= 1 && stages[stage] && line.word_count < argc && typed.offset >= 0);
+    REQUIRE(threads >= 1 && stages[stage] && line.word_count < argc && typed.inputs.offset >= 0);
     REQUIRE(piece_bytes >= 1);
     return expect_words(&line, (const char *[]){"the op"}, 1, why) &&
            request_make_open(line.words[0], &typed, made, why);
@@ -66,14 +66,21 @@ static void check_printed_request_reads_back(const request *asked) {
 
     request again;
     REQUIRE(read_request(text, split_as_a_shell(text), &again, &(problem){""}));
-    REQUIRE(same_op(&asked->op, &again.op) && same_tensor(&asked->input, &again.input));
+    REQUIRE(same_op(&asked->op, &again.op) && asked->input_count == again.input_count);
+    for (int i = 0; i < asked->input_count; i++) {
+        const rj_tensor *input = &asked->inputs[i];
+        REQUIRE(same_tensor(input, &again.inputs[i]) && input->role == again.inputs[i].role);
+        REQUIRE(input->byte_swapped == again.inputs[i].byte_swapped);
+    }
     REQUIRE(asked->offset == again.offset && asked->is_flexible == again.is_flexible);
     free(text);
 }
 
 static void check_sizes(const request *asked) {
-    const span reach = span_of(&asked->input);
-    REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
+    for (int i = 0; i < asked->input_count; i++) {
+        const span reach = span_of(&asked->inputs[i]);
+        REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
+    }
     REQUIRE(element_count(&asked->input.shape) >= 0 && element_count(&asked->result.shape) >= 0);
 }
 

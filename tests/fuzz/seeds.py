@@ -42,6 +42,9 @@ COMMANDS = [
     "mean --shape ?x?x384 --strides ?,384,1 --axis 1",
     "max --shape '(?, 3, ?)' --layout step:2,1,-1",
     "broadcast(shape=[?,?,3]) --shape ?x1 --layout f",
+    "mean,weight_sum --shape 2x3x4 --where 3x1 --weights 4 --weights-dtype u8 --byte-swapped",
+    "max --shape ?x?x3 --where ?x1 --where-strides ?,0 --initial -inf",
+    "sum --shape 2x3 --dtype u64 --weights 2x3 --weights-strides 1,2 --initial 9223372036854775808",
 ]
 NUMBERS = [0, -1, 2**31, 2**32, 2**48, 2**62, 2**63 - 1, UNKNOWN]
 WORDS = [
@@ -83,11 +86,15 @@ def seeds() -> dict[str, list[bytes]]:
             npy(3, "|b1", False, (0,)),
             npy(1, "float32", False, (2,)),
             npy(1, "f16", False, ()),
+            npy(1, "<M8[ns]", False, (2,)),
+            npy(1, ">m8[10s]", True, (2, 3)),
+            npy(1, "datetime64[2147483647W]", False, ()),
         ],
         "op_text": [op.encode() for op in OPS],
         "suite": [
             *rows,
             b"name,op,dtype,shape,axes,layout\r\na,mean,F32,2x3,0,1,order:1,0\r\n",
+            b"name,op,dtype,shape,where,weights,weights_dtype\na,mean,f32,2x3,2x1,3,f64\n",
             b"op\tname\tdtype\tshape\nsum\tname\tf32\t4\n",
             b'Title\n,axis,notes,op,shape,dtype,name\n0,"0,1","a ""b"" :(",sum,2x3,fp16,a\n',
             b'a;"min,max";i8;(2, 3);[0];step:2,-1\nb;tile;u8;4;3\n',

@@ -5,8 +5,10 @@
 
 static void check_workload(const workload *work) {
     REQUIRE(work->name[0] && memchr(work->name, '\0', sizeof work->name));
-    const span reach = span_of(&work->asked.input);
-    REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
+    for (int i = 0; i < work->asked.input_count; i++) {
+        const span reach = span_of(&work->asked.inputs[i]);
+        REQUIRE(reach.origin >= 0 && reach.origin <= reach.bytes);
+    }
     REQUIRE(element_count(&work->asked.result.shape) >= 0);
     char *arguments = workload_arguments(work);
     REQUIRE(arguments && strstr(arguments, " --shape "));
@@ -46,7 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_workload(&list.at[i]);
         REQUIRE(strcmp(list.at[i].name, again.at[i].name) == 0);
         REQUIRE(same_op(&list.at[i].asked.op, &again.at[i].asked.op));
-        REQUIRE(same_tensor(&list.at[i].asked.input, &again.at[i].asked.input));
+        for (int input = 0; input < list.at[i].asked.input_count; input++)
+            REQUIRE(same_tensor(&list.at[i].asked.inputs[input], &again.at[i].asked.inputs[input]));
     }
     free(saved);
     free(again.at);

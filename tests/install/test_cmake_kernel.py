@@ -61,6 +61,16 @@ def test_flexible_example(configure, shell, tmp_path, generator):
     assert shell(tmp_path / "build/example") == block("text", 1)
 
 
+def test_example_with_operands(configure, shell, tmp_path):
+    command = configure(block("cmake").split("redjit_add_kernel")[0] + block("cmake", 2))
+    (tmp_path / "example.c").write_text(block("c", 2))
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/axb").touch()
+    shell(*command)
+    shell("cmake", "--build", tmp_path / "build")
+    assert shell(tmp_path / "build/example") == block("text", 2)
+
+
 def test_op_text_from_another_directory(build, shell, tmp_path):
     op = 'v1:var_mean(axes=[1], label="a;b $x")'
     (tmp_path / "kernels").mkdir()

@@ -13,9 +13,10 @@ import redjit.dask
 
 EVERY_TOOL = (
     "--dialect= --axes= --keepdims --correction= --skip-nan --last-index --multiples= --out-dtype= "
-    "--index-dtype= --dtype= --cpu= -o --output= -h --help --version"
+    "--index-dtype= --dtype= --cpu= -o --output= -h --help --version "
+    "--initial= --where= --weights= --weights-dtype="
 )
-INPUT = "--shape= --strides= --layout= --offset="
+INPUT = "--shape= --strides= --layout= --offset= --byte-swapped --where-strides= --weights-strides="
 FLAGS = {
     "jit-dump": f"{INPUT} --emit= --symbol= --candidate= --data=",
     "jit-run": "--piece-bytes= --threads=",

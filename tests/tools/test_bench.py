@@ -167,6 +167,7 @@ def faulty_library(tmp_path_factory):
         "tile --multiples 2",
         "var --dialect torch",
         "tile_gradient --multiples 2,5",
+        "mean --where 50 --weights 40x1 --byte-swapped",
     ],
 )
 def test_wrong_result_is_caught_and_not_timed(bench, faulty_library, op):

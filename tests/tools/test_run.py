@@ -18,6 +18,7 @@ REFERENCES = {
     "abs_max": lambda x, axis: abs(x).max(axis),
     "log_sum": lambda x, axis: np.log(x.sum(axis)),
     "logsumexp": lambda x, axis: np.log(np.exp(x).sum(axis)),
+    "weight_sum": lambda x, axis: np.ones_like(x).sum(axis),
 }
 
 
@@ -26,7 +27,7 @@ def test_every_statistic(run, tmp_path, dtype):
     x = (np.random.default_rng(2).random((5, 9, 7)) * 4).astype(dtype)
     np.save(tmp_path / "x", x)
     run(",".join(REFERENCES), "x.npy", "--axis", -2, "-o", "out")
-    assert len(list((tmp_path / "out").iterdir())) == 19
+    assert len(list((tmp_path / "out").iterdir())) == 20
     for name, reference in REFERENCES.items():
         expected = reference(x.astype(np.longdouble), axis=1).astype("f8")
         found = np.load(tmp_path / "out" / f"{name}.npy")

@@ -69,6 +69,19 @@ def test_file_four_times_the_cap(run, tmp_path, shape, order, dtype, axis):
     np.testing.assert_array_equal(np.load(tmp_path / "out/argmax.npy"), argmax)
 
 
+def test_operands_larger_than_the_cap(run, tmp_path):
+    shape = (2, ADDRESS_CAP // 8)
+    index, weights = sparse_file(tmp_path / "w.npy", shape, dtype=">f8")
+    np.lib.format.open_memmap(tmp_path / "x.npy", "w+", "u1", shape)
+    mask = np.lib.format.open_memmap(tmp_path / "m.npy", "w+", bool, shape[1:])
+    mask[index[1][::2]] = True
+    mask.flush()
+    flags = ["--axis", 1, "--where", "m.npy", "--weights", "w.npy"]
+    run_under_cap(run, "mean,weight_sum", "x.npy", *flags)
+    expected = np.bincount(index[0], weights * mask[index[1]])
+    np.testing.assert_allclose(np.load(tmp_path / "out/weight_sum.npy"), expected, 1e-13)
+
+
 def test_result_larger_than_the_resident_cap(run, tmp_path):
     index, values = sparse_file(tmp_path / "x.npy", (5000, 2, 5300), "F")
     run_under_cap(run, "sum", "x.npy", "--axis", 1)

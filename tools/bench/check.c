@@ -80,14 +80,10 @@ static bool integer_agrees(long double found, const expectation *expected, rj_dt
         return found == (expected->value != 0);
     const int bits = 8 * rj_dtype_size(output);
     if (expected->wraps)
-        return ((found < 0 ? (uint64_t)(int64_t)found : (uint64_t)found) ^ expected->bits)
-                   << (64 - bits) ==
-               0;
-    const long double least = element_type_of(output).kind == 'i' ? -ldexpl(1, bits - 1) : 0;
-    const long double most = least + (ldexpl(1, bits) - 1);
+        return (low_bits(found) ^ expected->bits) << (64 - bits) == 0;
     const long double slack = isfinite(expected->value) ? ldexpl(expected->scale, -18) : 0;
-    return found >= truncl(fminl(most, expected->value - slack)) &&
-           found <= truncl(fmaxl(least, expected->value + slack));
+    return found >= truncl(fminl(element_most(output), expected->value - slack)) &&
+           found <= truncl(fmaxl(element_least(output), expected->value + slack));
 }
 
 static bool check_slice(const request *asked, const slice *part, void *const *outputs,
@@ -106,7 +102,7 @@ static bool check_slice(const request *asked, const slice *part, void *const *ou
     return true;
 }
 
-static bool check_reduction(const request *asked, const void *input, void *const *outputs,
+static bool check_reduction(const request *asked, const void *const *inputs, void *const *outputs,
                             problem *why) {
     meaning meant;
     find_meaning(asked, &meant);
@@ -114,17 +110,18 @@ static bool check_reduction(const request *asked, const void *input, void *const
     const int64_t count = element_count(&asked->result.shape);
     const int64_t samples = count ? count_samples(count, element_count(&meant.reduced.shape)) : 0;
     generator random = {1};
-    meant.reduced.data = input;
+    meant.reduced.data = inputs;
     for (int64_t sample = 0; sample < samples; sample++) {
         const int64_t index = sample_output(&random, sample, samples, count);
-        meant.reduced.start = locate(index, &kept->shape, &kept->shape, &kept->strides);
+        for (int i = 0; i < asked->input_count; i++)
+            meant.reduced.starts[i] = locate(index, &kept->shape, &kept->shape, &kept->strides[i]);
         TRY(check_slice(&meant.plain, &meant.reduced, outputs, index, why));
     }
     return true;
 }
 
-bool check_results(const request *asked, const void *input, void *const *outputs, problem *why) {
-    const bool copies = asked->op.kind == RJ_TILE || asked->op.kind == RJ_BROADCAST;
-    return copies ? check_copy(asked, input, outputs[0], why)
-                  : check_reduction(asked, input, outputs, why);
+bool check_results(const request *asked, const void *const *inputs, void *const *outputs,
+                   problem *why) {
+    return request_copies(asked) ? check_copy(asked, inputs[0], outputs[0], why)
+                                 : check_reduction(asked, inputs, outputs, why);
 }

@@ -4,7 +4,8 @@
 
 #include "common/request.h"
 
-/* `input` must come from fill_input. This finds wrong answers, not the last bit's errors. */
-bool check_results(const request *asked, const void *input, void *const *outputs, problem *why);
+/* `inputs` must come from data.h. This finds wrong answers, not the last bit's errors. */
+bool check_results(const request *asked, const void *const *inputs, void *const *outputs,
+                   problem *why);
 
 #endif

@@ -11,8 +11,9 @@
 
 enum { ABSENT = -1, EXTRA = COLUMN_COUNT, REQUIRED_COUNT = COLUMN_SHAPE + 1 };
 
-static const char *const column_names[COLUMN_COUNT] = {"name", "op",     "dtype",    "shape",
-                                                       "axes", "layout", "data_kind"};
+static const char *const column_names[COLUMN_COUNT] = {
+    "name",   "op",        "dtype", "shape",   "axes",
+    "layout", "data_kind", "where", "weights", "weights_dtype"};
 static const char columns_help[] =
     "the columns are name, op, dtype, shape, axes and layout, parted by tabs or commas";
 
@@ -77,10 +78,12 @@ bool could_be_title(const char *line) {
 
 /* To ignore a column that is named after a flag would time another request than the one meant. */
 static bool check_extra_title(const char *title, problem *why) {
-    static const char *const flags[] = {"dialect",   "keepdims",    "correction", "ddof",
-                                        "skip-nan",  "skip_nan",    "last-index", "last_index",
-                                        "multiples", "out-dtype",   "out_dtype",  "strides",
-                                        "offset",    "index-dtype", "index_dtype"};
+    static const char *const flags[] = {
+        "dialect",       "keepdims",        "correction",     "ddof",          "skip-nan",
+        "skip_nan",      "last-index",      "last_index",     "multiples",     "out-dtype",
+        "out_dtype",     "strides",         "offset",         "index-dtype",   "index_dtype",
+        "initial",       "byte-swapped",    "byte_swapped",   "weights-dtype", "where-strides",
+        "where_strides", "weights-strides", "weights_strides"};
     for (int i = 0; i < COUNT_OF(flags); i++)
         if (strcasecmp(title, flags[i]) == 0)
             return fail(why,
@@ -129,7 +132,8 @@ bool read_heading(char *line, column_order *order, problem *why) {
 /* Rows */
 
 static bool may_start_with_number(int c) {
-    return c != COLUMN_OP && c != COLUMN_DTYPE && c != COLUMN_LAYOUT && c != COLUMN_DATA_KIND;
+    return c != COLUMN_OP && c != COLUMN_DTYPE && c != COLUMN_LAYOUT && c != COLUMN_DATA_KIND &&
+           c != COLUMN_WEIGHTS_DTYPE;
 }
 
 /* A list needs no quotes between commas where its numbers cannot belong to a neighbour. */

@@ -12,7 +12,10 @@ typedef enum {
     COLUMN_SHAPE,
     COLUMN_AXES,
     COLUMN_LAYOUT,
-    COLUMN_DATA_KIND, /* only under a heading */
+    COLUMN_DATA_KIND, /* this and the rest only under a heading */
+    COLUMN_WHERE,
+    COLUMN_WEIGHTS,
+    COLUMN_WEIGHTS_DTYPE,
     COLUMN_COUNT
 } column;
 

@@ -108,6 +108,11 @@ static recipe choose_recipe(const request *asked, data_kind kind, int64_t elemen
     };
 }
 
+static void repeat(char *data, size_t period, size_t bytes) {
+    for (size_t done = period; done < bytes; done += period)
+        memcpy(data + done, data, bytes - done < period ? bytes - done : period);
+}
+
 void fill_input(const request *asked, data_kind kind, void *data, size_t bytes) {
     const size_t size = rj_dtype_size(asked->input.dtype);
     const size_t period = bytes < PERIOD * size || kind == DATA_SORTED ? bytes : PERIOD * size;
@@ -116,6 +121,26 @@ void fill_input(const request *asked, data_kind kind, void *data, size_t bytes) 
     for (size_t i = 0; i < period / size; i++)
         element_store(asked->input.dtype, data, i,
                       draw_value(&random, &wanted, (double)(i * size) / (double)bytes));
-    for (size_t done = period; done < bytes; done += period)
-        memcpy((char *)data + done, data, bytes - done < period ? bytes - done : period);
+    if (asked->input.byte_swapped)
+        swap_bytes(asked->input.dtype, data, period / size);
+    repeat(data, period, bytes);
+}
+
+static double draw_weight(generator *random, rj_dtype dtype) {
+    if (!element_type_of(dtype).precision)
+        return 1 + random_below(random, 9);
+    return 0.5 + ldexp(random_bits(random) >> 12, -52);
+}
+
+void fill_operand(const rj_tensor *operand, void *data, size_t bytes) {
+    const size_t size = rj_dtype_size(operand->dtype);
+    const size_t period = bytes < PERIOD * size ? bytes : PERIOD * size;
+    generator random = {1 + operand->role};
+    for (size_t i = 0; i < period / size; i++) {
+        /* A mask starts with a true, so that even a tiny one leaves some work. */
+        const double value = operand->role == RJ_WEIGHTS ? draw_weight(&random, operand->dtype)
+                                                         : i == 0 || random_below(&random, 10) < 7;
+        element_store(operand->dtype, data, i, value);
+    }
+    repeat(data, period, bytes);
 }

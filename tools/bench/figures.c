@@ -15,6 +15,7 @@ const figure_label figure_labels[FIGURE_COUNT] = {
     [FIGURE_SPEEDUP] = {"speedup", "speedup", 2},
     [FIGURE_OVER_EXACT] = {"over_exact", "x exact", 2},
     [FIGURE_OVER_NOISE] = {"over_noise", "x noise", 2},
+    [FIGURE_OVER_NATIVE] = {"over_native", "x native", 2},
     [FIGURE_CACHE_HIT] = {"cache_hit_ns", "hit ns", 0},
     [FIGURE_OVER_BEST] = {"over_best", "x best", 2},
     [FIGURE_BEST_CANDIDATE] = {"best_candidate", "best", 0},
@@ -23,6 +24,7 @@ const figure_label figure_labels[FIGURE_COUNT] = {
 /* The quotient that suits what --versus has timed. */
 static figure versus_quotient(const method *how) {
     return how->versus.reads_noise              ? FIGURE_OVER_NOISE
+           : how->versus.reads_native           ? FIGURE_OVER_NATIVE
            : how->tested.kernel == KERNEL_EXACT ? FIGURE_OVER_EXACT
                                                 : FIGURE_SPEEDUP;
 }
@@ -34,6 +36,7 @@ bool figure_is_measured(figure which, const method *how) {
     case FIGURE_SPEEDUP:
     case FIGURE_OVER_EXACT:
     case FIGURE_OVER_NOISE:
+    case FIGURE_OVER_NATIVE:
         return how->has_versus && which == versus_quotient(how);
     case FIGURE_CACHE_HIT:
         return how->times_cache_hit;
@@ -61,6 +64,8 @@ outcome outcome_of(const workload *work, const measurement *found, const method 
                 [FIGURE_OVER_EXACT] = found->versus_time / found->time,
                 [FIGURE_OVER_NOISE] =
                     work->data == DATA_NOISE ? NAN : found->time / found->versus_time,
+                [FIGURE_OVER_NATIVE] =
+                    work->asked.input.byte_swapped ? found->time / found->versus_time : NAN,
                 [FIGURE_CACHE_HIT] = found->cache_hit_time * 1e9,
                 [FIGURE_OVER_BEST] = found->over_best,
                 [FIGURE_BEST_CANDIDATE] = found->best_candidate,
@@ -123,6 +128,7 @@ int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIE
         {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
         {"over_exact", "x exact", FIGURE_OVER_EXACT, EVERY_ROW},
         {"over_noise", "x noise", FIGURE_OVER_NOISE, EVERY_ROW},
+        {"over_native", "x native", FIGURE_OVER_NATIVE, EVERY_ROW},
         {"cache_hit_ns", "hit ns", FIGURE_CACHE_HIT, EVERY_ROW},
         {"over_best", "x best", FIGURE_OVER_BEST, EVERY_ROW},
     };

@@ -16,6 +16,7 @@ typedef enum {
     FIGURE_SPEEDUP,
     FIGURE_OVER_EXACT,
     FIGURE_OVER_NOISE,
+    FIGURE_OVER_NATIVE,
     FIGURE_CACHE_HIT,
     FIGURE_OVER_BEST,
     FIGURE_BEST_CANDIDATE,
@@ -46,7 +47,7 @@ typedef struct {
     const char *worst_name;
 } summary;
 
-enum { MAX_SUMMARIES = 9 };
+enum { MAX_SUMMARIES = 10 };
 
 bool figure_is_measured(figure which, const method *how);
 outcome outcome_of(const workload *work, const measurement *found, const method *how);

@@ -24,14 +24,14 @@ static request compile_as(kernel_kind kind, const workload *work) {
 
 static rj_status compile(const kernel_job *job, rj_kernel **kernel) {
     const request *asked = &job->compiled;
-    return (job->is_prepared ? rj_prepare : rj_compile)(job->on->context, &asked->op, &asked->input,
-                                                        1, &job->options, kernel);
+    return (job->is_prepared ? rj_prepare : rj_compile)(job->on->context, &asked->op, asked->inputs,
+                                                        asked->input_count, &job->options, kernel);
 }
 
 static rj_status run_checked(const kernel_job *job) {
     const trial *on = job->on;
-    return rj_kernel_run(job->kernel, &on->input, 1, on->outputs, on->asked->result.output_count,
-                         &job->run_options);
+    return rj_kernel_run(job->kernel, on->inputs, on->asked->input_count, on->outputs,
+                         on->asked->result.output_count, &job->run_options);
 }
 
 static rj_status run(const kernel_job *job) {
@@ -39,9 +39,9 @@ static rj_status run(const kernel_job *job) {
     if (job->run_options.threads > 1 || job->is_prepared)
         return run_checked(job);
     if (job->function)
-        job->function(&on->input, on->outputs);
+        job->function(on->inputs, on->outputs);
     else
-        job->flexible_function(&on->input, on->outputs, job->run_options.shape.at,
+        job->flexible_function(on->inputs, on->outputs, job->run_options.shape.at,
                                job->run_options.strides.at);
     return RJ_OK;
 }
@@ -62,10 +62,22 @@ kernel_job make_job(const trial *on, const workload *work, const configuration *
                           chosen->kernel == KERNEL_POLICY || chosen->kernel == KERNEL_WARM,
                       .compiled = compile_as(chosen->kernel, work),
                       .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
+    job.compiled.input.byte_swapped = on->asked->input.byte_swapped;
     job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible,
                              .candidate = (uint16_t)chosen->candidate,
                              .expected_calls = chosen->kernel == KERNEL_WARM ? UINT32_MAX : 0);
     return job;
+}
+
+/* A flexible kernel has too few axes for these to overfill a list. */
+static rj_list strides_to_pass(const request *compiled, const request *asked) {
+    rj_list all = {0};
+    for (int i = 0; i < asked->input_count; i++) {
+        all.set |= compiled->inputs[i].strides.set;
+        for (int axis = 0; axis < compiled->inputs[i].strides.count; axis++)
+            all.at[all.count++] = asked->inputs[i].strides.at[axis];
+    }
+    return all;
 }
 
 /* A flexible function checks nothing, so a checked call comes first. */
@@ -77,8 +89,7 @@ static bool set_up_call(kernel_job *job, problem *why) {
         return true;
     job->run_options.shape =
         asked->op.kind == RJ_BROADCAST ? asked->result.shape : asked->input.shape;
-    if (job->compiled.input.strides.set)
-        job->run_options.strides = asked->input.strides;
+    job->run_options.strides = strides_to_pass(&job->compiled, asked);
     return succeeded(run_checked(job), why);
 }
 
@@ -98,13 +109,14 @@ bool compile_and_check(kernel_job *job, double *compile_time, problem *why) {
 
     TRY(set_up_call(job, why));
     memset(on->outputs[0], 0xa5, on->output_bytes); /* so that no earlier result can pass */
-    return succeeded(run(job), why) && check_results(on->asked, on->input, on->outputs, why);
+    return succeeded(run(job), why) && check_results(on->asked, on->inputs, on->outputs, why);
 }
 
 bool candidate_exists(const kernel_job *job) {
     char *plan;
-    const rj_status status = rj_dump(&job->compiled.op, &job->compiled.input, 1, &job->options,
-                                     RJ_STAGE_PLAN, &plan, NULL);
+    const rj_status status =
+        rj_dump(&job->compiled.op, job->compiled.inputs, job->compiled.input_count, &job->options,
+                RJ_STAGE_PLAN, &plan, NULL);
     rj_free(plan);
     return status == RJ_OK;
 }

@@ -21,16 +21,17 @@ typedef struct {
     int threads;
     kernel_kind kernel;
     int candidate;
-    bool reads_noise; /* whatever data the workload has */
+    bool reads_noise;  /* whatever data the workload has */
+    bool reads_native; /* whatever byte order it has */
 } configuration;
 
 /* A request with its data in place. */
 typedef struct {
     const request *asked;
     rj_context *context;
-    const void *input;
-    const char *span;
-    size_t span_bytes;
+    const void *inputs[MAX_INPUTS];
+    const char *spans[MAX_INPUTS];
+    size_t span_bytes[MAX_INPUTS];
     void *const *outputs;
     size_t output_bytes;
 } trial;

@@ -30,6 +30,8 @@ static void print_configuration(FILE *out, const char *before, const configurati
         print_number(out, "candidate", shown->candidate);
     if (shown->reads_noise)
         print_text(out, ", ", "data", data_kind_names[DATA_NOISE]);
+    if (shown->reads_native)
+        print_text(out, ", ", "byte_order", "native");
 }
 
 static void begin_json(const report *to) {

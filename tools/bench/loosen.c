@@ -42,6 +42,24 @@ static void loosen_broadcast(const request *exact, int channels, request *loose)
     }
 }
 
+static void loosen_stride(rj_tensor *tensor, int axis) {
+    if (tensor->strides.set && tensor->strides.at[axis] != 0 && tensor->strides.at[axis] != 1)
+        tensor->strides.at[axis] = RJ_UNKNOWN;
+}
+
+static void loosen_operand(rj_tensor *operand, const rj_list *data_shape) {
+    if (is_dense(operand))
+        operand->strides = (rj_list){0};
+    const int64_t *faced = data_shape->at + data_shape->count - operand->shape.count;
+    for (int a = 0; a < operand->shape.count; a++) {
+        if (faced[a] != RJ_UNKNOWN)
+            continue;
+        if (operand->shape.at[a] != 1)
+            operand->shape.at[a] = RJ_UNKNOWN;
+        loosen_stride(operand, a);
+    }
+}
+
 request loosen(const request *exact) {
     request loose = *exact;
     rj_tensor *input = &loose.input;
@@ -56,9 +74,10 @@ request loosen(const request *exact) {
             continue;
         if (exact->op.kind != RJ_TILE_GRADIENT) /* which needs the extents that it divides */
             input->shape.at[a] = RJ_UNKNOWN;
-        if (input->strides.set && input->strides.at[a] != 0 && input->strides.at[a] != 1)
-            input->strides.at[a] = RJ_UNKNOWN;
+        loosen_stride(input, a);
     }
+    for (int i = 1; i < loose.input_count; i++)
+        loosen_operand(&loose.inputs[i], &input->shape);
     if (exact->op.kind == RJ_BROADCAST)
         loosen_broadcast(exact, channels, &loose);
     return loose;

@@ -5,7 +5,6 @@
 #include "bench/sweep.h"
 #include "common/tool.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -15,17 +14,16 @@ enum {
     VERSUS_FLEXIBLE,
     VERSUS_POLICY,
     VERSUS_WARM,
-    VERSUS_NOISE
+    VERSUS_NOISE,
+    VERSUS_NATIVE
 };
 enum { SWEEP_MILLISECONDS = 30, OTHER_MILLISECONDS = 200 };
 
-static const char *const versus_names[] = {[VERSUS_THREADS] = "threads",
-                                           [VERSUS_CPU] = "cpu",
-                                           [VERSUS_FLEXIBLE] = "flexible",
-                                           [VERSUS_POLICY] = "policy",
-                                           [VERSUS_WARM] = "warm",
-                                           [VERSUS_NOISE] = "noise",
-                                           NULL};
+static const char *const versus_names[] = {
+    [VERSUS_THREADS] = "threads",   [VERSUS_CPU] = "cpu",
+    [VERSUS_FLEXIBLE] = "flexible", [VERSUS_POLICY] = "policy",
+    [VERSUS_WARM] = "warm",         [VERSUS_NOISE] = "noise",
+    [VERSUS_NATIVE] = "native",     NULL};
 
 /* The kind of kernel that a choice of --versus sets against the exact one, if it does. */
 static kernel_kind versus_kernel(int versus) {
@@ -63,6 +61,19 @@ static bool read_suite(const char *path, const char *dialect, workload_list *lis
     return ok || fail_in(why, "%s", path);
 }
 
+/* A given flag that is for one request alone, or NULL. */
+static const char *stray_flag(const command_line *line, const settings *chosen) {
+    const request_flags *typed = &chosen->typed;
+    for (int i = 0; i < line->flag_count; i++) {
+        const void *target = line->flags[i].target;
+        const bool suits_many =
+            target == &typed->inputs.byte_swapped || (chosen->suite && target == &typed->dialect);
+        if (line->given[i] && !suits_many && (uintptr_t)target - (uintptr_t)typed < sizeof *typed)
+            return line->flags[i].name;
+    }
+    return NULL;
+}
+
 static bool find_workloads(const command_line *line, const settings *chosen, workload_list *list,
                            problem *why) {
     if ((line->word_count > 0) + (chosen->suite != NULL) + (chosen->sweep > 0) != 1)
@@ -74,20 +85,19 @@ static bool find_workloads(const command_line *line, const settings *chosen, wor
         request asked;
         return expect_words(line, (const char *[]){"the op"}, 1, why) &&
                request_make_open(line->words[0], &chosen->typed, &stated, why) &&
-               apply_sizes(&stated, &chosen->typed, &chosen->sizes, &asked, why) &&
+               apply_sizes(&stated, &chosen->typed.inputs, &chosen->sizes, &asked, why) &&
                add_flexible_workload(list, "request", &stated, &asked, why);
     }
     if (chosen->sizes.set)
         return fail(why, "--sizes is for one request; for many, use --versus flexible");
-    /* A suite takes --dialect, which is the first of these flags. */
-    static_assert(offsetof(request_flags, dialect) == 0, "the dialect comes first");
-    const size_t taken = chosen->suite ? sizeof chosen->typed.dialect : 0;
-    const char *stray =
-        flag_given_in(line, (const char *)&chosen->typed + taken, sizeof chosen->typed - taken);
+    const char *stray = stray_flag(line, chosen);
     if (stray)
         return fail(why, "--%s is for one request; to pick among many, use --filter", stray);
-    return chosen->suite ? read_suite(chosen->suite, chosen->typed.dialect, list, why)
-                         : sweep_make(chosen->sweep, chosen->seed, list, why);
+    TRY(chosen->suite ? read_suite(chosen->suite, chosen->typed.dialect, list, why)
+                      : sweep_make(chosen->sweep, chosen->seed, list, why));
+    if (chosen->typed.inputs.byte_swapped)
+        swap_workloads(list);
+    return true;
 }
 
 static bool choose_method(const settings *chosen, method *how, problem *why) {
@@ -95,6 +105,8 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
         return fail(why, "--versus threads needs --threads 2 or more, to set against one thread");
     if (chosen->versus == VERSUS_CPU && !chosen->cpu)
         return fail(why, "--versus cpu needs --cpu NAME, to set against the native code");
+    if (chosen->versus == VERSUS_NATIVE && !chosen->typed.inputs.byte_swapped)
+        return fail(why, "--versus native needs --byte-swapped, to set against native byte order");
     if (chosen->list && chosen->json)
         return fail(why, "give --list or --json, not both");
     const int usual = chosen->sweep ? SWEEP_MILLISECONDS : OTHER_MILLISECONDS;
@@ -106,7 +118,8 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
         .has_versus = chosen->versus != VERSUS_NOTHING,
         .versus = {chosen->versus == VERSUS_CPU ? NULL : chosen->cpu,
                    chosen->versus == VERSUS_THREADS ? 1 : chosen->threads, versus,
-                   .reads_noise = chosen->versus == VERSUS_NOISE},
+                   .reads_noise = chosen->versus == VERSUS_NOISE,
+                   .reads_native = chosen->versus == VERSUS_NATIVE},
         .times_cache_hit = chosen->cache_hit,
         .finds_regret = chosen->regret,
         .seconds = 1e-3 * (double)(chosen->milliseconds ? chosen->milliseconds : usual),
@@ -157,10 +170,12 @@ static const tool jit_bench = {
         "       jit-bench --sweep N [--seed S] [FLAGS]\n"
         "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n"
         "A suite has the columns name, op, dtype, shape, axes and layout. Under a heading they\n"
-        "may come in any order, and other columns are ignored.\n",
+        "may come in any order, with data_kind, where, weights and weights_dtype too. Other\n"
+        "columns are ignored.\n",
     .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"
                 "  jit-bench sum --shape 4096x1024 --axis 0 --threads 2 --versus threads\n"
                 "  jit-bench mean --shape '?x?x384' --sizes 8x100 --axis 1 --versus flexible\n"
+                "  jit-bench mean --shape 32x128x384 --axis 1 --where 32x128x1\n"
                 "  jit-bench --sweep 10 --seed 7 --cpu haswell --versus cpu --json\n",
     .work = benchmark,
 };
@@ -179,7 +194,7 @@ int main(int argc, char **argv) {
          .help = "only rows whose name or request holds TEXT"},
         {"list", FLAG_SWITCH, &chosen.list, .help = "print the requests, and run nothing"},
         {"versus", FLAG_CHOICE, &chosen.versus, "WHAT",
-         "time this too: threads (one), cpu (native), flexible, policy, warm or noise",
+         "time this too: threads, cpu, flexible, policy, warm, noise or native",
          .choices = versus_names},
         {"data", FLAG_CHOICE, &chosen.data, "KIND", "noise, offset, constant, zero or sorted",
          .choices = data_kind_names},
@@ -191,7 +206,7 @@ int main(int argc, char **argv) {
         {"output", FLAG_TEXT, &chosen.path, "FILE", "write the report to FILE", .letter = 'o'},
     };
     command_line line = {0};
-    add_input_flags(&line, &chosen.typed);
+    add_input_flags(&line, &chosen.typed.inputs);
     add_op_flags(&line, &chosen.typed);
     add_cpu_flag(&line, &chosen.cpu);
     add_candidate_flag(&line, &chosen.candidate);

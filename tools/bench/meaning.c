@@ -6,7 +6,8 @@
 bool can_check(const request *asked, problem *why) {
     const rj_op *op = &asked->op;
     const bool has_extreme =
-        request_has(asked, RJ_MIN) || request_has(asked, RJ_MAX) || request_has(asked, RJ_ABS_MAX);
+        request_has(asked, RJ_ABS_MAX) ||
+        (!op->initial.dtype && (request_has(asked, RJ_MIN) || request_has(asked, RJ_MAX)));
     const bool reduces_nothing =
         !element_count(&asked->input.shape) && element_count(&asked->result.shape);
     const char *unknown = op->in_quantization.set            ? "a quantised mean"
@@ -30,11 +31,14 @@ static rj_list kept_extents(const request *asked) {
     return extents;
 }
 
-static void add_axis(slice *side, int64_t extent, int64_t stride) {
+/* Each step along it is `spacing` steps along `axis`. `strides` has those of each input. */
+static void add_axis(slice *side, int64_t extent, int64_t spacing, const rj_list *strides,
+                     int axis) {
     if (extent == 1)
         return;
     side->shape.at[side->shape.count++] = extent;
-    side->strides.at[side->strides.count++] = stride;
+    for (int i = 0; i < MAX_INPUTS; i++)
+        side->strides[i].at[side->strides[i].count++] = spacing * strides[i].at[axis];
 }
 
 void find_meaning(const request *asked, meaning *found) {
@@ -46,12 +50,14 @@ void find_meaning(const request *asked, meaning *found) {
         op->correction = (rj_real)RJ_REAL(op->dialect == RJ_TORCH ? 1 : 0);
 
     const rj_list extents = kept_extents(asked);
-    const rj_list strides = strides_of(&asked->input);
+    rj_list strides[MAX_INPUTS] = {0};
+    for (int i = 0; i < asked->input_count; i++)
+        strides[i] = broadcast_strides(&asked->inputs[i], extents.count);
     /* An axis is some repeats of its kept extent. Only in a tile's gradient can both exceed 1. */
     for (int axis = 0; axis < extents.count; axis++) {
         const int64_t kept = extents.at[axis];
         const int64_t repeats = kept ? asked->input.shape.at[axis] / kept : 1;
-        add_axis(&found->kept, kept, strides.at[axis]);
-        add_axis(&found->reduced, repeats, repeats > 1 ? kept * strides.at[axis] : 0);
+        add_axis(&found->kept, kept, 1, strides, axis);
+        add_axis(&found->reduced, repeats, repeats > 1 ? kept : 0, strides, axis);
     }
 }

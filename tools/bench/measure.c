@@ -19,8 +19,14 @@ typedef struct {
 static void call_roof(const void *user) {
     const roof_job *job = user;
     const trial *on = job->on;
-    roof_pass(on->span, on->span_bytes, on->outputs[0], on->output_bytes, job->streams,
+    for (int i = 1; i < on->asked->input_count; i++)
+        roof_pass(on->spans[i], on->span_bytes[i], on->outputs[0], 0, job->streams, job->threads);
+    roof_pass(on->spans[0], on->span_bytes[0], on->outputs[0], on->output_bytes, job->streams,
               job->threads);
+}
+
+static bool reads_other_data(const configuration *versus) {
+    return versus->reads_noise || versus->reads_native;
 }
 
 static void time_jobs(const method *how, const kernel_job *tested, const kernel_job *versus,
@@ -31,7 +37,8 @@ static void time_jobs(const method *how, const kernel_job *tested, const kernel_
     const roof_job roofs[] = {{on, 1, threads}, {on, 4, threads}, {on, 1, 1}, {on, 4, 1}};
     /* A rival that reads other data, or on other cores, must first fill the caches its own way. */
     const int warm_ups =
-        how->has_versus && (how->versus.reads_noise || how->versus.threads != threads) ? 4 : 0;
+        how->has_versus && (reads_other_data(&how->versus) || how->versus.threads != threads) ? 4
+                                                                                              : 0;
     contender contenders[COUNT_OF(roofs) + 3];
     int count = 0;
     for (int i = threads > 1 ? 3 : 1; i >= 0; i--)
@@ -46,37 +53,50 @@ static void time_jobs(const method *how, const kernel_job *tested, const kernel_
     race(contenders, count, how->seconds);
 }
 
-static bool set_up(bench *self, const request *asked, data_kind data, mapping *input, trial *on,
-                   problem *why) {
-    const span view = span_of(&asked->input);
-    const size_t offset = asked->offset * rj_dtype_size(asked->input.dtype);
-    const size_t output_bytes = results_size(&asked->result);
-    const double needed = (double)view.bytes + (double)output_bytes;
-    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (needed > memory)
-        return fail(why, "it needs %.3g bytes, but the machine has %.3g", needed, memory);
-    TRY(reserve_memory(offset + view.bytes, input, why));
-    TRY(results_reserve(&self->outputs, &asked->result, why));
-
-    char *start = input->data + offset;
-    fill_input(asked, data, start, view.bytes);
-    *on = (trial){asked,      self->context,    start + view.origin, start,
-                  view.bytes, self->outputs.at, output_bytes};
+static bool place_input(trial *on, int input, data_kind data, mapping *memory, problem *why) {
+    const rj_tensor *tensor = &on->asked->inputs[input];
+    const span view = span_of(tensor);
+    const size_t offset = input == 0 ? on->asked->offset * rj_dtype_size(tensor->dtype) : 0;
+    TRY(reserve_memory(offset + view.bytes, memory, why));
+    char *start = memory->data + offset;
+    if (input == 0)
+        fill_input(on->asked, data, start, view.bytes);
+    else
+        fill_operand(tensor, start, view.bytes);
+    on->inputs[input] = start + view.origin;
+    on->spans[input] = start;
+    on->span_bytes[input] = view.bytes;
     return true;
 }
 
-bool bench_measure(bench *self, const workload *work, measurement *found, problem *why) {
+static bool set_up(bench *self, const workload *work, trial *on, problem *why) {
     const request *asked = &work->asked;
+    const double needed = bytes_moved(asked);
+    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (needed > memory)
+        return fail(why, "it needs %.3g bytes, but the machine has %.3g", needed, memory);
+    *on = (trial){asked, self->context, .outputs = self->outputs.at,
+                  .output_bytes = results_size(&asked->result)};
+    for (int i = 0; i < asked->input_count; i++)
+        TRY(place_input(on, i, work->data, &self->inputs[i], why));
+    return results_reserve(&self->outputs, &asked->result, why);
+}
+
+bool bench_measure(bench *self, const workload *work, measurement *found, problem *why) {
+    const configuration *rival = &self->how.versus;
     trial on = {0};
-    TRY(can_check(asked, why) && set_up(self, asked, work->data, &self->input, &on, why));
+    TRY(can_check(&work->asked, why) && set_up(self, work, &on, why));
+    request versus_asked = work->asked;
+    versus_asked.input.byte_swapped &= !rival->reads_native;
     trial versus_on = on;
-    TRY(!self->how.versus.reads_noise ||
-        set_up(self, asked, DATA_NOISE, &self->noise, &versus_on, why));
-    *found = (measurement){.bytes = (double)(on.span_bytes + on.output_bytes),
-                           .versus_time = NAN,
-                           .cache_hit_time = NAN};
+    versus_on.asked = &versus_asked;
+    TRY(!reads_other_data(rival) ||
+        place_input(&versus_on, 0, rival->reads_noise ? DATA_NOISE : work->data, &self->other_data,
+                    why));
+    *found = (measurement){
+        .bytes = bytes_moved(&work->asked), .versus_time = NAN, .cache_hit_time = NAN};
     kernel_job tested = make_job(&on, work, &self->how.tested);
-    kernel_job versus = make_job(&versus_on, work, &self->how.versus);
+    kernel_job versus = make_job(&versus_on, work, rival);
     bool ok = compile_and_check(&tested, &found->compile_time, why) &&
               (!self->how.has_versus || compile_and_check(&versus, &(double){0}, why) ||
                fail_in(why, "--versus"));
@@ -109,7 +129,8 @@ bool bench_open(bench *self, const method *how, problem *why) {
 
 void bench_close(bench *self) {
     rj_context_destroy(self->context);
-    unmap(&self->input);
-    unmap(&self->noise);
+    for (int i = 0; i < MAX_INPUTS; i++)
+        unmap(&self->inputs[i]);
+    unmap(&self->other_data);
     unmap(&self->outputs.memory);
 }

@@ -17,7 +17,7 @@ typedef struct {
 /* Times are in seconds. What was not measured is NaN. */
 typedef struct {
     char form[32];
-    double bytes; /* of the input's span and of the outputs */
+    double bytes; /* of the inputs' spans and of the outputs */
     double code_bytes;
     double time;
     double roof_time;
@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
     method how;
     rj_context *context;
-    mapping input;
-    mapping noise;
+    mapping inputs[MAX_INPUTS];
+    mapping other_data; /* for --versus noise or native */
     results outputs;
 } bench;
 

@@ -20,6 +20,9 @@ static inline int64_t random_below(generator *random, int64_t limit) {
     return (int64_t)(random_bits(random) % (uint64_t)limit);
 }
 
+#define PICK(random, choices) \
+    ((choices)[random_below(random, sizeof(choices) / sizeof(choices)[0])])
+
 static inline bool one_in(generator *random, int64_t odds) {
     return random_below(random, odds) == 0;
 }

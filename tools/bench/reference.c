@@ -5,6 +5,7 @@
 #include "common/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The data are exact in a double, and a total of this few of them loses almost nothing in one. */
 enum { BLOCK = 256 };
@@ -12,6 +13,7 @@ enum { BLOCK = 256 };
 typedef struct {
     int count;
     double values[BLOCK];
+    double weights[BLOCK];
     int64_t indices[BLOCK];
 } block;
 
@@ -22,12 +24,15 @@ typedef struct {
 
 typedef struct {
     const rj_op *op;
+    rj_dtype dtype;
+    bool of_integers; /* both the data and any weights */
     bool wants_product;
     bool wants_deviations;
     bool wants_exp;
     int64_t count;
     int64_t nonzero;
-    long double sum;
+    long double weight_sum;
+    long double sum; /* of terms that are weighted, as in all sums below */
     long double abs_sum;
     long double square_sum;
     long double product;
@@ -43,51 +48,71 @@ typedef struct {
 
 typedef void visitor(totals *found, const block *next);
 
-static void visit(const slice *part, rj_dtype dtype, visitor *take, totals *found) {
+static double load(const request *asked, const slice *part, const int64_t *at, int input) {
+    const rj_tensor *tensor = &asked->inputs[input];
+    return (double)(tensor->byte_swapped ? element_load_swapped : element_load)(
+        tensor->dtype, part->data[input], at[input]);
+}
+
+/* Moves `position` on in C order, and `at` with it in each input. */
+static void advance(const slice *part, int input_count, int64_t *position, int64_t *at) {
+    for (int axis = part->shape.count - 1; axis >= 0; axis--) {
+        const bool wraps = position[axis] + 1 == part->shape.at[axis];
+        const int64_t steps = wraps ? -position[axis] : 1;
+        position[axis] += steps;
+        for (int i = 0; i < input_count; i++)
+            at[i] += steps * part->strides[i].at[axis];
+        if (!wraps)
+            return;
+    }
+}
+
+static void visit(const request *asked, const slice *part, visitor *take, totals *found) {
+    const int mask = request_operand(asked, RJ_MASK);
+    const int weights = request_operand(asked, RJ_WEIGHTS);
     int64_t position[RJ_MAX_RANK] = {0};
-    int64_t at = part->start;
+    int64_t at[MAX_INPUTS];
+    memcpy(at, part->starts, sizeof at);
     block next;
     next.count = 0;
     const int64_t count = element_count(&part->shape);
     for (int64_t index = 0; index < count; index++) {
-        const double value = (double)element_load(dtype, part->data, at);
+        const double value = load(asked, part, at, 0);
         next.values[next.count] = value;
+        next.weights[next.count] = weights ? load(asked, part, at, weights) : 1;
         next.indices[next.count] = index;
-        next.count += !isnan(value); /* the data hold NaN only when it is to be skipped */
+        /* The data hold NaN only when it is to be skipped. */
+        next.count += !isnan(value) && (!mask || load(asked, part, at, mask));
         if (next.count == BLOCK || index == count - 1) {
             take(found, &next);
             next.count = 0;
         }
-        for (int axis = part->shape.count - 1; axis >= 0; axis--) {
-            if (++position[axis] < part->shape.at[axis]) {
-                at += part->strides.at[axis];
-                break;
-            }
-            at -= part->strides.at[axis] * (part->shape.at[axis] - 1);
-            position[axis] = 0;
-        }
+        advance(part, asked->input_count, position, at);
     }
 }
 
 static void first_pass(totals *found, const block *next) {
     const bool last = found->op->last_index;
-    double sum = 0, abs_sum = 0, square_sum = 0, product = 1;
+    double weight_sum = 0, sum = 0, abs_sum = 0, square_sum = 0, product = 1;
     for (int i = 0; i < next->count; i++) {
         const double value = next->values[i];
+        const double weight = next->weights[i];
         if (!found->count || value < found->least.value || (last && value == found->least.value))
             found->least = (extreme){value, next->indices[i]};
         if (!found->count || value > found->most.value || (last && value == found->most.value))
             found->most = (extreme){value, next->indices[i]};
         found->count++;
         found->nonzero += value != 0;
-        sum += value;
-        abs_sum += fabs(value);
-        square_sum += value * value;
+        weight_sum += weight;
+        sum += weight * value;
+        abs_sum += weight * fabs(value);
+        square_sum += weight * value * value;
         if (found->wants_product) {
             product *= value;
             found->wrapped_product *= (int64_t)value;
         }
     }
+    found->weight_sum += weight_sum;
     found->sum += sum;
     found->abs_sum += abs_sum;
     found->square_sum += square_sum;
@@ -98,8 +123,9 @@ static void second_pass(totals *found, const block *next) {
     const double mean = (double)found->mean;
     double deviations = 0, squared_deviations = 0, exp_sum = 0;
     for (int i = 0; i < next->count; i++) {
-        deviations += next->values[i] - mean;
-        squared_deviations += (next->values[i] - mean) * (next->values[i] - mean);
+        const double deviation = next->values[i] - mean;
+        deviations += next->weights[i] * deviation;
+        squared_deviations += next->weights[i] * deviation * deviation;
         if (found->wants_exp)
             exp_sum += exp(next->values[i] - found->most.value);
     }
@@ -122,15 +148,26 @@ static expectation total(long double value, long double scale, bool of_integers)
                          .bits = of_integers ? (uint64_t)value : 0};
 }
 
-static long double variance(const totals *found) {
-    const long double divisor = found->count - found->op->correction.value;
-    if (divisor > 0)
-        return (found->squared_deviations - found->deviations / found->count * found->deviations) /
-               divisor;
-    return found->op->dialect == RJ_ND4J ? 0 : NAN;
+static long double variance(const totals *t) {
+    const long double divisor = t->weight_sum - t->op->correction.value;
+    if (divisor <= 0)
+        return t->op->dialect == RJ_ND4J ? 0 : NAN;
+    if (t->least.value == t->most.value)
+        return 0; /* which rounded weighted sums would miss */
+    return (t->squared_deviations - t->deviations / t->weight_sum * t->deviations) / divisor;
 }
 
-static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
+/* With no element left, integers give the far end of their range. */
+static long double extreme_of(const totals *t, bool is_max) {
+    if (t->count || element_type_of(t->dtype).precision)
+        return is_max ? t->most.value : t->least.value;
+    if (*t->op->time_type)
+        return t->op->initial.dtype ? NAN : (long double)INT64_MIN;
+    return is_max ? element_least(t->dtype) : element_most(t->dtype);
+}
+
+static expectation expect(rj_stat stat, const totals *t) {
+    const bool of_integers = t->of_integers;
     switch (stat) {
     case RJ_SUM:
         return total(t->sum, t->abs_sum, of_integers);
@@ -138,15 +175,17 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
         return (expectation){t->product, fabsl(t->product), of_integers,
                              .bits = t->wrapped_product};
     case RJ_MEAN:
-        return about(t->mean, t->abs_sum / t->count);
+        return about(t->mean, t->abs_sum / t->weight_sum);
+    case RJ_WEIGHT_SUM:
+        return about(t->weight_sum, t->weight_sum);
     case RJ_VAR:
         return about(variance(t), variance(t));
     case RJ_STD:
         return about(sqrtl(variance(t)), sqrtl(variance(t)));
     case RJ_MIN:
-        return exactly(t->least.value);
+        return exactly(extreme_of(t, false));
     case RJ_MAX:
-        return exactly(t->most.value);
+        return exactly(extreme_of(t, true));
     case RJ_ARGMIN:
         return exactly(t->least.index);
     case RJ_ARGMAX:
@@ -155,7 +194,6 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
         return exactly(t->nonzero > 0);
     case RJ_ALL:
         return exactly(t->nonzero == t->count);
-    case RJ_WEIGHT_SUM:
     case RJ_COUNT:
         return exactly(t->count);
     case RJ_COUNT_NONZERO:
@@ -179,10 +217,37 @@ static expectation expect(rj_stat stat, const totals *t, bool of_integers) {
     return (expectation){t->most.value + logl(t->exp_sum), size, .least_size = size};
 }
 
+static void add_initial(const rj_op *op, rj_stat stat, expectation *expected) {
+    const rj_number *initial = &op->initial;
+    const long double value = initial->dtype == RJ_F64   ? initial->real
+                              : initial->dtype == RJ_U64 ? (long double)(uint64_t)initial->whole
+                                                         : (long double)initial->whole;
+    if (stat == RJ_SUM) {
+        expected->value += value;
+        expected->scale += fabsl(value);
+        expected->bits += low_bits(value);
+    } else if (stat == RJ_PROD) {
+        expected->value *= value;
+        expected->scale *= fabsl(value);
+        expected->bits *= low_bits(value);
+    } else if (stat == RJ_MIN || stat == RJ_MAX) {
+        const long double winner = (stat == RJ_MIN ? fminl : fmaxl)(expected->value, value);
+        expected->value = isnan(value) && !op->skip_nan ? value : winner;
+    }
+}
+
+static bool all_are_integers(const request *asked) {
+    for (int i = 0; i < asked->input_count; i++)
+        if (element_type_of(asked->inputs[i].dtype).precision)
+            return false;
+    return true;
+}
+
 void expect_statistics(const request *asked, const slice *part, expectation *expected) {
-    const rj_dtype dtype = asked->input.dtype;
     totals found = {
         .op = &asked->op,
+        .dtype = asked->input.dtype,
+        .of_integers = all_are_integers(asked),
         .wants_product = request_has(asked, RJ_PROD),
         .wants_deviations = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD),
         .wants_exp = request_has(asked, RJ_LOGSUMEXP),
@@ -191,10 +256,13 @@ void expect_statistics(const request *asked, const slice *part, expectation *exp
         .least = {NAN, -1},
         .most = {NAN, -1},
     };
-    visit(part, dtype, first_pass, &found);
-    found.mean = found.sum / found.count;
+    visit(asked, part, first_pass, &found);
+    found.mean = found.sum / found.weight_sum;
     if (found.wants_deviations || found.wants_exp)
-        visit(part, dtype, second_pass, &found);
-    for (int i = 0; i < asked->op.stats.count; i++)
-        expected[i] = expect(asked->op.stats.at[i], &found, !element_type_of(dtype).precision);
+        visit(asked, part, second_pass, &found);
+    for (int i = 0; i < asked->op.stats.count; i++) {
+        expected[i] = expect(asked->op.stats.at[i], &found);
+        if (asked->op.initial.dtype)
+            add_initial(&asked->op, asked->op.stats.at[i], &expected[i]);
+    }
 }

@@ -4,12 +4,12 @@
 
 #include "common/request.h"
 
-/* The elements that one output reduces. Its shape holds the reduced axes alone. */
+/* The elements that one output reduces, in each input. Its shape holds the reduced axes alone. */
 typedef struct {
-    const void *data;
-    int64_t start;
     rj_list shape;
-    rj_list strides;
+    const void *const *data;
+    int64_t starts[MAX_INPUTS];
+    rj_list strides[MAX_INPUTS];
 } slice;
 
 typedef struct {

@@ -20,6 +20,17 @@ static void fill(rj_list *list, const rj_list *sizes, int *taken) {
             list->at[i] = take(sizes, taken);
 }
 
+/* Inference has seen that the operand's rank is at most the data's. */
+static void size_operand(array_flags *operand, const rj_list *data_shape, const rj_list *sizes,
+                         int *taken) {
+    const int64_t *faced = data_shape->at + data_shape->count - operand->shape.count;
+    for (int i = 0; i < operand->shape.count; i++)
+        if (operand->shape.at[i] == RJ_UNKNOWN)
+            operand->shape.at[i] = faced[i];
+    fill(&operand->strides, sizes, taken);
+    operand->unknown_extents = operand->unknown_strides = 0;
+}
+
 /* A flexible kernel reads a ? of its input in full, so it cannot be a 1 that is repeated. */
 static bool check_broadcast(const request *stated, const request *asked, problem *why) {
     const rj_list *in = &asked->input.shape;
@@ -31,17 +42,19 @@ static bool check_broadcast(const request *stated, const request *asked, problem
     return true;
 }
 
-bool apply_sizes(const request *stated, const request_flags *typed, const rj_list *sizes,
+bool apply_sizes(const request *stated, const input_flags *typed, const rj_list *sizes,
                  request *asked, problem *why) {
     *asked = *stated;
     if (!stated->is_flexible)
         return !sizes->set || fail(why, "--sizes is for a request with ?, such as --shape '?x64'");
-    request_flags filled = *typed;
-    filled.unknown_extents = filled.unknown_strides = 0;
+    input_flags filled = *typed;
+    filled.data.unknown_extents = filled.data.unknown_strides = 0;
     int taken = 0;
-    fill(&filled.shape, sizes, &taken);
-    fill(&filled.strides, sizes, &taken);
-    TRY(request_make_input(&filled, &asked->input, why) || fail_in(why, "--sizes"));
+    fill(&filled.data.shape, sizes, &taken);
+    fill(&filled.data.strides, sizes, &taken);
+    size_operand(&filled.mask, &filled.data.shape, sizes, &taken);
+    size_operand(&filled.weights, &filled.data.shape, sizes, &taken);
+    TRY(make_inputs(&filled, asked->inputs, &asked->input_count, why) || fail_in(why, "--sizes"));
     for (int i = 0; i < asked->op.shape.count; i++) {
         if (asked->op.shape.at[i] != RJ_UNKNOWN)
             continue;
@@ -67,9 +80,10 @@ void print_sizes(FILE *out, const request *stated, const request *asked) {
     for (int i = 0; i < stated->input.shape.count; i++)
         if (stated->input.shape.at[i] == RJ_UNKNOWN)
             print_size(out, asked->input.shape.at[i], &printed);
-    for (int i = 0; i < stated->input.strides.count; i++)
-        if (stated->input.strides.at[i] == RJ_UNKNOWN)
-            print_size(out, asked->input.strides.at[i], &printed);
+    for (int input = 0; input < stated->input_count; input++)
+        for (int i = 0; i < stated->inputs[input].strides.count; i++)
+            if (stated->inputs[input].strides.at[i] == RJ_UNKNOWN)
+                print_size(out, asked->inputs[input].strides.at[i], &printed);
     for (int i = 0; i < stated->op.shape.count; i++)
         if (stated->op.shape.at[i] == RJ_UNKNOWN && facing(stated, i) == 1)
             print_size(out, asked->op.shape.at[i], &printed);

@@ -25,13 +25,24 @@ static bool takes_multiples(const char *word, const char *dialect_name) {
     return op.kind == RJ_TILE || op.kind == RJ_TILE_GRADIENT;
 }
 
+static bool read_inputs(suite_row row, input_flags *typed, problem *why) {
+    typed->layout = *row[COLUMN_LAYOUT] ? row[COLUMN_LAYOUT] : NULL;
+    TRY(succeeded(rj_dtype_parse(row[COLUMN_DTYPE], &typed->data.dtype), why));
+    TRY(parse_list(row[COLUMN_SHAPE], &typed->data.shape, why) || fail_in(why, "shape"));
+    TRY(!*row[COLUMN_WHERE] || parse_list(row[COLUMN_WHERE], &typed->mask.shape, why) ||
+        fail_in(why, "where"));
+    TRY(!*row[COLUMN_WEIGHTS] || parse_list(row[COLUMN_WEIGHTS], &typed->weights.shape, why) ||
+        fail_in(why, "weights"));
+    return !*row[COLUMN_WEIGHTS_DTYPE] ||
+           succeeded(rj_dtype_parse(row[COLUMN_WEIGHTS_DTYPE], &typed->weights.dtype), why) ||
+           fail_in(why, "weights_dtype");
+}
+
 static bool add_row(suite_reader *in, char *line, problem *why) {
     suite_row row;
     TRY(read_row(line, &in->order, row, why));
-    request_flags typed = {.dialect = in->dialect,
-                           .layout = *row[COLUMN_LAYOUT] ? row[COLUMN_LAYOUT] : NULL};
-    TRY(succeeded(rj_dtype_parse(row[COLUMN_DTYPE], &typed.dtype), why));
-    TRY(parse_list(row[COLUMN_SHAPE], &typed.shape, why) || fail_in(why, "shape"));
+    request_flags typed = {.dialect = in->dialect};
+    TRY(read_inputs(row, &typed.inputs, why));
     rj_list *axes = takes_multiples(row[COLUMN_OP], in->dialect) ? &typed.multiples : &typed.axes;
     TRY(!*row[COLUMN_AXES] || parse_list(row[COLUMN_AXES], axes, why) || fail_in(why, "axes"));
 

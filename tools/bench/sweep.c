@@ -2,9 +2,9 @@
 #include "bench/sweep.h"
 
 #include "bench/random.h"
+#include "bench/sweep_operands.h"
 #include "common/element.h"
 #include "common/layout.h"
-#include "common/results.h"
 
 enum {
     LEAST_BYTES = 64 << 10,
@@ -13,15 +13,7 @@ enum {
     MOST_RANK = 6
 };
 
-#define PICK(random, choices) ((choices)[random_below(random, COUNT_OF(choices))])
-
-static int count_stats(void) {
-    int count = 0;
-    while (rj_stat_name(RJ_SUM + count))
-        count++;
-    return count;
-}
-
+/* weight_sum comes only with weights. */
 static const char *draw_word(generator *random) {
     static const char *const groups[] = {"var_mean", "std_mean", "min_max", "max,argmax",
                                          "min,max,mean"};
@@ -29,7 +21,7 @@ static const char *draw_word(generator *random) {
         return "tile";
     if (one_in(random, 6))
         return PICK(random, groups);
-    return rj_stat_name(RJ_SUM + random_below(random, count_stats()));
+    return rj_stat_name(RJ_SUM + random_below(random, RJ_LOGSUMEXP - RJ_SUM + 1));
 }
 
 /* Half are floats, as most real work is. */
@@ -96,7 +88,7 @@ static rj_list draw_order(generator *random, int rank) {
 }
 
 /* Any gaps are within rows. The roof reads the input's whole span, so large gaps would slow it. */
-static bool draw_strides(generator *random, request_flags *typed, problem *why) {
+static bool draw_strides(generator *random, array_flags *typed, problem *why) {
     enum { DENSE, PERMUTED, STEPPED, CROPPED, REVERSED };
     static const int layouts[] = {DENSE,    DENSE,    DENSE,   DENSE,   DENSE,
                                   PERMUTED, PERMUTED, STEPPED, CROPPED, REVERSED};
@@ -116,7 +108,7 @@ static bool draw_strides(generator *random, request_flags *typed, problem *why) 
 }
 
 static bool is_in_range(const request *asked) {
-    const size_t bytes = span_of(&asked->input).bytes + results_size(&asked->result);
+    const double bytes = bytes_moved(asked);
     return bytes >= LEAST_BYTES && bytes <= MOST_BYTES;
 }
 
@@ -129,10 +121,11 @@ static bool draw_request(generator *random, request *asked, problem *why) {
 
     /* count reads its input only when it skips NaN. */
     const bool is_count = op.stats.at[0] == RJ_COUNT;
-    request_flags typed = {.dtype = draw_dtype(random, is_count)};
+    request_flags typed = {.inputs.data.dtype = draw_dtype(random, is_count)};
+    array_flags *data = &typed.inputs.data;
     typed.skip_nan =
-        is_count || (!is_tile && element_type_of(typed.dtype).precision && one_in(random, 6));
-    typed.offset = one_in(random, 2) ? 1 + random_below(random, 15) : 0;
+        is_count || (!is_tile && element_type_of(data->dtype).precision && one_in(random, 6));
+    typed.inputs.offset = one_in(random, 2) ? 1 + random_below(random, 15) : 0;
     for (;;) {
         int64_t bytes = (int64_t)LEAST_BYTES << random_below(random, DOUBLINGS);
         bytes += random_below(random, bytes);
@@ -141,13 +134,13 @@ static bool draw_request(generator *random, request *asked, problem *why) {
         else
             typed.axes = draw_axes(random, rank);
         const int64_t elements =
-            bytes / rj_dtype_size(typed.dtype) / element_count(&typed.multiples);
+            bytes / rj_dtype_size(data->dtype) / element_count(&typed.multiples);
         /* Fewer of the drawn extents fit a small size, so a size gets several tries. */
         for (int tries = 0; tries < 100; tries++) {
-            typed.strides = (rj_list){0};
-            if (!draw_shape(random, rank, elements, &typed.shape))
+            data->strides = (rj_list){0};
+            if (!draw_shape(random, rank, elements, &data->shape))
                 continue;
-            TRY(draw_strides(random, &typed, why) && request_make(word, &typed, asked, why));
+            TRY(draw_strides(random, data, why) && request_make(word, &typed, asked, why));
             if (is_in_range(asked))
                 return true;
         }
@@ -163,14 +156,25 @@ static data_kind draw_data_kind(generator *random, const request *asked) {
     return squares ? PICK(random, kinds) : DATA_NOISE;
 }
 
+/* A request that its operands would make too large goes without them. */
+static bool try_operands(generator *random, request *asked, problem *why) {
+    request grown = *asked;
+    TRY(draw_operands(random, &grown, why));
+    if (is_in_range(&grown))
+        *asked = grown;
+    return true;
+}
+
+/* The data and the operands have generators of their own, so that they change no other choice. */
 bool sweep_make(int count, uint64_t seed, workload_list *list, problem *why) {
     generator random = {seed};
     generator for_data = {~seed};
+    generator for_operands = {seed ^ UINT64_C(1) << 63};
     for (int i = 1; i <= count; i++) {
         char name[32];
         request asked;
         snprintf(name, sizeof name, "sweep-%04d", i);
-        TRY(draw_request(&random, &asked, why) &&
+        TRY(draw_request(&random, &asked, why) && try_operands(&for_operands, &asked, why) &&
             add_workload(list, name, &asked, draw_data_kind(&for_data, &asked), why));
     }
     return true;

@@ -23,6 +23,8 @@ static void print_configuration(FILE *out, const configuration *shown) {
         fprintf(out, ", candidate %d", shown->candidate);
     if (shown->reads_noise)
         fputs(", on noise", out);
+    if (shown->reads_native)
+        fputs(", in native byte order", out);
 }
 
 static void begin_table(const report *to) {

@@ -2,6 +2,9 @@
 #include "bench/workload.h"
 
 #include "bench/sizes.h"
+#include "common/layout.h"
+#include "common/request_print.h"
+#include "common/results.h"
 
 #include <iconv.h>
 #include <stdlib.h>
@@ -45,6 +48,19 @@ bool add_workload(workload_list *list, const char *name, const request *asked, d
     TRY(add_flexible_workload(list, name, asked, asked, why));
     list->at[list->count - 1].data = data;
     return true;
+}
+
+double bytes_moved(const request *asked) {
+    double bytes = (double)results_size(&asked->result);
+    for (int i = 0; i < asked->input_count; i++)
+        bytes += (double)span_of(&asked->inputs[i]).bytes;
+    return bytes;
+}
+
+void swap_workloads(workload_list *list) {
+    for (workload *work = list->at; work < list->at + list->count; work++)
+        work->asked.input.byte_swapped = work->stated.input.byte_swapped =
+            !request_copies(&work->asked);
 }
 
 void print_workload(FILE *out, const workload *work) {

@@ -23,6 +23,10 @@ bool add_workload(workload_list *list, const char *name, const request *asked, d
 /* `asked` is `stated` with a number for each ?. The data are noise. */
 bool add_flexible_workload(workload_list *list, const char *name, const request *stated,
                            const request *asked, problem *why);
+/* Bytes of the inputs' spans and of the outputs. */
+double bytes_moved(const request *asked);
+/* Makes the data byte-swapped, but for copies, which cannot read such data. */
+void swap_workloads(workload_list *list);
 /* As the arguments of jit-bench. */
 void print_workload(FILE *out, const workload *work);
 /* The same as text. The caller frees it. NULL: no memory. */

@@ -74,6 +74,8 @@ static bool set_target(const flag *f, const char *text, problem *why) {
     case FLAG_REAL:
         ((rj_real *)f->target)->set = true;
         return parse_real(text, &((rj_real *)f->target)->value, why);
+    case FLAG_NUMBER:
+        return parse_number(text, f->target, why);
     case FLAG_LIST:
         return parse_open_list(text, f->target, f->unknown, why);
     case FLAG_DTYPE:
@@ -171,7 +173,7 @@ bool expect_words(const command_line *line, const char *const *names, int count,
 }
 
 void print_flags(FILE *out, const command_line *line) {
-    enum { HELP_COLUMN = 24 };
+    enum { HELP_COLUMN = 26 };
     for (int i = 0; i < line->flag_count; i++) {
         const flag *f = &line->flags[i];
         int width = f->letter ? fprintf(out, "  -%c, ", f->letter) : fprintf(out, "  ");

@@ -13,6 +13,7 @@ typedef enum {
     FLAG_INTEGER, /* int64_t, from `least` to `most` */
     FLAG_SIZE,    /* int64_t, a positive count of bytes */
     FLAG_REAL,    /* rj_real */
+    FLAG_NUMBER,  /* rj_number */
     FLAG_LIST,    /* rj_list */
     FLAG_DTYPE,   /* rj_dtype */
     FLAG_CHOICE   /* int, a position in `choices` */
@@ -32,7 +33,7 @@ typedef struct {
     uint64_t *unknown; /* if set, a list may hold ?, and this gets a bit for each */
 } flag;
 
-enum { MAX_FLAGS = 40, MAX_WORDS = 32768 };
+enum { MAX_FLAGS = 48, MAX_WORDS = 32768 };
 
 typedef struct {
     flag flags[MAX_FLAGS];

@@ -1,6 +1,7 @@
 /* Loads and stores one element of any type. */
 #include "common/element.h"
 
+#include <byteswap.h>
 #include <math.h>
 
 typedef union {
@@ -21,6 +22,20 @@ element_type element_type_of(rj_dtype dtype) {
         [RJ_F64] = {'f', 53, 11},
     };
     return types[dtype];
+}
+
+long double element_least(rj_dtype dtype) {
+    return element_type_of(dtype).kind == 'i' ? -ldexpl(1, 8 * rj_dtype_size(dtype) - 1) : 0;
+}
+
+long double element_most(rj_dtype dtype) {
+    return dtype == RJ_BOOL ? 1 : element_least(dtype) + (ldexpl(1, 8 * rj_dtype_size(dtype)) - 1);
+}
+
+uint64_t low_bits(long double value) {
+    if (value >= INT64_MIN && value < 0)
+        return (uint64_t)(int64_t)value;
+    return value >= 0 && value <= UINT64_MAX ? (uint64_t)value : 0;
 }
 
 static float from_f16(uint32_t bits) {
@@ -70,6 +85,22 @@ long double element_load(rj_dtype dtype, const void *array, int64_t index) {
     }
 }
 
+long double element_load_swapped(rj_dtype dtype, const void *array, int64_t index) {
+    const size_t size = rj_dtype_size(dtype);
+    const unsigned char *stored = (const unsigned char *)array + index * (int64_t)size;
+    union {
+        unsigned char bytes[sizeof(uint64_t)];
+        uint16_t half;
+        uint32_t word;
+        uint64_t whole;
+        float single;
+        double wide;
+    } native = {{0}};
+    for (size_t i = 0; i < size; i++)
+        native.bytes[i] = stored[size - 1 - i];
+    return element_load(dtype, &native, 0);
+}
+
 void element_store(rj_dtype dtype, void *array, int64_t index, double value) {
     switch (dtype) {
     case RJ_BOOL:
@@ -103,4 +134,14 @@ void element_store(rj_dtype dtype, void *array, int64_t index, double value) {
     default:
         ((double *)array)[index] = value;
     }
+}
+
+void swap_bytes(rj_dtype dtype, void *array, int64_t count) {
+    const size_t size = rj_dtype_size(dtype);
+    for (uint16_t *at = array; size == sizeof *at && at < (uint16_t *)array + count; at++)
+        *at = bswap_16(*at);
+    for (uint32_t *at = array; size == sizeof *at && at < (uint32_t *)array + count; at++)
+        *at = bswap_32(*at);
+    for (uint64_t *at = array; size == sizeof *at && at < (uint64_t *)array + count; at++)
+        *at = bswap_64(*at);
 }

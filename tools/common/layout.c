@@ -112,6 +112,15 @@ rj_list strides_of(const rj_tensor *tensor) {
     return strides;
 }
 
+rj_list broadcast_strides(const rj_tensor *operand, int rank) {
+    const rj_list own = strides_of(operand);
+    rj_list strides = {.set = true, .count = rank};
+    for (int axis = 0; axis < own.count; axis++)
+        if (operand->shape.at[axis] != 1)
+            strides.at[rank - own.count + axis] = own.at[axis];
+    return strides;
+}
+
 span span_of(const rj_tensor *tensor) {
     if (element_count(&tensor->shape) == 0)
         return (span){0};

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMMON_REQUEST_H
 #define TOOLS_COMMON_REQUEST_H
 
-#include "common/arguments.h"
+#include "common/inputs.h"
 
 /* What was typed. All zeros: nothing. */
 typedef struct {
@@ -15,41 +15,39 @@ typedef struct {
     bool skip_nan;
     bool last_index;
     rj_list multiples;
-    rj_dtype dtype;
-    rj_list shape;
-    rj_list strides;
-    uint64_t unknown_extents; /* a bit for each ? */
-    uint64_t unknown_strides;
-    const char *layout;
-    int64_t offset;
+    rj_number initial;
+    const char *time_type; /* that of jit-run's files */
+    input_flags inputs;
 } request_flags;
 
 typedef struct {
     rj_op op;
-    rj_tensor input;
+    union {
+        rj_tensor inputs[MAX_INPUTS];
+        rj_tensor input; /* the first of them, which holds the data */
+    };
+    int input_count;
     int64_t offset; /* elements from a page's start to the input's lowest element */
     rj_inference result;
-    bool is_flexible; /* the input or the op has an RJ_UNKNOWN */
+    bool is_flexible; /* an input or the op has an RJ_UNKNOWN */
 } request;
 
 void add_op_flags(command_line *line, request_flags *typed);
-/* For the tools whose input is described, not read from a file. */
-void add_input_flags(command_line *line, request_flags *typed);
 void add_cpu_flag(command_line *line, const char **cpu);
 void add_candidate_flag(command_line *line, int64_t *candidate);
 void add_threads_flag(command_line *line, int64_t *threads, const char *help);
 
 /* Flags add to, and win over, what the word says. The library has accepted the request made. */
 bool request_make(const char *word, const request_flags *typed, request *made, problem *why);
-/* The same, but the input and a broadcast's shape may hold ?. */
+/* The same, but the inputs and a broadcast's shape may hold ?. */
 bool request_make_open(const char *word, const request_flags *typed, request *made, problem *why);
-/* Fills in the result, from the op and the input. */
+/* Fills in the result, from the op and the inputs. */
 bool request_infer(request *made, problem *why);
-/* The input that the flags describe. */
-bool request_make_input(const request_flags *typed, rj_tensor *input, problem *why);
-/* As arguments that request_make_open turns into the same request. */
-void request_print(FILE *out, const request *shown);
 
+/* The position among the inputs of the operand with this role, or 0 if there is none. */
+int request_operand(const request *asked, rj_tensor_role role);
+/* Whether the op is a tile or a broadcast. */
+bool request_copies(const request *asked);
 bool request_has(const request *asked, rj_stat stat);
 /* Whether the request is a reduction, and this axis of its input is reduced. */
 bool request_reduces(const request *asked, int axis);

@@ -38,6 +38,19 @@ bool parse_real(const char *text, double *value, problem *why) {
     return (end != text && !*skip_spaces(end)) || fail(why, "'%.80s' is not a number", text);
 }
 
+bool parse_number(const char *text, rj_number *number, problem *why) {
+    const bool is_negative = *skip_spaces(text) == '-';
+    char *end;
+    errno = 0;
+    const int64_t bits = is_negative ? strtoll(text, &end, 10) : (int64_t)strtoull(text, &end, 10);
+    if (end != text && errno == 0 && !*skip_spaces(end)) {
+        *number = (rj_number){is_negative || bits >= 0 ? RJ_I64 : RJ_U64, .whole = bits};
+        return true;
+    }
+    *number = (rj_number){.dtype = RJ_F64};
+    return parse_real(text, &number->real, why);
+}
+
 /* 0 if the text is no unit. */
 static int64_t bytes_in_unit(const char *unit) {
     static const char prefixes[] = "kmgt";

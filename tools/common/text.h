@@ -8,6 +8,8 @@
 
 bool parse_integer(const char *text, int64_t least, int64_t most, int64_t *value, problem *why);
 bool parse_real(const char *text, double *value, problem *why);
+/* A whole number stays exact if 64 bits hold it. */
+bool parse_number(const char *text, rj_number *number, problem *why);
 /* A positive count of bytes, such as 4096, 512k, 64MiB or 1.5G. As in GNU's tools, M and MiB are
  * powers of 1024, and MB is a power of 1000. */
 bool parse_size(const char *text, int64_t *bytes, problem *why);

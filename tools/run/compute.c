@@ -3,6 +3,7 @@
 
 #include "common/layout.h"
 #include "run/cut.h"
+#include "run/piece.h"
 #include "run/progress.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct {
     rj_options options;
     rj_run_options run_options;
     rj_context *context;
-    mapping piece;
+    loaded_piece loaded;
     results found;
     progress meter;
 } job;
@@ -41,16 +42,17 @@ static rj_list combine(const view *seen, rj_list kept, const rj_list *reduced) {
     return kept;
 }
 
-static bool load(job *work, const source_file *file, const box *piece, rj_tensor *tensor,
-                 problem *why) {
-    grid stored = share_of(work, file);
-    stored.shape = view_fill(&work->seen, stored.shape, REPEATED, 1);
-    const box read = view_project(&work->seen, piece, REPEATED);
-    *tensor = RJ_TENSOR(.dtype = work->input->dtype, .shape = read.shape);
-    const size_t bytes = element_count(&read.shape) * rj_dtype_size(tensor->dtype);
-    TRY(slice_strides(&read.shape, &stored.order, NULL, &tensor->strides, why));
-    TRY(reserve_memory(bytes, &work->piece, why));
-    TRY(source_read(file, &stored, &read, work->piece.data, why));
+/* A box of one file, as a box of the whole view. */
+static box within_whole(const job *work, const source_file *file, box piece) {
+    piece.start.at[work->input->joined_axis] += file->start;
+    return piece;
+}
+
+static bool load(job *work, const source_file *file, const box *piece, problem *why) {
+    const grid share = share_of(work, file);
+    const box placed = within_whole(work, file, *piece);
+    TRY(load_data(&work->loaded, &work->seen, file, &share, piece, why));
+    TRY(load_operands(&work->loaded, &work->seen, work->limits.operands, &placed, why));
     progress_add(&work->meter, element_count(&piece->shape));
     return true;
 }
@@ -59,24 +61,25 @@ static bool run_kernel(job *work, const box *piece, problem *why) {
     rj_op op = work->seen.op;
     if (op.kind == RJ_BROADCAST)
         op.shape = piece->shape;
-    rj_tensor tensor;
-    TRY(load(work, largest_file(work->input), piece, &tensor, why));
+    TRY(load(work, largest_file(work->input), piece, why));
+    const request *asked = work->limits.asked;
+    const loaded_piece *loaded = &work->loaded;
     rj_kernel *kernel;
-    TRY(succeeded(rj_prepare(work->context, &op, &tensor, 1, &work->options, &kernel), why));
-    const void *data = work->piece.data;
-    const rj_status status =
-        rj_kernel_run(kernel, &data, 1, work->found.at, work->limits.asked->result.output_count,
-                      &work->run_options);
+    TRY(succeeded(rj_prepare(work->context, &op, loaded->tensors, asked->input_count,
+                             &work->options, &kernel),
+                  why));
+    const rj_status status = rj_kernel_run(kernel, loaded->data, asked->input_count, work->found.at,
+                                           asked->result.output_count, &work->run_options);
     rj_kernel_release(kernel);
     return succeeded(status, why);
 }
 
 static rj_list offset_of(const job *work, const source_file *file, const box *piece) {
+    const box placed = within_whole(work, file, *piece);
     rj_list offset = RJ_EMPTY;
     for (int axis = 0; axis < piece->start.count; axis++)
         if (work->seen.roles[axis] == REDUCED)
-            offset.at[offset.count++] =
-                piece->start.at[axis] + (axis == work->input->joined_axis ? file->start : 0);
+            offset.at[offset.count++] = placed.start.at[axis];
     return offset;
 }
 
@@ -92,27 +95,31 @@ static bool add_file(job *work, rj_accumulator *accumulator, const source_file *
         box piece = box_at(&slab, &step, i);
         piece.start = combine(seen, part->start, &piece.start);
         const rj_list offset = offset_of(work, file, &piece);
-        rj_tensor batch;
-        TRY(load(work, file, &piece, &batch, why));
-        const void *data = work->piece.data;
-        TRY(succeeded(
-            rj_accumulator_update(accumulator, &batch, &data, 1, &offset, &work->run_options),
-            why));
+        TRY(load(work, file, &piece, why));
+        TRY(succeeded(rj_accumulator_update(accumulator, work->loaded.tensors, work->loaded.data,
+                                            work->limits.asked->input_count, &offset,
+                                            &work->run_options),
+                      why));
     }
     return true;
 }
 
 static bool accumulate(job *work, const box *part, const rj_list *step, problem *why) {
     const source *input = work->input;
-    const rj_tensor whole = RJ_TENSOR(.dtype = input->dtype, .shape = part->shape);
+    const request *asked = work->limits.asked;
+    const int weights = request_operand(asked, RJ_WEIGHTS);
+    const rj_tensor whole[] = {
+        RJ_TENSOR(.dtype = asked->input.dtype, .shape = part->shape),
+        RJ_TENSOR(.dtype = asked->inputs[weights].dtype, .role = RJ_WEIGHTS),
+    };
     rj_accumulator *accumulator;
-    TRY(succeeded(rj_accumulator_create(work->context, &work->seen.op, &whole, 1, &work->options,
-                                        &accumulator),
+    TRY(succeeded(rj_accumulator_create(work->context, &work->seen.op, whole, weights ? 2 : 1,
+                                        &work->options, &accumulator),
                   why));
     bool ok = true;
     for (int i = 0; ok && i < input->file_count; i++)
         ok = add_file(work, accumulator, &input->files[i], part, step, why);
-    const int outputs = work->limits.asked->result.output_count;
+    const int outputs = asked->result.output_count;
     ok = ok && succeeded(rj_accumulator_read(accumulator, work->found.at, outputs), why);
     rj_accumulator_destroy(accumulator);
     return ok;
@@ -141,11 +148,11 @@ static bool compute_parts(job *work, writer *out, problem *why) {
     return true;
 }
 
-bool compute(const request *asked, const source *input, writer *out, const compute_options *chosen,
-             problem *why) {
+bool compute(const request *asked, const source *input, const operand_list *operands, writer *out,
+             const compute_options *chosen, problem *why) {
     job work = {input, view_of(asked), .options = RJ_OPTIONS(.cpu = chosen->cpu),
                 .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
-    work.limits = (cutter){&work.seen, asked, chosen->piece_bytes};
+    work.limits = (cutter){&work.seen, asked, operands, chosen->piece_bytes};
     work.meter.total = element_count(&work.seen.shape);
     if (work.meter.total > RJ_MAX_ELEMENTS)
         return fail(why, "the request moves %" PRId64 " elements; the limit is %" PRId64,
@@ -154,7 +161,7 @@ bool compute(const request *asked, const source *input, writer *out, const compu
         succeeded(rj_context_create(NULL, &work.context), why) && compute_parts(&work, out, why);
     progress_clear(&work.meter);
     unmap(&work.found.memory);
-    unmap(&work.piece);
+    unload_piece(&work.loaded);
     rj_context_destroy(work.context);
     return ok;
 }

@@ -3,8 +3,7 @@
 #ifndef TOOLS_RUN_COMPUTE_H
 #define TOOLS_RUN_COMPUTE_H
 
-#include "run/source.h"
-#include "run/view.h"
+#include "run/operands.h"
 #include "run/writer.h"
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
     int64_t piece_bytes;
 } compute_options;
 
-bool compute(const request *asked, const source *input, writer *out, const compute_options *chosen,
-             problem *why);
+bool compute(const request *asked, const source *input, const operand_list *operands, writer *out,
+             const compute_options *chosen, problem *why);
 
 #endif

@@ -15,10 +15,20 @@ bool cuts_reduced_axis(const view *seen, const rj_list *step) {
     return false;
 }
 
+static rj_list operand_step(const grid *stored, const rj_list *step) {
+    return operand_box(stored, &(box){.shape = *step}).shape;
+}
+
 static bool input_fits(const cutter *limits, const rj_list *step) {
     const rj_list shape = view_fill(limits->seen, *step, REPEATED, 1);
-    const int64_t size = rj_dtype_size(limits->asked->input.dtype);
-    return element_count(&shape) <= limits->budget / size;
+    uint64_t bytes = element_count(&shape) * rj_dtype_size(limits->asked->input.dtype);
+    for (int i = 0; i < limits->operands->count; i++) {
+        const operand *next = &limits->operands->at[i];
+        const grid stored = operand_grid(next, limits->seen);
+        const rj_list read = operand_step(&stored, step);
+        bytes += element_count(&read) * rj_dtype_size(next->file.header.type.dtype);
+    }
+    return bytes <= (uint64_t)limits->budget;
 }
 
 static bool results_fit(const cutter *limits, const rj_list *step) {
@@ -35,6 +45,18 @@ static double runs_in(const grid *whole, const rj_list *shape) {
     return length ? (double)element_count(&whole->shape) / length : 0;
 }
 
+/* An operand that is broadcast may be read again for each piece. */
+static double operand_reads(const cutter *limits, const grid *file, const rj_list *step) {
+    double per_piece = 0;
+    for (int i = 0; i < limits->operands->count; i++) {
+        const grid stored = operand_grid(&limits->operands->at[i], limits->seen);
+        const rj_list read = operand_step(&stored, step);
+        const int64_t length = run_length(&stored, &read);
+        per_piece += length ? (double)element_count(&read) / length : 0;
+    }
+    return per_piece ? per_piece * (double)box_count(file, step) : 0;
+}
+
 /* The reads and writes that the whole job takes. */
 static double transfers(const cutter *limits, const grid *file, const rj_list *step) {
     const view *seen = limits->seen;
@@ -42,7 +64,7 @@ static double transfers(const cutter *limits, const grid *file, const rj_list *s
     const grid results = view_results(seen);
     const rj_list read = view_fill(seen, *step, REPEATED, 1);
     const rj_list written = view_fill(seen, *step, REDUCED, 1);
-    return runs_in(&stored, &read) +
+    return runs_in(&stored, &read) + operand_reads(limits, file, step) +
            runs_in(&results, &written) * limits->asked->result.output_count;
 }
 

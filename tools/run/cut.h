@@ -2,12 +2,14 @@
 #ifndef TOOLS_RUN_CUT_H
 #define TOOLS_RUN_CUT_H
 
-#include "run/view.h"
+#include "run/operands.h"
 
 typedef struct {
     const view *seen;
     const request *asked;
-    int64_t budget; /* bytes for a piece, and as many for its results and their states */
+    const operand_list *operands;
+    int64_t budget; /* bytes for a piece with its operands, and as many for its results and their
+                       states */
 } cutter;
 
 /* Whether the results of pieces of this shape need an accumulator. */

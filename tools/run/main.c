@@ -8,15 +8,22 @@ enum { DEFAULT_PIECE_BYTES = 32 << 20 };
 
 typedef struct {
     request_flags typed;
+    rj_dtype dtype;
+    operand_flags operands;
     compute_options compute;
     const char *folder;
 } settings;
 
 /* The files are joined along the first reduced axis. The whole shape is known only after that, so
  * the op is first inferred on extents of 1. */
-static bool join_files(const char *word, request_flags typed, source *input, problem *why) {
-    for (int axis = 0; axis < typed.shape.count; axis++)
-        typed.shape.at[axis] = 1; /* the first file alone may be empty */
+static bool join_files(const char *word, request_flags typed, source *input,
+                       const operand_list *operands, problem *why) {
+    for (int axis = 0; axis < input->shape.count; axis++)
+        typed.inputs.data.shape.at[axis] = 1; /* the first file alone may be empty */
+    operand_list scalars = *operands;
+    for (int i = 0; i < scalars.count; i++)
+        scalars.at[i].file.header.shape.count = 0;
+    TRY(operands_describe(&scalars, &typed.inputs, why));
     request one_element;
     TRY(request_make(word, &typed, &one_element, why));
     const rj_list *reduced = &one_element.result.reduced_axes;
@@ -26,13 +33,13 @@ static bool join_files(const char *word, request_flags typed, source *input, pro
                 input->files[1].path, word);
 }
 
-static bool make_request(const char *word, request_flags typed, source *input, request *made,
-                         problem *why) {
-    typed.dtype = input->dtype;
-    typed.shape = input->shape;
-    TRY(input->file_count == 1 || join_files(word, typed, input, why));
-    typed.shape = input->shape;
-    return request_make(word, &typed, made, why);
+static bool make_request(const char *word, request_flags typed, source *input,
+                         const operand_list *operands, request *made, problem *why) {
+    typed.inputs.data = (array_flags){.dtype = input->type.dtype, .shape = input->shape};
+    typed.time_type = *input->type.time_type ? input->type.time_type : NULL;
+    TRY(input->file_count == 1 || join_files(word, typed, input, operands, why));
+    typed.inputs.data.shape = input->shape;
+    return operands_describe(operands, &typed.inputs, why) && request_make(word, &typed, made, why);
 }
 
 /* "min max x.npy" and "x.npy min" would otherwise be told only that a file is missing. */
@@ -53,13 +60,15 @@ static bool run(const command_line *line, void *user, problem *why) {
         return expect_words(line, (const char *[]){"the op", "the .npy file"}, 2, why);
     TRY(check_no_op_among_files(line, why));
     source input;
+    operand_list operands;
     request asked;
     writer out = {0};
     const bool ok =
-        source_open(&input, line->words + 1, line->word_count - 1, chosen->typed.dtype, why) &&
-        make_request(line->words[0], chosen->typed, &input, &asked, why) &&
-        writer_open(&out, &asked, chosen->folder, why) &&
-        compute(&asked, &input, &out, &chosen->compute, why) && writer_finish(&out, why);
+        source_open(&input, line->words + 1, line->word_count - 1, chosen->dtype, why) &&
+        operands_open(&operands, &chosen->operands, why) &&
+        make_request(line->words[0], chosen->typed, &input, &operands, &asked, why) &&
+        writer_open(&out, &asked, &input.type, chosen->folder, why) &&
+        compute(&asked, &input, &operands, &out, &chosen->compute, why) && writer_finish(&out, why);
     writer_close(&out);
     source_close(&input);
     return ok;
@@ -81,8 +90,14 @@ static const tool jit_run = {
 int main(int argc, char **argv) {
     settings chosen = {.compute.piece_bytes = DEFAULT_PIECE_BYTES};
     const flag flags[] = {
-        {"dtype", FLAG_DTYPE, &chosen.typed.dtype, "TYPE",
+        {"dtype", FLAG_DTYPE, &chosen.dtype, "TYPE",
          .help = "the file's type; needed for bf16, saved as 2-byte void"},
+        {"where", FLAG_TEXT, &chosen.operands.mask, "FILE",
+         .help = "bools that broadcast; only elements where they are true count"},
+        {"weights", FLAG_TEXT, &chosen.operands.weights, "FILE",
+         .help = "weights that broadcast, for sums, mean, var, std and norms"},
+        {"weights-dtype", FLAG_DTYPE, &chosen.operands.weights_dtype, "TYPE",
+         .help = "that file's type; needed for bf16"},
         {"output", FLAG_TEXT, &chosen.folder, "DIR", "write DIR/<statistic>.npy and print nothing",
          .letter = 'o'},
         {"piece-bytes", FLAG_SIZE, &chosen.compute.piece_bytes, "SIZE",

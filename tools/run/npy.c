@@ -3,6 +3,7 @@
 
 #include "common/element.h"
 #include "common/text.h"
+#include "run/times.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -76,9 +77,11 @@ static bool take_descr(char **at, npy_header *header, problem *why) {
         return damaged("a type after 'descr'", why);
     const char *code = *descr && strchr("<>|=", *descr) ? descr + 1 : descr;
     header->swapped = (*descr == '<' || *descr == '>') && *descr != HOST_ORDER;
-    return find_dtype(code, &header->dtype) ||
+    header->type = (npy_type){.dtype = RJ_I64};
+    return find_time_type(code, header->type.time_type) || find_dtype(code, &header->type.dtype) ||
            fail(why,
-                "its type '%.40s' is not supported; bool, integers and floats of 2 to 8 bytes are",
+                "its type '%.40s' is not supported; bool, integers, floats of 2 to 8 "
+                "bytes, datetime64 and timedelta64 are",
                 descr);
 }
 
@@ -133,7 +136,7 @@ static bool check_magic(const char *file, size_t size, problem *why) {
 }
 
 static bool measure_data(npy_header *header, problem *why) {
-    int64_t bytes = rj_dtype_size(header->dtype);
+    int64_t bytes = rj_dtype_size(header->type.dtype);
     for (int i = 0; i < header->shape.count; i++) {
         if (header->shape.at[i] < 0)
             return fail(why, "its shape has the negative extent %" PRId64, header->shape.at[i]);
@@ -169,11 +172,14 @@ bool npy_parse(const char *file, size_t size, npy_header *header, problem *why) 
            require(size, header->data_offset + header->data_size, "data", why);
 }
 
-size_t npy_write_header(FILE *out, rj_dtype dtype, const rj_list *shape) {
-    const size_t size = rj_dtype_size(dtype);
-    char dict[DATA_ALIGNMENT + RJ_MAX_RANK * sizeof "9223372036854775807,"];
-    int used = sprintf(dict, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                       size == 1 ? '|' : HOST_ORDER, element_type_of(dtype).kind, size);
+size_t npy_write_header(FILE *out, const npy_type *type, const rj_list *shape) {
+    const size_t size = rj_dtype_size(type->dtype);
+    char code[RJ_TIME_TYPE_SIZE] = {element_type_of(type->dtype).kind, '0' + size};
+    if (*type->time_type)
+        time_type_code(type->time_type, code);
+    char dict[DATA_ALIGNMENT + sizeof code + RJ_MAX_RANK * sizeof "9223372036854775807,"];
+    int used = sprintf(dict, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                       size == 1 ? '|' : HOST_ORDER, code);
     for (int i = 0; i < shape->count; i++)
         used += sprintf(dict + used, "%" PRId64 ",", shape->at[i]);
     used += sprintf(dict + used, ")}");
@@ -182,4 +188,8 @@ size_t npy_write_header(FILE *out, rj_dtype dtype, const rj_list *shape) {
     const int length = ((start + used) / DATA_ALIGNMENT + 1) * DATA_ALIGNMENT - start;
     fprintf(out, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, length & 0xff, length >> 8, length - 1, dict);
     return start + length;
+}
+
+const char *npy_type_name(const npy_type *type) {
+    return *type->time_type ? type->time_type : rj_dtype_name(type->dtype);
 }

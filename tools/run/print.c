@@ -2,6 +2,7 @@
 #include "run/print.h"
 
 #include "common/element.h"
+#include "run/times.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -21,8 +22,11 @@ static void print_float(FILE *out, rj_dtype dtype, double value) {
     fputs(text, out);
 }
 
-static void print_element(FILE *out, rj_dtype dtype, long double value) {
-    if (dtype == RJ_BOOL)
+static void print_element(FILE *out, const npy_type *type, long double value) {
+    const rj_dtype dtype = type->dtype;
+    if (*type->time_type)
+        print_time(out, type->time_type, (int64_t)value);
+    else if (dtype == RJ_BOOL)
         fputs(value ? "true" : "false", out);
     else if (element_type_of(dtype).precision)
         print_float(out, dtype, (double)value);
@@ -30,18 +34,18 @@ static void print_element(FILE *out, rj_dtype dtype, long double value) {
         fprintf(out, "%.0Lf", value);
 }
 
-void print_heading(FILE *out, const char *name, rj_dtype dtype, const rj_list *shape) {
-    fprintf(out, "# %s %s (", name, rj_dtype_name(dtype));
+void print_heading(FILE *out, const char *name, const npy_type *type, const rj_list *shape) {
+    fprintf(out, "# %s %s (", name, npy_type_name(type));
     for (int i = 0; i < shape->count; i++)
         fprintf(out, "%s%" PRId64, i ? ", " : "", shape->at[i]);
     fputs(")\n", out);
 }
 
-void print_elements(FILE *out, rj_dtype dtype, const rj_list *shape, const void *data,
+void print_elements(FILE *out, const npy_type *type, const rj_list *shape, const void *data,
                     int64_t first, int64_t count) {
     const int64_t row = shape->count ? shape->at[shape->count - 1] : 1;
     for (int64_t i = 0; i < count && !ferror(out); i++) {
-        print_element(out, dtype, element_load(dtype, data, i));
+        print_element(out, type, element_load(type->dtype, data, i));
         fputc((first + i + 1) % row ? ' ' : '\n', out);
     }
 }

@@ -4,7 +4,6 @@
 #include "common/layout.h"
 #include "common/mapping.h"
 
-#include <byteswap.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,12 +35,17 @@ static bool read_header(source_file *file, problem *why) {
     return ok && npy_parse(start, size, &file->header, why);
 }
 
-static bool check_dtype(rj_dtype found, rj_dtype stated, problem *why) {
-    if (found == RJ_BF16 && stated != RJ_BF16)
+bool source_file_open(source_file *file, const char *path, problem *why) {
+    *file = (source_file){.path = path};
+    return read_header(file, why) || fail_in(why, "%s", path);
+}
+
+static bool check_type(const npy_type *found, rj_dtype stated, problem *why) {
+    if (found->dtype == RJ_BF16 && stated != RJ_BF16)
         return fail(why, "it holds 2-byte void data; if they are bf16, give --dtype bf16");
-    if (stated && stated != found)
+    if (stated && (stated != found->dtype || *found->time_type))
         return fail(why, "it holds %s, but --dtype is %s; --out-dtype sets the results' type",
-                    rj_dtype_name(found), rj_dtype_name(stated));
+                    npy_type_name(found), rj_dtype_name(stated));
     return true;
 }
 
@@ -52,11 +56,10 @@ bool source_open(source *input, const char *const *paths, int count, rj_dtype st
         return fail(why, "no memory for %d files", count);
     for (int i = 0; i < count; i++) {
         source_file *file = &input->files[i];
-        file->path = paths[i];
-        if (!read_header(file, why) || !check_dtype(file->header.dtype, stated, why))
-            return fail_in(why, "%s", file->path);
+        TRY(source_file_open(file, paths[i], why));
+        TRY(check_type(&file->header.type, stated, why) || fail_in(why, "%s", file->path));
     }
-    input->dtype = input->files->header.dtype;
+    input->type = input->files->header.type;
     input->shape = input->files->header.shape;
     return true;
 }
@@ -64,9 +67,9 @@ bool source_open(source *input, const char *const *paths, int count, rj_dtype st
 static bool check_batch(const npy_header *batch, const source_file *first, int joined,
                         problem *why) {
     const npy_header *model = &first->header;
-    if (batch->dtype != model->dtype)
-        return fail(why, "it holds %s, but %.300s holds %s", rj_dtype_name(batch->dtype),
-                    first->path, rj_dtype_name(model->dtype));
+    if (strcmp(npy_type_name(&batch->type), npy_type_name(&model->type)) != 0)
+        return fail(why, "it holds %s, but %.300s holds %s", npy_type_name(&batch->type),
+                    first->path, npy_type_name(&model->type));
     if (batch->shape.count != model->shape.count)
         return fail(why, "it has rank %d, but %.300s has rank %d", batch->shape.count, first->path,
                     model->shape.count);
@@ -92,25 +95,14 @@ bool source_join(source *input, int axis, problem *why) {
     return true;
 }
 
-static void swap_bytes(void *data, int64_t count, size_t size) {
-    for (uint16_t *at = data; size == sizeof *at && at < (uint16_t *)data + count; at++)
-        *at = bswap_16(*at);
-    for (uint32_t *at = data; size == sizeof *at && at < (uint32_t *)data + count; at++)
-        *at = bswap_32(*at);
-    for (uint64_t *at = data; size == sizeof *at && at < (uint64_t *)data + count; at++)
-        *at = bswap_64(*at);
-}
-
 static bool read_runs(int descriptor, const npy_header *header, const grid *stored,
                       const box *piece, char *data, problem *why) {
-    const size_t size = rj_dtype_size(header->dtype);
+    const size_t size = rj_dtype_size(header->type.dtype);
     const int64_t count = element_count(&piece->shape);
     const int64_t run = run_length(stored, &piece->shape);
     for (int64_t done = 0; done < count; done += run)
         TRY(read_bytes(descriptor, data + done * size, run * size,
                        header->data_offset + position_of(stored, piece, done) * size, why));
-    if (header->swapped)
-        swap_bytes(data, count, size);
     return true;
 }
 

@@ -3,7 +3,6 @@
 
 #include "common/interrupt.h"
 #include "common/layout.h"
-#include "run/npy.h"
 #include "run/print.h"
 
 #include <errno.h>
@@ -28,20 +27,34 @@ static bool join_path(char path[PATH_MAX], const char *folder, const char *name,
            fail(why, "the folder's name is too long: %.80s...", folder);
 }
 
-bool writer_open(writer *out, const request *asked, const char *folder, problem *why) {
+/* What is made of times is times too, but for indices and counts. */
+static npy_type output_type(const request *asked, const npy_type *of_data, int index) {
+    if (request_copies(asked))
+        return *of_data;
+    npy_type type = {.dtype = asked->result.dtypes[index]};
+    const rj_stat stat = asked->op.stats.at[index];
+    if (stat != RJ_ARGMIN && stat != RJ_ARGMAX && stat != RJ_COUNT)
+        memcpy(type.time_type, asked->op.time_type, sizeof type.time_type);
+    return type;
+}
+
+bool writer_open(writer *out, const request *asked, const npy_type *of_data, const char *folder,
+                 problem *why) {
     *out = (writer){.asked = asked, .folder = folder};
+    const rj_inference *result = &asked->result;
+    for (int i = 0; i < result->output_count; i++)
+        out->types[i] = output_type(asked, of_data, i);
     if (!folder)
         return true;
     if (strcmp(folder, "-") == 0)
         return fail(why, "-o takes a folder, so '-' cannot mean standard output; leave -o out to "
                          "print the results, or write ./- for a folder of that name");
     TRY(make_folder(out, why));
-    const rj_inference *result = &asked->result;
     for (int i = 0; i < result->output_count; i++) {
         char path[PATH_MAX];
         TRY(join_path(path, folder, request_output_name(asked, i), ".npy", why));
         TRY(output_open(&out->files[i], path, why));
-        out->starts[i] = npy_write_header(out->files[i].stream, result->dtypes[i], &result->shape);
+        out->starts[i] = npy_write_header(out->files[i].stream, &out->types[i], &result->shape);
     }
     return true;
 }
@@ -75,11 +88,11 @@ static bool write_run(writer *out, const results *found, int64_t from, int64_t t
     return true;
 }
 
-static void print_whole(const request *asked, const results *found) {
-    const rj_inference *result = &asked->result;
+static void print_whole(const writer *out, const results *found) {
+    const rj_inference *result = &out->asked->result;
     for (int i = 0; i < result->output_count; i++) {
-        print_heading(stdout, request_output_name(asked, i), result->dtypes[i], &result->shape);
-        print_elements(stdout, result->dtypes[i], &result->shape, found->at[i], 0,
+        print_heading(stdout, request_output_name(out->asked, i), &out->types[i], &result->shape);
+        print_elements(stdout, &out->types[i], &result->shape, found->at[i], 0,
                        element_count(&result->shape));
     }
 }
@@ -88,7 +101,7 @@ bool writer_add(writer *out, const grid *whole, const box *part, const results *
                 problem *why) {
     const int64_t count = element_count(&part->shape);
     if (!out->folder && count == element_count(&whole->shape)) {
-        print_whole(out->asked, found);
+        print_whole(out, found);
         return true;
     }
     const int64_t run = run_length(whole, &part->shape);
@@ -97,17 +110,18 @@ bool writer_add(writer *out, const grid *whole, const box *part, const results *
     return true;
 }
 
-static bool print_file(const request *asked, int index, output *file, problem *why) {
-    const rj_dtype dtype = asked->result.dtypes[index];
-    const rj_list *shape = &asked->result.shape;
-    const size_t size = rj_dtype_size(dtype);
+static bool print_file(const writer *out, int index, problem *why) {
+    const output *file = &out->files[index];
+    const npy_type *type = &out->types[index];
+    const rj_list *shape = &out->asked->result.shape;
+    const size_t size = rj_dtype_size(type->dtype);
     TRY(fseeko(file->stream, 0, SEEK_SET) == 0 || cannot_write(file->path, why));
-    print_heading(stdout, request_output_name(asked, index), dtype, shape);
+    print_heading(stdout, request_output_name(out->asked, index), type, shape);
     _Alignas(max_align_t) char block[BUFSIZ];
     for (int64_t done = 0, count; done < element_count(shape) && !ferror(stdout); done += count) {
         if (!(count = fread(block, size, sizeof block / size, file->stream)))
             return fail(why, "cannot read %.400s: %s", file->path, strerror(errno));
-        print_elements(stdout, dtype, shape, block, done, count);
+        print_elements(stdout, type, shape, block, done, count);
     }
     return true;
 }
@@ -117,7 +131,7 @@ bool writer_finish(writer *out, problem *why) {
     if (out->folder)
         return output_commit(out->files, count, why);
     for (int i = 0; i < count; i++)
-        TRY(!out->files[i].stream || print_file(out->asked, i, &out->files[i], why));
+        TRY(!out->files[i].stream || print_file(out, i, why));
     return true;
 }
 

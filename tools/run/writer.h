@@ -6,9 +6,11 @@
 #include "common/request.h"
 #include "common/results.h"
 #include "run/box.h"
+#include "run/npy.h"
 
 typedef struct {
     const request *asked;
+    npy_type types[RJ_MAX_OUTPUTS];
     const char *folder; /* NULL: print */
     bool made_folder;
     output files[RJ_MAX_OUTPUTS];   /* in the folder, or temporary files to print from */
@@ -17,7 +19,8 @@ typedef struct {
 } writer;
 
 /* Close the writer even if this fails. */
-bool writer_open(writer *out, const request *asked, const char *folder, problem *why);
+bool writer_open(writer *out, const request *asked, const npy_type *of_data, const char *folder,
+                 problem *why);
 bool writer_add(writer *out, const grid *whole, const box *part, const results *found,
                 problem *why);
 bool writer_finish(writer *out, problem *why);

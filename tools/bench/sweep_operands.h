@@ -1,0 +1,11 @@
+/* The masks and weights of a sweep's requests. */
+#ifndef TOOLS_BENCH_SWEEP_OPERANDS_H
+#define TOOLS_BENCH_SWEEP_OPERANDS_H
+
+#include "bench/random.h"
+#include "common/request.h"
+
+/* Gives some reductions a mask, weights or both, and leaves the others as they are. */
+bool draw_operands(generator *random, request *asked, problem *why);
+
+#endif

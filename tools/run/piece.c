@@ -1,0 +1,58 @@
+/* Reads boxes of the inputs' files, and describes them as they lie. */
+#include "run/piece.h"
+
+#include "common/element.h"
+#include "common/layout.h"
+
+static bool load_box(loaded_piece *loaded, int input, const source_file *file, const grid *stored,
+                     const box *part, problem *why) {
+    rj_tensor *tensor = &loaded->tensors[input];
+    mapping *memory = &loaded->memory[input];
+    *tensor = RJ_TENSOR(.dtype = file->header.type.dtype, .shape = part->shape,
+                        .byte_swapped = file->header.swapped);
+    TRY(slice_strides(&part->shape, &stored->order, NULL, &tensor->strides, why));
+    TRY(reserve_memory(element_count(&part->shape) * rj_dtype_size(tensor->dtype), memory, why));
+    loaded->data[input] = memory->data;
+    loaded->held[input] = *part;
+    return source_read(file, stored, part, memory->data, why);
+}
+
+bool load_data(loaded_piece *loaded, const view *seen, const source_file *file, const grid *share,
+               const box *piece, problem *why) {
+    const grid stored = {view_fill(seen, share->shape, REPEATED, 1), share->order};
+    const box part = view_project(seen, piece, REPEATED);
+    TRY(load_box(loaded, 0, file, &stored, &part, why));
+    rj_tensor *tensor = loaded->tensors;
+    /* Only a reduction's kernel swaps as it reads. */
+    if (tensor->byte_swapped && seen->op.kind != RJ_REDUCE) {
+        swap_bytes(tensor->dtype, loaded->memory->data, element_count(&part.shape));
+        tensor->byte_swapped = false;
+    }
+    return true;
+}
+
+static bool same_box(const box *a, const box *b) {
+    for (int axis = 0; axis < a->shape.count; axis++)
+        if (a->start.at[axis] != b->start.at[axis] || a->shape.at[axis] != b->shape.at[axis])
+            return false;
+    return true;
+}
+
+bool load_operands(loaded_piece *loaded, const view *seen, const operand_list *operands,
+                   const box *piece, problem *why) {
+    for (int input = 1; input <= operands->count; input++) {
+        const operand *next = &operands->at[input - 1];
+        const grid stored = operand_grid(next, seen);
+        const box part = operand_box(&stored, piece);
+        if (loaded->data[input] && same_box(&part, &loaded->held[input]))
+            continue;
+        TRY(load_box(loaded, input, &next->file, &stored, &part, why));
+        loaded->tensors[input].role = next->role;
+    }
+    return true;
+}
+
+void unload_piece(loaded_piece *loaded) {
+    for (int i = 0; i < MAX_INPUTS; i++)
+        unmap(&loaded->memory[i]);
+}
