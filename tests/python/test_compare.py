@@ -1,5 +1,6 @@
 """The comparison, with NumPy as the only peer. No test depends on how long anything takes."""
 
+import dataclasses
 import json
 import os
 import statistics
@@ -16,7 +17,7 @@ TOOLS = Path(__file__).parents[2] / "tools"
 
 
 def compare(*arguments):
-    peers = [] if "--jobs" in arguments else ["--peers", "numpy"]
+    peers = [] if {"--jobs", "--peers"} & {*arguments} else ["--peers", "numpy"]
     path = os.pathsep.join([str(TOOLS), *sys.path])
     command = [sys.executable, "-m", "compare", *peers, *map(str, arguments)]
     environment = {**os.environ, "PYTHONPATH": path}
@@ -42,6 +43,40 @@ def test_report_agrees_with_its_figures(tmp_path):
     assert compare("--load", saved).stdout == done.stdout
 
 
+def test_a_family_has_its_own_rows_and_peers(tmp_path):
+    saved = tmp_path / "run.json"
+    done = compare("--family", "masks", "--filter", "pooling", "--peers", "einsum", "--json", saved)
+    assert done.returncode == 0, done.stderr
+    (row,) = json.loads(saved.read_text())["rows"]
+    assert (row["name"], [*row["contenders"]]) == ("masked-pooling", ["einsum", "redjit", "roof"])
+    assert row["contenders"]["redjit"]["error_ulps"] <= 1
+    assert "matches no workload" in compare("--filter", "masked-pooling").stderr
+
+
+def test_every_spelling_of_the_masks_family_agrees(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.accuracy import is_near, reference
+    from compare.contenders import einsum, exact, numpy
+    from compare.contenders import redjit as functions
+    from compare.data import make_input, make_operands
+    from compare.suite import read_suite
+
+    family = read_suite("masks", "")
+    assert len(family) == 9
+    for whole in family:
+        shapes = {name: getattr(whole, name) for name in ["shape", "where", "weights"]}
+        small = {name: tuple(min(n, 20) for n in shape) for name, shape in shapes.items()}
+        work = dataclasses.replace(whole, **small)
+        x, operands = make_input(work), make_operands(work)
+        (expected,) = reference(work, x, operands)
+        assert not is_near(1.01 * expected, expected)
+        for contender in numpy, einsum, functions:
+            results = [call() for call in contender.spell(work, x, operands)]
+            assert {(r.shape, is_near(r, expected)) for r in results} == {(expected.shape, True)}
+        (call,) = exact.spell(work, x, operands)
+        assert is_near(*call(), expected)
+
+
 def test_exact_kernels_are_no_peer(tmp_path):
     saved = tmp_path / "run.json"
     done = compare("--filter", "tile-small", "--exact", "--json", saved)
@@ -57,6 +92,7 @@ def test_exact_kernels_are_no_peer(tmp_path):
     [
         ("--filter", "nothing"),
         ("--peers", "numpy,cupy"),
+        ("--family", "norms"),
         ("--threads", "0"),
         ("--json", "no/such/folder.json"),
         ("--chart", "chart.doc"),

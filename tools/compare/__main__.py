@@ -11,9 +11,9 @@ from compare.figures import Run
 from compare.jobs.recipes import JOBS
 from compare.jobs.rounds import run_jobs
 from compare.jobs.table import jobs_markdown
-from compare.measure import confine_to, measure
+from compare.measure import confine_to, measure, restart_confined
 from compare.report import markdown
-from compare.suite import read_suite
+from compare.suite import FAMILIES, read_suite
 
 
 def thread_count(text: str) -> int:
@@ -61,6 +61,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--threads", type=thread_count, default=1, metavar="N", help="for each (default: 1)")
+    add("--family", choices=FAMILIES, default="suite", help="which workloads (default: suite)")
     add("--filter", default="", metavar="TEXT", help="only rows whose name, op or type holds it")
     add("--peers", type=peer_list, default=[*PEERS], metavar="LIST", help=f"of {','.join(PEERS)}")
     add("--exact", action="store_true", help="time redjit.compile's exact kernels too")
@@ -77,7 +78,7 @@ def make_parser() -> argparse.ArgumentParser:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     asked = parser.parse_args()
-    for_suite = ["threads", "peers", "exact", "chart", "load"]
+    for_suite = ["family", "threads", "peers", "exact", "chart", "load"]
     for name in for_suite if asked.jobs else ["rounds", "seed", "scale"]:
         if getattr(asked, name) != parser.get_default(name):
             parser.error(f"--{name} is {'not' if asked.jobs else 'only'} for --jobs")
@@ -102,10 +103,14 @@ def load_run(path: str) -> Run:
     return run
 
 
-def run_suite(text_filter: str, rivals: list[str], threads: int) -> Run:
-    suite = read_suite(text_filter)
+def run_suite(family: str, text_filter: str, rivals: list[str], threads: int) -> Run:
+    suite = read_suite(family, text_filter)
     if not suite:
         sys.exit(f"compare: --filter {text_filter!r} matches no workload")
+    if not any(work.has_operand for work in suite):
+        rivals = [name for name in rivals if name != "einsum"]
+    if "einsum" in rivals:
+        restart_confined(threads)
     confine_to(threads)
     contenders = {}
     for name in [*rivals, "redjit", "roof"]:
@@ -132,7 +137,9 @@ def compare_suite(asked: argparse.Namespace) -> None:
     if asked.load:
         run = load_run(asked.load)
     else:
-        run = run_suite(asked.filter, asked.peers + ["exact"] * asked.exact, asked.threads)
+        run = run_suite(
+            asked.family, asked.filter, asked.peers + ["exact"] * asked.exact, asked.threads
+        )
     if asked.json:
         write_whole(asked.json, json.dumps(run, indent=1).encode() + b"\n")
     print(markdown(run))

@@ -17,12 +17,18 @@ FLOATS = {
 }
 
 
-def reference(work: Workload, x: Array) -> list[Array]:
+def reference(work: Workload, x: Array, operands: list[Array]) -> list[Array]:
     if work.op != "tile":
         # The mean of integers is an f64, so it too needs more than that.
         x = x.astype(np.float64 if work.dtype in ("f16", "bf16", "f32") else np.longdouble)
-    results = spell(work, x)[0]()
+    operands = [a.astype(x.dtype) if work.weights else a for a in operands]
+    results = spell(work, x, operands)[0]()
     return [np.asarray(r) for r in (results if isinstance(results, tuple) else [results])]
+
+
+def is_near(found: Array, exact: Array) -> bool:
+    """Whether it is the same statistic. Any order of adding in f32 passes."""
+    return bool(np.abs(found - exact).max() <= 1e-3 * np.abs(exact).max())
 
 
 def error_in_ulps(found: Array, exact: Array) -> float:

@@ -13,6 +13,7 @@ Array = NDArray[Any]
 
 ALIGNMENT = 64
 NAN_SHARE = 0.1
+TRUE_SHARE = 0.7
 
 
 def numpy_type(name: str) -> np.dtype[Any]:
@@ -58,3 +59,13 @@ def make_input(work: Workload) -> Array:
         return stored.transpose(np.argsort(numbers))
     whole = draw(work, tuple(n * abs(step) for n, step in zip(work.shape, numbers, strict=True)))
     return whole[tuple(slice(None, None, step) for step in numbers)]
+
+
+def make_operands(work: Workload) -> list[Array]:
+    """The workload's mask or its weights, which are positive."""
+    if not work.has_operand:
+        return []
+    uniform = np.random.default_rng(2).random(work.where or work.weights, np.float32)
+    operand = aligned_empty(uniform.shape, np.dtype(bool if work.where else np.float32))
+    operand[...] = uniform < TRUE_SHARE if work.where else 0.5 + uniform
+    return [operand]

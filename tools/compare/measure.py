@@ -7,9 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-from compare.accuracy import error_in_ulps, reference
-from compare.contenders import Call, Contender
-from compare.data import Array, make_input
+from compare.accuracy import error_in_ulps, is_near, reference
+from compare.contenders import TITLES, Call, Contender
+from compare.data import Array, make_input, make_operands
 from compare.figures import Figures, Row, Run, speedup, summarise
 from compare.race import race
 from compare.suite import Workload
@@ -23,6 +23,13 @@ def confine_to(threads: int) -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
 
 
+def restart_confined(threads: int) -> None:
+    """For NumPy's BLAS, which sized its pool when this process loaded it."""
+    if len(os.sched_getaffinity(0)) > threads:
+        confine_to(threads)
+        os.execv(sys.executable, sys.orig_argv)
+
+
 def cpu_name() -> str:
     info = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", info)
@@ -30,7 +37,9 @@ def cpu_name() -> str:
     return (model[1] if model else platform.machine()) + vectors
 
 
-def first_call(contender: Contender, call: Call, exact: list[Array]) -> tuple[float, float | None]:
+def first_call(
+    name: str, contender: Contender, call: Call, work: Workload, exact: list[Array]
+) -> tuple[float, float | None]:
     """Its seconds, and its error in ulps."""
     start = time.perf_counter()
     results = call()
@@ -38,14 +47,21 @@ def first_call(contender: Contender, call: Call, exact: list[Array]) -> tuple[fl
     if not contender.to_numpy:
         return seconds, None
     found = map(contender.to_numpy, results if isinstance(results, tuple | list) else [results])
-    return seconds, max(error_in_ulps(*pair) for pair in zip(found, exact, strict=True))
+    pairs = list(zip(found, exact, strict=True))
+    error = max(error_in_ulps(*pair) for pair in pairs)
+    # These are formulas of our own making, so a wrong one must not pass for a peer's error.
+    if work.has_operand and not all(is_near(*pair) for pair in pairs):
+        sys.exit(f"\ncompare: {TITLES[name]} gives a wrong result for {work.name}")
+    return seconds, error
 
 
 def measure_row(work: Workload, contenders: dict[str, Contender], threads: int) -> Row:
-    x = make_input(work)
-    exact = reference(work, x)
-    entries = [(name, call) for name, one in contenders.items() for call in one.spell(work, x)]
-    firsts = [first_call(contenders[name], call, exact) for name, call in entries]
+    x, operands = make_input(work), make_operands(work)
+    exact = reference(work, x, operands)
+    entries = [
+        (name, call) for name, one in contenders.items() for call in one.spell(work, x, operands)
+    ]
+    firsts = [first_call(name, contenders[name], call, work, exact) for name, call in entries]
     times = race([call for _, call in entries], threads)
 
     best: dict[str, Figures] = {}
@@ -57,7 +73,7 @@ def measure_row(work: Workload, contenders: dict[str, Contender], threads: int) 
 
 def measure(suite: list[Workload], contenders: dict[str, Contender], threads: int) -> Run:
     for contender in contenders.values():
-        for call in contender.spell(WARM_UP, make_input(WARM_UP)):
+        for call in contender.spell(WARM_UP, make_input(WARM_UP), []):
             call()
     rows = []
     for number, work in enumerate(suite, 1):

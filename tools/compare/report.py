@@ -83,7 +83,7 @@ def markdown(run: Run) -> str:
         figure_table(run, "error_ulps"),
         "### Time",
         "Microseconds a call from Python; the best of ten interleaved medians. The roof only"
-        " reads the input and writes the output, and alone allocates nothing; on the tiniest rows"
+        " reads the inputs and writes the output, and alone allocates nothing; on the tiniest rows"
         " it shows only the cost of a ctypes call. The speedup is the fastest peer's time over"
         " redjit's.",
         time_table(run),

@@ -1,9 +1,12 @@
-"""The workloads of the project's suite."""
+"""The workloads of the project's suite, and of the families that stand apart from it."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BENCH = Path(__file__).parents[1] / "bench"
+# Each is a suite file of jit-bench.
+FAMILIES = ["suite", "masks"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,13 @@ class Workload:
     axes: tuple[int, ...]  # for tile, the multiples
     layout: str = ""
     data_kind: str = ""
+    # The shape of a mask or of f32 weights. A workload has at most one of them.
+    where: tuple[int, ...] = ()
+    weights: tuple[int, ...] = ()
+
+    @property
+    def has_operand(self) -> bool:
+        return bool(self.where or self.weights)
 
     @property
     def axis(self) -> int | tuple[int, ...] | None:
@@ -28,12 +38,17 @@ def integers(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.replace("x", ",").split(",")))
 
 
-def read_suite(text_filter: str) -> list[Workload]:
+def workload_of(cells: dict[str, str]) -> Workload:
+    lists = ("shape", "axes", "where", "weights")
+    fields: dict[str, Any] = {
+        title: integers(cell) if title in lists else cell for title, cell in cells.items() if cell
+    }
+    return Workload(**fields)
+
+
+def read_suite(family: str, text_filter: str) -> list[Workload]:
     """The workloads whose name, op or type holds the text, in any letter case."""
-    lines = (BENCH / "suite.tsv").read_text("utf-8").splitlines()
-    _heading, *rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
-    return [
-        Workload(name, op, dtype, integers(shape), integers(axes), *rest)
-        for name, op, dtype, shape, axes, *rest in rows
-        if text_filter.lower() in f"{name} {op} {dtype}"
-    ]
+    lines = (BENCH / f"{family}.tsv").read_text("utf-8").splitlines()
+    heading, *rows = (line.split("\t") for line in lines if line and not line.startswith("#"))
+    suite = (workload_of(dict(zip(heading, row, strict=False))) for row in rows)
+    return [work for work in suite if text_filter.lower() in f"{work.name} {work.op} {work.dtype}"]

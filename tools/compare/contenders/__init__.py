@@ -14,6 +14,7 @@ Call = Callable[[], Any]
 
 PEERS = {
     "numpy": "NumPy",
+    "einsum": "einsum",
     "torch": "PyTorch",
     "inductor": "Inductor",
     "jax": "JAX",
@@ -26,8 +27,8 @@ TITLES = {**PEERS, "redjit": "redjit", "exact": "redjit.compile", "roof": "roof"
 class Contender:
     version: str
     # Calls that do the work, of which the fastest counts; none if it lacks the op, type or view.
-    # Any compiling is left to the first call.
-    spell: Callable[[Workload, Array], list[Call]]
+    # It gets the data and any operands. Any compiling is left to the first call.
+    spell: Callable[[Workload, Array, list[Array]], list[Call]]
     # None: it computes nothing.
     to_numpy: Callable[[Any], Array] | None = np.asarray
 

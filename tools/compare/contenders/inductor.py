@@ -13,11 +13,15 @@ from compare.data import Array
 from compare.suite import Workload
 
 
-def spell(work: Workload, x: Array) -> list[Call]:
+def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
     torch.compiler.reset()  # or each call would first try the guards of earlier workloads
+    # Without operands, it fuses the other functions to the same loop. A contraction it would leave
+    # to the library that eager PyTorch calls.
+    functions = eager.ways_of(work).elementwise() if operands else eager.functions(work)[:1]
+    tensors = [eager.to_tensor(array) for array in (x, *operands)]
     return [
-        partial(torch.compile(function, dynamic=False, fullgraph=True), eager.to_tensor(x))
-        for function in eager.functions(work)[:1]  # it fuses the others to the same loop
+        partial(torch.compile(function, dynamic=False, fullgraph=True), *tensors)
+        for function in functions
     ]
 
 

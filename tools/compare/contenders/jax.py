@@ -9,6 +9,7 @@ import jax.numpy as jnp
 from compare.contenders import Call, Contender
 from compare.data import Array
 from compare.suite import Workload
+from compare.weighing import Formula, Ways
 
 
 def function_of(work: Workload) -> Callable[[jax.Array], Any]:
@@ -27,7 +28,21 @@ def function_of(work: Workload) -> Callable[[jax.Array], Any]:
     return lambda x: getattr(jnp, work.op)(x, axis)
 
 
-def spell(work: Workload, x: Array) -> list[Call]:
+def with_operands(work: Workload, arrays: list[Array]) -> list[Call]:
+    dtype = jnp.float64 if work.dtype == "f64" else jnp.float32
+    ways = Ways(work, jnp, lambda a: a.astype(dtype))
+    on_device = [jax.device_put(array).block_until_ready() for array in arrays]
+
+    def call(formula: Formula) -> Call:
+        compiled = jax.jit(formula)
+        return lambda: compiled(*on_device).block_until_ready()
+
+    return list(map(call, ways.elementwise() + ways.contractions()))
+
+
+def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if operands:
+        return with_operands(work, [x, *operands])
     if work.layout:
         return []
     on_device = jax.device_put(x).block_until_ready()

@@ -1,5 +1,6 @@
 """NumPy, whose reductions run on one thread."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from compare.contenders import Call, Contender
 from compare.data import Array
 from compare.suite import Workload
+from compare.weighing import Ways
 
 
 def var_mean(x: Array, axis: Any) -> tuple[Array, Array]:
@@ -21,7 +23,31 @@ def logsumexp(x: Array, axis: Any) -> Any:
     return np.log(np.exp(x - most).sum(axis)) + most.squeeze(axis)
 
 
-def spell(work: Workload, x: Array) -> list[Call]:
+def ways_of(work: Workload, x: Array) -> Ways:
+    dtype = np.result_type(x, np.float32)
+    return Ways(work, np, lambda a: a.astype(dtype, copy=False))
+
+
+def with_operand(work: Workload, x: Array, operand: Array) -> Call:
+    """NumPy's own function for the workload, or the nearest to one."""
+    axis: Any = work.axis
+    if work.where:
+        method = getattr(x, work.op)
+        return lambda: method(axis, where=operand)
+    if work.op == "sum":
+        vecdot: Any = np.vecdot  # its stub lacks `axis`
+        return lambda: vecdot(x, operand, axis=axis)
+    if work.op == "nanmean":
+        return lambda: np.nansum(x * operand, axis) / (~np.isnan(x) * operand).sum(axis)
+    is_one_slice = operand.shape == tuple(x.shape[a] for a in work.axes)
+    weights = operand if is_one_slice else np.broadcast_to(operand, x.shape)
+    return lambda: np.average(x, axis, weights)
+
+
+def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if operands:
+        by_hand = [partial(formula, x, *operands) for formula in ways_of(work, x).elementwise()]
+        return [with_operand(work, x, *operands), *by_hand]
     axis: Any = work.axis
     match work.op:
         case "tile":

@@ -9,8 +9,10 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from compare.contenders import Call, Contender
+from compare.contenders.onnx_trace import Graph, Value
 from compare.data import Array
 from compare.suite import Workload
+from compare.weighing import Ways
 
 OPSET = 18
 IR_VERSION = 8
@@ -46,27 +48,53 @@ def nodes_of(work: Workload) -> list[onnx.NodeProto]:
     ]
 
 
-def model_of(work: Workload, x: Array) -> onnx.ModelProto:
-    nodes = nodes_of(work)
+def call_of(
+    options: Any,
+    nodes: list[onnx.NodeProto],
+    inputs: dict[str, Array],
+    *constants: onnx.TensorProto,
+) -> Call:
+    """The model's outputs are the values whose names start with y."""
     graph = helper.make_graph(
         nodes,
-        work.name,
-        [helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)],
+        "workload",
+        [
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
+            for name, a in inputs.items()
+        ],
         [helper.make_empty_tensor_value_info(n.output[0]) for n in nodes if n.output[0][0] == "y"],
-        [numpy_helper.from_array(np.array(work.axes, np.int64), "axes")],
+        constants,
     )
     opsets = [helper.make_opsetid("", OPSET)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+    model = helper.make_model(
+        graph, opset_imports=opsets, ir_version=IR_VERSION
+    ).SerializeToString()
+    session = cache(lambda: onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]))
+    return lambda: session().run(None, inputs)
 
 
-def spell(options: Any, work: Workload, x: Array) -> list[Call]:
+def with_operand(options: Any, work: Workload, x: Array, operand: Array) -> list[Call]:
+    inputs = {"x": x, "operand": operand}
+    graph = Graph(np.result_type(x, np.float32))
+    values = [Value(graph, name, array.dtype == graph.dtype) for name, array in inputs.items()]
+    ways = Ways(work, graph, graph.to_float)
+    calls = []
+    for formula in ways.elementwise() + ways.contractions():
+        graph.nodes = []
+        formula(*values)
+        graph.nodes[-1].output[0] = "y0"
+        calls.append(call_of(options, graph.nodes, inputs))
+    return calls
+
+
+def spell(options: Any, work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if operands:
+        return with_operand(options, work, x, *operands)
     widens_integers = x.dtype.kind in "iu" and work.op in ("sum", "mean")
     if work.layout or work.dtype == "bf16" or work.op.startswith("nan") or widens_integers:
         return []
-    model = model_of(work, x).SerializeToString()
-    session = cache(lambda: onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]))
-    inputs = {"x": x}
-    return [lambda: session().run(None, inputs)]
+    axes = numpy_helper.from_array(np.array(work.axes, np.int64), "axes")
+    return [call_of(options, nodes_of(work), {"x": x}, axes)]
 
 
 def start(threads: int) -> Contender:

@@ -1,4 +1,4 @@
-"""jit-bench's memory roof: the input's span read once, and a standing output written once."""
+"""jit-bench's memory roof: each input's span read once, and a standing output written once."""
 
 import ctypes
 import math
@@ -27,17 +27,30 @@ def output_bytes(work: Workload, x: Array) -> int:
     if work.op == "tile":
         return x.nbytes * math.prod(work.axes)
     slices = x.size // math.prod(x.shape[axis] for axis in work.axes)
+    if work.weights:
+        return slices * np.result_type(x, np.float32).itemsize
     size = 8 if work.op == "argmax" or x.dtype.kind in "iu" else x.itemsize
     return slices * size * (2 if work.op in ("var_mean", "min_max") else 1)
 
 
-def spell(roof_pass: Callable[..., int], threads: int, work: Workload, x: Array) -> list[Call]:
-    low, high = byte_bounds(x)
+def span_of(array: Array) -> tuple[ctypes.c_void_p, ctypes.c_size_t]:
+    low, high = byte_bounds(array)
+    return ctypes.c_void_p(low), ctypes.c_size_t(high - low)
+
+
+def in_turn(passes: list[Call]) -> Call:
+    return passes[0] if len(passes) == 1 else lambda: [one() for one in passes]
+
+
+def spell(
+    roof_pass: Callable[..., int], threads: int, work: Workload, x: Array, operands: list[Array]
+) -> list[Call]:
     output = aligned_empty((output_bytes(work, x),), np.dtype(np.uint8))
-    source = ctypes.c_void_p(low), ctypes.c_size_t(high - low)
-    target = output.ctypes.data_as(ctypes.c_void_p), ctypes.c_size_t(output.size)  # keeps it alive
+    target = output.ctypes.data_as(ctypes.c_void_p)  # keeps it alive
+    moves = [(*span_of(operand), target, ctypes.c_size_t(0)) for operand in operands]
+    moves.append((*span_of(x), target, ctypes.c_size_t(output.size)))
     return [
-        partial(roof_pass, *source, *target, streams, team)
+        in_turn([partial(roof_pass, *move, streams, team) for move in moves])
         for streams in (1, 4)
         for team in {1, threads}  # small work is quicker on one
     ]

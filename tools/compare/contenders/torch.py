@@ -10,6 +10,7 @@ import torch
 from compare.contenders import Call, Contender
 from compare.data import Array, numpy_type
 from compare.suite import Workload
+from compare.weighing import Ways
 
 
 def to_tensor(x: Array) -> torch.Tensor:
@@ -46,7 +47,16 @@ def functions(work: Workload) -> list[Callable[[torch.Tensor], Any]]:
     return [lambda x: function(x, dim)]
 
 
-def spell(work: Workload, x: Array) -> list[Call]:
+def ways_of(work: Workload) -> Ways:
+    dtype = torch.float64 if work.dtype == "f64" else torch.float32
+    return Ways(work, torch, lambda a: a.to(dtype))
+
+
+def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if operands:
+        ways = ways_of(work)
+        formulas = ways.elementwise() + ways.contractions()
+        return [partial(formula, *map(to_tensor, [x, *operands])) for formula in formulas]
     return [partial(function, to_tensor(x)) for function in functions(work)]
 
 
