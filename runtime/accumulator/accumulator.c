@@ -123,6 +123,22 @@ static bool is_masked(const rj_accumulator *accumulator) {
     return accumulator->accumulation.recipe.is_masked;
 }
 
+/* A masked accumulator that has seen the same. The caller destroys it, even after a failure. */
+static rj_status masked_copy(const rj_accumulator *plain, rj_accumulator **copy) {
+    rj_accumulator *made = *copy = calloc(1, sizeof *made);
+    if (!made)
+        return rj_fail(RJ_ERROR_MEMORY, "no memory for an accumulator");
+    made->context = rj_context_retain(plain->context);
+    made->target = plain->target;
+    made->accumulation = plain->accumulation;
+    RJ_TRY(rj_accumulation_mask(&made->accumulation));
+    if (plain->accumulation.seen.count == 0)
+        return RJ_OK;
+    RJ_TRY(rj_reserve_states(&made->accumulation.layout, &made->states));
+    rj_mask_states(&plain->accumulation, plain->states, &made->accumulation, made->states);
+    return RJ_OK;
+}
+
 /* Uses up the copy, which takes the accumulator's place if its change has succeeded. */
 static rj_status replace_with(rj_accumulator *accumulator, rj_accumulator *copy, rj_status status) {
     if (status == RJ_OK) {
@@ -148,7 +164,7 @@ rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *ba
     if (!brings_mask || is_masked(accumulator))
         return update(accumulator, batches, data, input_count, offset, options);
     rj_accumulator *copy;
-    rj_status status = rj_masked_copy(accumulator, &copy);
+    rj_status status = masked_copy(accumulator, &copy);
     if (status == RJ_OK)
         status = update(copy, batches, data, input_count, offset, options);
     return replace_with(accumulator, copy, status);
@@ -168,7 +184,7 @@ rj_status rj_accumulator_merge(rj_accumulator *accumulator, const rj_accumulator
     if (is_masked(accumulator) == is_masked(other))
         return merge(accumulator, other);
     rj_accumulator *copy;
-    rj_status status = rj_masked_copy(is_masked(other) ? accumulator : other, &copy);
+    rj_status status = masked_copy(is_masked(other) ? accumulator : other, &copy);
     if (is_masked(other))
         return replace_with(accumulator, copy, status == RJ_OK ? merge(copy, other) : status);
     if (status == RJ_OK)

@@ -3,9 +3,10 @@
 #ifndef RJ_RUNTIME_ACCUMULATOR_MASKED_H
 #define RJ_RUNTIME_ACCUMULATOR_MASKED_H
 
-#include "runtime/accumulator/accumulator.h"
+#include "shape/plan/accumulation.h"
 
-/* A masked accumulator that has seen the same. The caller destroys it, even after a failure. */
-rj_status rj_masked_copy(const rj_accumulator *plain, rj_accumulator **copy);
+/* Copies the states of `plain` into the layout of `masked`, which is the same but for its mask. */
+void rj_mask_states(const rj_accumulation *plain, const unsigned char *states,
+                    const rj_accumulation *masked, unsigned char *copy);
 
 #endif
