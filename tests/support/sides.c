@@ -85,9 +85,10 @@ static bool is_chosen(pattern *p, int64_t position) {
 }
 
 /* docs/numerics.md promises nothing of these with negative weights. */
-static bool divides_by_weights(const rj_op *op) {
+static bool needs_unsigned_weights(const rj_op *op) {
     for (int i = 0; i < op->stats.count; i++)
-        if (op->stats.at[i] == RJ_MEAN || op->stats.at[i] == RJ_VAR || op->stats.at[i] == RJ_STD)
+        if (op->stats.at[i] == RJ_MEAN || op->stats.at[i] == RJ_VAR || op->stats.at[i] == RJ_STD ||
+            op->stats.at[i] == RJ_L2)
             return true;
     return false;
 }
@@ -125,7 +126,7 @@ static void fill_side(trial *t, int index, random_source *rng) {
         uint64_t bits = 0;
         if (side->role == RJ_WEIGHTS)
             bits = element_bits(side->dtype, weight_at(&p, i, &element_types[side->dtype],
-                                                       !divides_by_weights(&t->request.op)));
+                                                       !needs_unsigned_weights(&t->request.op)));
         else
             bits = is_chosen(&p, i) == (side->role == RJ_MASK);
         if (side->dtype == RJ_BOOL && bits)
