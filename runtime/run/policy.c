@@ -29,15 +29,16 @@ static bool find_shared(const rj_key *exact, rj_key *shared, rj_binding *binding
 }
 
 /* A twin may save one part in so many of a call's time. It saves the most where the runs of memory,
- * or the slices, are short, and down columns. Elsewhere NumPy is nearly as fast as we are, so an
- * early compile would show. */
+ * or the slices, are short, down columns, and with masks or weights. Elsewhere NumPy is nearly as
+ * fast as we are, so an early compile would show. */
 static int twin_gains_one_in(const rj_plan *plan) {
     enum { SHORT_RUN_BYTES = 256, LONG_RUN_BYTES = 64 << 10, FEW_ROWS = 48 };
     const rj_loop *inner = &plan->loops[0];
     const int64_t run_bytes = inner->extent * rj_dtypes[plan->recipe.dtype].bytes;
     if (inner->in != 1 || run_bytes < SHORT_RUN_BYTES)
         return 1;
-    if (plan->recipe.work == RJ_WORK_REDUCE && (plan->count < FEW_ROWS || !rj_is_reduced(inner)))
+    if (plan->recipe.work == RJ_WORK_REDUCE &&
+        (plan->count < FEW_ROWS || !rj_is_reduced(inner) || rj_input_count(&plan->recipe) > 1))
         return 4;
     return run_bytes < LONG_RUN_BYTES ? 8 : 32;
 }

@@ -12,11 +12,19 @@
  * by side; and rows that are read an element at a time. If the loop lies further out, few steps
  * make one block, and many make streams or have lanes along them. */
 static rj_ranges ranges_in_cache(const rj_plan *plan) {
-    enum { SMALL_VECTOR_BYTES = 32, MOST_LANES = 16, MANY_ROWS = 12, MANY_NARROW_ROWS = 128 };
+    enum {
+        SMALL_VECTOR_BYTES = 32,
+        MOST_LANES = 16,
+        MANY_ROWS = 12,
+        MANY_FRAMES = 48,
+        MANY_NARROW_ROWS = 128
+    };
     const int loop = rj_first_unknown_loop(plan, true);
     const int bytes = rj_dtypes[plan->recipe.dtype].bytes;
     if (loop < 0)
         return (rj_ranges){loop, 1, {1}};
+    if (rj_is_stack_with_sides(plan))
+        return (rj_ranges){loop, 2, {MANY_FRAMES, 1}};
     if (loop > 0)
         return (rj_ranges){loop, 2, {rj_narrow_row_bytes(plan) ? MANY_NARROW_ROWS : MANY_ROWS, 1}};
     return (rj_ranges){
@@ -36,6 +44,14 @@ static rj_ranges reduced_ranges(const rj_plan *plan, const rj_tuning *tuning) {
     return ranges;
 }
 
+/* Whether the slices along the loop have the same mask, or the same weights. */
+static bool share_a_side(const rj_plan *plan, int loop) {
+    RJ_EACH_SIDE(side, &plan->recipe)
+        if (plan->loops[loop].sides[side] == 0)
+            return true;
+    return false;
+}
+
 static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
     enum { WIDE_VECTORS = 4, SMALL_VECTOR_BYTES = 16, FEWEST_LANES = 4, MANY_GROUPS = 32 };
     const int loop = rj_first_unknown_loop(plan, false);
@@ -44,8 +60,11 @@ static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
         return (rj_ranges){loop, 1, {1}};
     if (plan->recipe.role == RJ_ROLE_FINISH)
         return (rj_ranges){loop, 2, {RJ_STATE_LANES, 1}};
-    /* Rows that lie apart, or that are long, gain nothing from lanes at constant offsets. */
     const int reduced = rj_first_unknown_loop(plan, true);
+    /* Even long rows are best read side by side, if one load of a side then serves them all. */
+    if (reduced == 0 && share_a_side(plan, loop))
+        return (rj_ranges){loop, 3, {FEWEST_LANES, 2, 1}};
+    /* Rows that lie apart, or that are long, gain nothing from lanes at constant offsets. */
     if (plan->flexible.loops[loop].in || (reduced >= 0 && reduced < loop))
         return (rj_ranges){loop, 1, {1}};
     if (loop > 0)

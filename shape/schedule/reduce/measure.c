@@ -81,3 +81,9 @@ bool rj_walks_columns(const rj_reduce_schedule *s) {
     return rj_stepping_loop(s, s->strip_loop) != RJ_NO_LOOP &&
            rj_run_steps(s) * rj_panel_bytes(s) < LONG_RUN_BYTES;
 }
+
+bool rj_is_stack_with_sides(const rj_plan *plan) {
+    return rj_input_count(&plan->recipe) > 1 && plan->loop_count == 2 && plan->loops[0].in == 1 &&
+           !rj_is_reduced(&plan->loops[0]) && rj_is_reduced(&plan->loops[1]) &&
+           !rj_narrow_row_bytes(plan);
+}

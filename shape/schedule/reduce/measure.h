@@ -24,6 +24,10 @@ enum { RJ_NARROW_ROW_BYTES = 512, RJ_LONG_ROW_BYTES = 4 << 10 };
  * to so little that a block of such rows is read from the cache. Otherwise 0. */
 int64_t rj_narrow_row_bytes(const rj_plan *plan);
 
+/* Whether the plan reduces one stack of frames to a frame, with a mask or weights. Parking then
+ * costs more than reading a few dozen frames side by side. */
+bool rj_is_stack_with_sides(const rj_plan *plan);
+
 /* The elements of all slices. */
 double rj_elements_read(const rj_plan *plan);
 

@@ -99,6 +99,24 @@ static rj_prefetch follow_runs(const rj_reduce_schedule *s, int64_t runs) {
                          .ahead = rj_max(s->tuning->prefetch_bytes / runs, LEAST_AHEAD)};
 }
 
+/* Rows are read side by side to share a mask or weights, even where the hardware would rather
+ * follow one. */
+static rj_prefetch follow_sharing_rows(const rj_reduce_schedule *s) {
+    return (rj_prefetch){RJ_FETCH_ALONG_RUNS, .level = 2, .ahead = s->tuning->prefetch_bytes / 4};
+}
+
+static int64_t least_row_bytes(const rj_reduce_schedule *s) {
+    return rj_least_extent(s, 0) * rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
+}
+
+/* The hardware catches up with an exact plan's rows if they are very long. */
+static bool has_long_sharing_rows(const rj_reduce_schedule *s) {
+    const rj_loop *inner = s->plan->loops;
+    return rj_input_count(&s->plan->recipe) > 1 && rj_is_reduced(inner) && inner->in == 1 &&
+           s->panel.kept > s->panel.streams && least_row_bytes(s) >= RJ_LONG_ROW_BYTES &&
+           (s->variant || least_row_bytes(s) <= 8 * RJ_LONG_ROW_BYTES);
+}
+
 static rj_prefetch follow_rows(const rj_reduce_schedule *s) {
     const int along = rj_stepping_loop(s, 0);
     const int across = along == RJ_NO_LOOP ? RJ_NO_LOOP : rj_stepping_loop(s, along + 1);
@@ -154,10 +172,11 @@ static rj_prefetch for_variant(const rj_reduce_schedule *s) {
         return follow_boxes(s);
     if (s->plan->loop_count > 1 && rj_is_reduced(&loops[0]) && loops[0].in == 1 &&
         rj_is_reduced(&loops[1]) && s->panel.reduced > 1)
-        return s->panel.kept > 1
-                   ? (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 1,
-                                   .ahead = s->tuning->prefetch_bytes / 2, .row_loop = 1}
-                   : (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1};
+        return (rj_prefetch){RJ_FETCH_NEXT_ROW, .level = 2, .row_loop = 1,
+                             .ahead = s->panel.kept > 1 ? s->tuning->prefetch_bytes / 2 : 0};
+    if (rj_is_stack_with_sides(s->plan) && rj_walks_columns(s))
+        return (rj_prefetch){RJ_FETCH_ALONG_RUNS, .level = 2,
+                             .ahead = s->tuning->prefetch_bytes / 8};
     if (loops[0].in != 1 || rj_walks_columns(s) ||
         (s->panel.rows.in ? s->panel.reduced == 1 : s->hardware_keeps_up))
         return (rj_prefetch){0};
@@ -172,10 +191,11 @@ static bool reads_beyond_cache(const rj_reduce_schedule *s) {
 
 void rj_choose_prefetch(rj_reduce_schedule *s) {
     const int streams = s->streams * s->panel.streams;
-    s->prefetch = !reads_beyond_cache(s) ? (rj_prefetch){0}
-                  : streams > 1          ? follow_runs(s, streams)
-                  : s->variant           ? for_variant(s)
-                                         : for_exact_plan(s);
+    s->prefetch = !reads_beyond_cache(s)     ? (rj_prefetch){0}
+                  : has_long_sharing_rows(s) ? follow_sharing_rows(s)
+                  : streams > 1              ? follow_runs(s, streams)
+                  : s->variant               ? for_variant(s)
+                                             : for_exact_plan(s);
 }
 
 bool rj_waits_for_memory(const rj_reduce_schedule *s) {
