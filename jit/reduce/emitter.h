@@ -19,7 +19,8 @@ typedef struct {
     ir_builder *b;
     const rj_plan *plan;
     const rj_reduce_schedule *schedule;
-    bool is_quick_look; /* as in rj_tally_context */
+    bool is_quick_look;    /* as in rj_tally_context */
+    bool has_passed_masks; /* the steps run only where the masks let all lanes through */
 
     /* Of the function that is being emitted. */
     rj_plan_values nest;

@@ -32,6 +32,7 @@ rj_parked rj_emit_laps(const rj_reduce_emitter *emitter, const rj_block_view *bo
     ir_builder *b = e.b;
     e.is_quick_look = e.schedule->has_quick_look;
     const rj_parked parked = park_strip(&e, box, strip, room);
+    e.has_passed_masks = e.schedule->skips_masked_rows;
     const int loop = rj_stepping_loop(e.schedule, 0);
     const rj_laps laps = rj_laps_of(&e, box, loop);
 

@@ -70,11 +70,11 @@ static ir_value load_masked(const source *from, ir_value elements) {
     ir_builder *b = from->emitter->b;
     const rj_recipe *recipe = &from->emitter->plan->recipe;
     ir_value used = ir_constant_bits(ir_type_like(elements, ir_int_type(b, 1)), true);
-    if (rj_reads(recipe, RJ_OPERAND_MASK)) {
+    if (rj_reads(recipe, RJ_OPERAND_MASK) && !from->emitter->has_passed_masks) {
         ir_value flags = load(from, RJ_OPERAND_MASK);
         used = ir_unequal(b, flags, ir_like(flags, 0));
     }
-    if (rj_reads(recipe, RJ_OPERAND_INVERSE_MASK)) {
+    if (rj_reads(recipe, RJ_OPERAND_INVERSE_MASK) && !from->emitter->has_passed_masks) {
         ir_value flags = load(from, RJ_OPERAND_INVERSE_MASK);
         used = ir_and(b, used, ir_equal(b, flags, ir_like(flags, 0)));
     }
@@ -95,6 +95,19 @@ static rj_sample load_sample(const source *from) {
 
 rj_sample rj_load_chain(const rj_reduce_emitter *e, rj_addresses panel, int chain) {
     return load_sample(&(source){e, panel, &e->schedule->lanes, e->schedule->chains, chain});
+}
+
+ir_value rj_is_first_used(const rj_reduce_emitter *e, rj_addresses panel) {
+    ir_builder *b = e->b;
+    ir_value used = ir_constant_bits(ir_int_type(b, 1), true);
+    RJ_EACH_SIDE(side, &e->plan->recipe) {
+        if (side == RJ_OPERAND_WEIGHTS)
+            continue;
+        ir_value flag = ir_load(b, ir_int_type(b, 8), panel.of[side]);
+        used = ir_and(b, used,
+                      (side == RJ_OPERAND_MASK ? ir_unequal : ir_equal)(b, flag, ir_like(flag, 0)));
+    }
+    return used;
 }
 
 rj_sample rj_load_firsts(const rj_reduce_emitter *e, rj_addresses panel, int cell) {

@@ -16,5 +16,7 @@ rj_addresses rj_addresses_at(const rj_reduce_emitter *e, rj_addresses from, rj_o
  * each of a cell's outputs. They leave the sample's position and weight scale unset. */
 rj_sample rj_load_chain(const rj_reduce_emitter *e, rj_addresses panel, int chain);
 rj_sample rj_load_firsts(const rj_reduce_emitter *e, rj_addresses panel, int cell);
+/* Whether the masks let the panel's first element through. */
+ir_value rj_is_first_used(const rj_reduce_emitter *e, rj_addresses panel);
 
 #endif

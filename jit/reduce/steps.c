@@ -331,8 +331,17 @@ void rj_emit_lap_steps(const rj_reduce_emitter *e, const rj_block_view *view,
     ir_value zero = ir_index(e->b, 0);
     begin_look(&l, adjustments);
     move_adjustments(&l, LOAD, view->parked, move_accumulators(&l, LOAD, view->parked));
-    for (int i = 0; i < e->schedule->streams; i++)
-        emit_step(&l, advance(e, first_step(e), loop, rows[i]), zero);
+    for (int i = 0; i < e->schedule->streams; i++) {
+        const offsets at = advance(e, first_step(e), loop, rows[i]);
+        ir_branch used =
+            e->schedule->skips_masked_rows
+                ? ir_if_begin(e->b, "used",
+                              rj_is_first_used(e, rj_addresses_at(e, view->inputs, at.in)))
+                : NULL;
+        emit_step(&l, at, zero);
+        if (used)
+            ir_if_end(e->b, used);
+    }
     move_accumulators(&l, STORE, view->parked);
 }
 

@@ -34,7 +34,9 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
     }
     if (reduced_count == 0)
         pad(nest, nest->count > 0, reduced);
-    if (nest->count == (rj_is_reduced(&nest->at[0]) ? 1 : 2))
+    /* One more kept loop lets more requests share a kernel, but hides how the sides are shared. */
+    const bool stands_alone = rj_input_count(&exact->recipe) > 1 && reduced_count > 0;
+    if (!stands_alone && nest->count == (rj_is_reduced(&nest->at[0]) ? 1 : 2))
         pad(nest, nest->count, kept);
 }
 

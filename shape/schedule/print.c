@@ -125,6 +125,8 @@ static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
     if (schedule->streams > 1)
         fprintf(out, "streams   %d%s\n", schedule->streams,
                 schedule->parks ? ", with each lap across the strip" : "");
+    if (schedule->skips_masked_rows)
+        fputs("skips     the rows that are masked out\n", out);
     if (schedule->panel.streams > 1)
         fprintf(out, "streams   %d, of whole slices\n", schedule->panel.streams);
     if (rj_transposes(schedule))

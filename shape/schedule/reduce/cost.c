@@ -104,7 +104,10 @@ static double run_cost(const model *m, double step_time) {
                (skips_rows ? memory / 2 : 0);
     }
     const double loss = (runs > m->s->panel.streams ? side_by_side_loss : 0) + lone_run_loss(m->s);
-    return fmax(runs - EASY_STREAMS, 0) + (step_time < memory ? loss * memory : 0);
+    int operands = 1;
+    RJ_EACH_SIDE(side, &m->s->plan->recipe)
+        operands += rj_mirrors_data(m->s->plan, side);
+    return fmax(runs * operands - EASY_STREAMS, 0) + (step_time < memory ? loss * memory : 0);
 }
 
 /* A register too many is stored and loaded again in each step. */

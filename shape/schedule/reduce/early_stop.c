@@ -18,3 +18,21 @@ void rj_choose_early_stop(rj_reduce_schedule *s) {
         s->searches && rj_is_reduced(&s->plan->loops[0]) &&
         rj_least_extent(s, 0) * rj_dtypes[s->plan->recipe.dtype].bytes >= LONG_ROW_BYTES;
 }
+
+static bool masks_whole_panels(const rj_reduce_schedule *s) {
+    bool is_whole = s->numerics.masks && s->plan->recipe.is_masked;
+    for (int i = 0; i < s->plan->loop_count; i++)
+        RJ_EACH_SIDE(side, &s->plan->recipe)
+            is_whole &= side == RJ_OPERAND_WEIGHTS || s->plan->loops[i].sides[side] == 0 ||
+                        (s->panel.lanes[i] == 1 && i != s->strip_loop);
+    return is_whole;
+}
+
+/* A lap takes the same branches in each group of its strip, so in a long row few are mispredicted.
+ */
+void rj_choose_skipping(rj_reduce_schedule *s) {
+    enum { LONG_ROW_BYTES = 512 };
+    s->skips_masked_rows =
+        s->parks && masks_whole_panels(s) &&
+        s->plan->loops[0].extent * rj_dtypes[s->plan->recipe.dtype].bytes >= LONG_ROW_BYTES;
+}

@@ -69,6 +69,7 @@ typedef struct rj_reduce_schedule {
     /* early_stop.c */
     bool searches;    /* an element can settle a result; the blocks end once all are settled */
     bool stops_steps; /* and so do the steps of a block */
+    bool skips_masked_rows; /* a lap passes over a row that is masked out as a whole */
 
     /* transpose.c */
     int store_loop; /* or RJ_NO_LOOP */

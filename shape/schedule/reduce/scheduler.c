@@ -28,6 +28,7 @@ static void decide(rj_reduce_schedule *s) {
     rj_choose_states(s);
     rj_choose_positions(s);
     rj_choose_loads(s);
+    rj_choose_skipping(s);
     rj_choose_arithmetic(s);
     rj_save_compile_time(s);
 }
