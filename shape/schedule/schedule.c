@@ -11,7 +11,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Whether widening floats is a large part of the work: of f32, or of f16 along rows. */
+/* Whether widening floats as they are loaded is a large part of the work: of f32, or of f16 along
+ * rows. */
 static bool mostly_widens(const rj_plan *plan) {
     enum { FEW_ELEMENTS = 8 };
     const bool is_long =
@@ -21,6 +22,7 @@ static bool mostly_widens(const rj_plan *plan) {
     rj_numerics numerics;
     rj_numerics_make(plan, &numerics);
     return widens && is_long && plan->loops[0].in == 1 &&
+           !plan->recipe.storage[RJ_OPERAND_DATA].is_swapped &&
            (numerics.tallies &
             ~(RJ_REAL_TALLIES | 1U << RJ_TALLY_PRODUCT | 1U << RJ_TALLY_COUNT)) == 0;
 }
