@@ -22,6 +22,8 @@ OPS = [
     "v1:min,max,argmin,argmax(axes=[0,-1], skip_nan=true, last_index=true)",
     "sum,prod,std,any,all,count,count_nonzero,l1,l2,sum_square,abs_max,log_sum,logsumexp",
     "v1:argmax(out_dtype=i32)",
+    "v1:sum,min,weight_sum(initial=-1.5e3)",
+    'v1:max,mean(initial=-7, time_type="datetime64[10ms]")',
     "v1:max,argmax,count(out_dtype=f64, index_dtype=i16)",
     "v1:sum,var,l2(dialect=tensorflow, axes=[0])",
     "v1:mean(in_quantization=(scale=0.5, zero_point=-3), out_quantization=(scale=2, zero_point=0))",

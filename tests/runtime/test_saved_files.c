@@ -15,12 +15,12 @@ static rj_context *context;
     } while (0)
 
 /* Saving and loading again must keep all that the old file gave. */
-static rj_accumulator *open_and_save_anew(const char *name) {
+static rj_accumulator *open_and_save_anew(int version, const char *name) {
     enum { ROOM = 4096 };
     char path[ROOM];
     char old[ROOM];
-    snprintf(path, sizeof path, "%.*s/states/v1_%s.state",
-             (int)(strrchr(__FILE__, '/') - &__FILE__[0]), __FILE__, name);
+    snprintf(path, sizeof path, "%.*s/states/v%d_%s.state",
+             (int)(strrchr(__FILE__, '/') - &__FILE__[0]), __FILE__, version, name);
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
     size_t size = fread(old, 1, ROOM, file);
@@ -75,7 +75,7 @@ static void every_statistic_goes_on(void **state) {
     (void)state;
     for (size_t sample = 0; sample < sizeof samples / sizeof samples[0]; sample++) {
         const rj_dtype dtype = samples[sample].dtype;
-        rj_accumulator *a = open_and_save_anew(rj_dtype_name(dtype));
+        rj_accumulator *a = open_and_save_anew(1, rj_dtype_name(dtype));
         trial t;
         make_sample_trial((int)sample, &t);
         const void *rest = (char *)t.input + rj_dtype_size(dtype) * SAVED_ROWS * COLUMNS;
@@ -128,7 +128,7 @@ static void rules_that_have_changed_since(void **state) {
         {"torch_any_all", {{RJ_BOOL, 1}, {RJ_BOOL, 0}}},
     };
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {
-        rj_accumulator *a = open_and_save_anew(files[i].name);
+        rj_accumulator *a = open_and_save_anew(1, files[i].name);
         assert_reads(a, files[i].results);
         rj_accumulator_destroy(a);
     }
@@ -150,7 +150,7 @@ static void merge_a_fresh_one(rj_accumulator *old, rj_dtype dtype, const void *d
 /* The file has the one factor -3 2^-1074. */
 static void a_product_gains_its_exponent(void **state) {
     (void)state;
-    rj_accumulator *a = open_and_save_anew("prod");
+    rj_accumulator *a = open_and_save_anew(1, "prod");
     assert_reads(a, (result[]){{RJ_F64, -0x3p-1074}});
     OK(rj_accumulator_merge(a, a));
     merge_a_fresh_one(a, RJ_F64, (double[]){0x1p1000, 0x1p1000, 0x1p148}, 3);
@@ -161,7 +161,7 @@ static void a_product_gains_its_exponent(void **state) {
 /* The file has sum, var, std and l2 of i32 -7, 1, -7, 1 in the tensorflow dialect. */
 static void an_integer_variance_goes_on_without_its_exact_sums(void **state) {
     (void)state;
-    rj_accumulator *a = open_and_save_anew("integer_var");
+    rj_accumulator *a = open_and_save_anew(1, "integer_var");
     assert_reads(a, (result[]){{RJ_I32, -12}, {RJ_I32, 16}, {RJ_I32, 4}, {RJ_I32, 10}});
     merge_a_fresh_one(a, RJ_I32, (int32_t[]){1, -7}, 2);
     assert_reads(a, (result[]){{RJ_I32, -18}, {RJ_I32, 16}, {RJ_I32, 4}, {RJ_I32, 12}});
@@ -172,9 +172,29 @@ static void an_integer_variance_goes_on_without_its_exact_sums(void **state) {
  * then never read it. The peak is element 2999. */
 static void a_state_that_could_not_be_read(void **state) {
     (void)state;
-    rj_accumulator *a = open_and_save_anew("narrow_index");
+    rj_accumulator *a = open_and_save_anew(1, "narrow_index");
     assert_reads(a, (result[]){{RJ_I16, 2999}});
     rj_accumulator_destroy(a);
+}
+
+static void masks_weights_and_times(void **state) {
+    (void)state;
+    static const struct {
+        const char *name;
+        result results[MOST_RESULTS];
+    } files[] = {
+        /* sum, mean, var and weight_sum of 1 and 5, with weights 2^100 and 3 2^100 */
+        {"weighted", {{RJ_F64, 0x1p104}, {RJ_F64, 4}, {RJ_F64, 3}, {RJ_F64, 0x1p102}}},
+        /* max, argmin, count and sum of -9 (masked out), 4 and 1, with an initial 2 */
+        {"masked", {{RJ_F32, 4}, {RJ_I64, 2}, {RJ_I64, 2}, {RJ_F32, 7}}},
+        /* max, argmax and mean of 10 s, NaT (masked out) and 30 s */
+        {"times", {{RJ_I64, 30}, {RJ_I64, 2}, {RJ_I64, 20}}},
+    };
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {
+        rj_accumulator *a = open_and_save_anew(3, files[i].name);
+        assert_reads(a, files[i].results);
+        rj_accumulator_destroy(a);
+    }
 }
 
 int main(void) {
@@ -184,6 +204,7 @@ int main(void) {
         cmocka_unit_test(a_product_gains_its_exponent),
         cmocka_unit_test(an_integer_variance_goes_on_without_its_exact_sums),
         cmocka_unit_test(a_state_that_could_not_be_read),
+        cmocka_unit_test(masks_weights_and_times),
     };
     if (rj_context_create(NULL, &context) != RJ_OK)
         return 1;
