@@ -109,7 +109,11 @@ static ir_value sum_with_initial(const rj_finisher *f, rj_scaled sum) {
         return whole;
     ir_value half = ir_like(whole, 0.5);
     sum.value = ir_mul(b, sum.value, half);
-    ir_value halves = ir_mul_add(b, used_initial(f, 0), half, plain_sum(&wide, sum));
+    ir_value initial = used_initial(f, 0);
+    /* Beside an infinity, it only matters whether the sum is finite at its own scale. */
+    ir_value rest = ir_select(b, ir_equal(b, ir_abs(b, initial), ir_like(half, INFINITY)),
+                              sum.value, plain_sum(&wide, sum));
+    ir_value halves = ir_mul_add(b, initial, half, rest);
     return ir_select(b, ir_less(b, ir_abs(b, whole), ir_like(whole, INFINITY)), whole,
                      ir_add(b, halves, halves));
 }

@@ -8,9 +8,9 @@
 static bool is_unit(const char *at) {
     static const char *const units[] = {"Y]",  "M]",  "W]",  "D]",  "h]",  "m]", "s]",
                                         "ms]", "us]", "ns]", "ps]", "fs]", "as]"};
-    if (*at++ != '[' || *at == '0')
+    if (at[0] != '[' || at[1] == '0')
         return false;
-    at += strspn(at, "0123456789");
+    at += 1 + strspn(at + 1, "0123456789");
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
         if (strcmp(at, units[i]) == 0)
             return true;

@@ -71,6 +71,7 @@ rj_status rj_accumulation_plan_read(const rj_accumulation *accumulation, rj_plan
     if (status != RJ_OK)
         return rj_fail(status, "the accumulator has seen no element, and %s", rj_last_error());
     plan->recipe = without_storage(whole.request.recipe);
+    plan->recipe.weight_dtype = RJ_DTYPE_UNSET; /* there are none to read, and none would matter */
     return RJ_OK;
 }
 

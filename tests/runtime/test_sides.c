@@ -1,8 +1,9 @@
 /* Masks, weights, initial values and times in single calls and accumulators, with known results. */
 #include "redjit.h"
 #include "tests/shape/expect.h"
-#include "tests/support/random.h"
+#include "tests/support/draw.h"
 
+#include <float.h>
 #include <math.h>
 
 #define SIDE(which, type, count) \
@@ -43,6 +44,37 @@ static void hard_weighted_inputs(void **state) {
     }
     const rj_op skipping = RJ_OP(OF(RJ_MEAN), .skip_nan = true);
     assert_true(weighted(skipping, 3, (double[]){1, NAN, 5}, (double[]){1, 100, 3}) == 4);
+}
+
+static void an_infinite_initial_value_beats_a_sum_beyond_range(void **state) {
+    (void)state;
+    double sum = 0;
+    expect_ok(rj_run(context, &RJ_OP(OF(RJ_SUM), .initial = RJ_FLOAT(-INFINITY)), &INPUT(RJ_F64, 3),
+                     (const void *[]){(double[]){DBL_MAX, DBL_MAX, DBL_MAX}}, 1, (void *[]){&sum},
+                     1, NULL, NULL));
+    assert_true(sum == -INFINITY);
+}
+
+/* Each slice's weights are the last one's, moved on by one. Only the first has the huge one. */
+static void slices_that_share_weights_keep_their_own_scales(void **state) {
+    (void)state;
+    enum { ROWS = 68, COLUMNS = 11 };
+    static const double zeros[ROWS * COLUMNS];
+    double weights[ROWS + COLUMNS], sums[COLUMNS];
+    for (int i = 0; i < COUNT_OF(weights); i++)
+        weights[i] = i ? 1 : 0x1p200;
+    const rj_tensor inputs[] = {INPUT(RJ_F64, ROWS, COLUMNS),
+                                RJ_TENSOR(.dtype = RJ_F64, .shape = RJ_DIMS(ROWS, COLUMNS),
+                                          .strides = RJ_DIMS(1, 1), .role = RJ_WEIGHTS)};
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        rj_kernel *kernel;
+        expect_ok(rj_compile(context, &RJ_OP(OF(RJ_WEIGHT_SUM), .axes = RJ_AXES(0)), inputs, 2,
+                             &RJ_OPTIONS(.cpu = test_targets[target]), &kernel));
+        rj_kernel_function(kernel)((const void *[]){zeros, weights}, (void *[]){sums});
+        rj_kernel_release(kernel);
+        for (int i = 0; i < COLUMNS; i++)
+            assert_true(sums[i] == (i ? ROWS : 0x1p200));
+    }
 }
 
 static void the_mean_of_far_apart_dates(void **state) {
@@ -145,6 +177,15 @@ static void weights_are_declared_and_then_needed(void **state) {
     rj_accumulator_destroy(weighing);
 }
 
+static void weights_that_never_came(void **state) {
+    (void)state;
+    rj_accumulator *a = start(RJ_OP(OF(RJ_SUM, RJ_VAR, RJ_WEIGHT_SUM)), RJ_F32);
+    float sum = 1, var = 1, weight = 1;
+    expect_ok(rj_accumulator_read(a, (void *[]){&sum, &var, &weight}, 3));
+    assert_true(sum == 0 && isnan(var) && weight == 0);
+    rj_accumulator_destroy(a);
+}
+
 static int saved_version(const rj_accumulator *accumulator) {
     void *bytes;
     size_t size;
@@ -168,11 +209,14 @@ static void a_refused_mask_leaves_no_trace(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_weighted_inputs),
+        cmocka_unit_test(an_infinite_initial_value_beats_a_sum_beyond_range),
+        cmocka_unit_test(slices_that_share_weights_keep_their_own_scales),
         cmocka_unit_test(the_mean_of_far_apart_dates),
         cmocka_unit_test(a_constant_comes_before_the_sides),
         cmocka_unit_test(a_new_initial_value_compiles_nothing),
         cmocka_unit_test(masked_and_unmasked_batches_mix),
         cmocka_unit_test(weights_are_declared_and_then_needed),
+        cmocka_unit_test(weights_that_never_came),
         cmocka_unit_test(a_refused_mask_leaves_no_trace),
     };
     if (rj_context_create(NULL, &context) != RJ_OK)

@@ -16,13 +16,16 @@ static bool may_have_tail(const rj_reduce_schedule *s) {
     return false;
 }
 
+/* Where strides overlap, lanes of two slices may load the same weight, but each with its own
+ * slice's scale. They are then at different places in their slices. */
 static bool have_same_sides(const rj_reduce_schedule *s, const rj_lanes *lanes, int chain,
                             int other) {
     const bool has_tail = may_have_tail(s);
     for (int slot = 0; slot < s->chains.width; slot++) {
         const rj_lane *x = &lanes->at[rj_lane_at(s->chains, chain, slot)];
         const rj_lane *y = &lanes->at[rj_lane_at(s->chains, other, slot)];
-        if (has_tail && x->along != y->along)
+        if ((has_tail && x->along != y->along) ||
+            (s->numerics.scales_weights && x->reduced != y->reduced && x->kept != y->kept))
             return false;
         RJ_EACH_SIDE(side, &s->plan->recipe)
             if (x->sides[side] != y->sides[side] || x->load_rows[side] != y->load_rows[side])

@@ -48,7 +48,8 @@ static bool by_kernel(sweep_case *c, const test_request *request) {
 static bool by_flexible_kernel(sweep_case *c, test_request *request) {
     const uint64_t axes = (UINT64_C(1) << request->input.shape.count) - 1;
     request->options.flexible = true;
-    request->unknown_extents = axes & (random_bits(&c->rng) | random_bits(&c->rng));
+    request->unknown_extents = axes & random_bits(&c->rng);
+    request->unknown_extents |= axes & random_bits(&c->rng);
     request->unknown_strides = axes & random_bits(&c->rng);
     return by_kernel(c, request);
 }
