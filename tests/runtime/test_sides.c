@@ -1,7 +1,7 @@
 /* Masks, weights, initial values and times in single calls and accumulators, with known results. */
 #include "redjit.h"
 #include "tests/shape/expect.h"
-#include "tests/support/draw.h"
+#include "tests/support/random.h"
 
 #include <float.h>
 #include <math.h>
@@ -55,25 +55,28 @@ static void an_infinite_initial_value_beats_a_sum_beyond_range(void **state) {
     assert_true(sum == -INFINITY);
 }
 
-/* Each slice's weights are the last one's, moved on by one. Only the first has the huge one. */
+/* Each slice's weights are the last one's, moved on by one. Only one slice has the huge weight. */
 static void slices_that_share_weights_keep_their_own_scales(void **state) {
     (void)state;
-    enum { ROWS = 68, COLUMNS = 11 };
+    enum { ROWS = 68, COLUMNS = 11, BF16_ONE = 0x3f80, BF16_2_TO_100 = 0x7180 };
     static const double zeros[ROWS * COLUMNS];
-    double weights[ROWS + COLUMNS], sums[COLUMNS];
+    uint16_t weights[ROWS + COLUMNS - 1];
+    float sums[COLUMNS];
     for (int i = 0; i < COUNT_OF(weights); i++)
-        weights[i] = i ? 1 : 0x1p200;
+        weights[i] = i == ROWS + COLUMNS - 2 ? BF16_2_TO_100 : BF16_ONE;
+    const rj_op op = RJ_OP(OF(RJ_WEIGHT_SUM), .axes = RJ_AXES(0), .out_dtype = RJ_F32);
     const rj_tensor inputs[] = {INPUT(RJ_F64, ROWS, COLUMNS),
-                                RJ_TENSOR(.dtype = RJ_F64, .shape = RJ_DIMS(ROWS, COLUMNS),
-                                          .strides = RJ_DIMS(1, 1), .role = RJ_WEIGHTS)};
-    for (int target = 0; target < TARGET_COUNT; target++) {
+                                RJ_TENSOR(.dtype = RJ_BF16, .shape = RJ_DIMS(ROWS, COLUMNS),
+                                          .strides = RJ_DIMS(1, -1), .role = RJ_WEIGHTS)};
+    for (uint32_t candidate = 0; candidate < 12; candidate++) {
         rj_kernel *kernel;
-        expect_ok(rj_compile(context, &RJ_OP(OF(RJ_WEIGHT_SUM), .axes = RJ_AXES(0)), inputs, 2,
-                             &RJ_OPTIONS(.cpu = test_targets[target]), &kernel));
-        rj_kernel_function(kernel)((const void *[]){zeros, weights}, (void *[]){sums});
+        expect_ok(rj_compile(context, &op, inputs, 2,
+                             &RJ_OPTIONS(.cpu = "x86-64", .candidate = candidate), &kernel));
+        rj_kernel_function(kernel)((const void *[]){zeros, weights + COLUMNS - 1},
+                                   (void *[]){sums});
         rj_kernel_release(kernel);
         for (int i = 0; i < COLUMNS; i++)
-            assert_true(sums[i] == (i ? ROWS : 0x1p200));
+            assert_true(sums[i] == (i ? ROWS : 0x1p100));
     }
 }
 

@@ -39,7 +39,7 @@ int rj_find_leads(const rj_reduce_schedule *s, const rj_lanes *lanes, int *leads
     int count = 0;
     for (int chain = 0; chain < s->chains.vectors; chain++) {
         int lead = has_sides ? 0 : chain;
-        while (lead < chain && !have_same_sides(s, lanes, chain, lead))
+        while (lead < chain && !(leads[lead] == lead && have_same_sides(s, lanes, chain, lead)))
             lead++;
         leads[chain] = lead;
         count += lead == chain;
