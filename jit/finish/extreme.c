@@ -24,10 +24,11 @@ static ir_value is_nan(const rj_finisher *f, ir_value x) {
     return f->recipe->is_of_times ? rj_is_nat(f->b, x) : constant_mask(f, false);
 }
 
-/* Integers compare in the type of an integer result, and all else as f64s. */
+/* The two compare in the type of an integer result, unless that is yet to be scaled, or else as
+ * f64s. */
 static rj_result with_initial(const rj_finisher *f, rj_result best) {
     ir_builder *b = f->b;
-    const bool is_whole = !ir_is_float(best.value) && rj_is_integer(f->result);
+    const bool is_whole = rj_is_integer(f->result) && f->recipe->coeff == 0;
     const bool is_signed = !is_whole || rj_dtypes[f->result].is_signed;
     ir_value x = ir_encode(b, best.value, best.is_signed, is_whole ? f->result : RJ_F64);
     ir_value initial = is_whole ? rj_initial_whole(f) : rj_initial_real(f);
@@ -35,8 +36,8 @@ static rj_result with_initial(const rj_finisher *f, rj_result best) {
     const bool is_max = f->context.tally == RJ_TALLY_MAX;
     ir_value wins = (is_signed ? ir_less : ir_below)(b, is_max ? x : initial, is_max ? initial : x);
     /* NaN beats every number, or loses to every one if it is skipped. */
-    ir_value winner = f->recipe->skip_nan ? x : initial;
-    ir_value loser = f->recipe->skip_nan ? initial : x;
+    ir_value winner = f->recipe->skip_nan ? best.value : initial;
+    ir_value loser = f->recipe->skip_nan ? initial : best.value;
     wins = ir_and(b, ir_or(b, wins, is_nan(f, winner)), ir_not(b, is_nan(f, loser)));
     return (rj_result){ir_select(b, ir_or(b, wins, is_empty(f)), initial, x), is_signed};
 }

@@ -55,6 +55,15 @@ static void an_infinite_initial_value_beats_a_sum_beyond_range(void **state) {
     assert_true(sum == -INFINITY);
 }
 
+static void an_initial_value_keeps_64_bits_beside_floats(void **state) {
+    (void)state;
+    const rj_op op = RJ_OP(OF(RJ_MIN), .out_dtype = RJ_U64, .initial = RJ_SIGNED(INT64_MAX));
+    uint64_t least = 0;
+    expect_ok(rj_run(context, &op, &INPUT(RJ_F64, 2), (const void *[]){(double[]){1e30, INFINITY}},
+                     1, (void *[]){&least}, 1, NULL, NULL));
+    assert_int_equal(least, INT64_MAX);
+}
+
 /* Each slice's weights are the last one's, moved on by one. Only one slice has the huge weight. */
 static void slices_that_share_weights_keep_their_own_scales(void **state) {
     (void)state;
@@ -213,6 +222,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_weighted_inputs),
         cmocka_unit_test(an_infinite_initial_value_beats_a_sum_beyond_range),
+        cmocka_unit_test(an_initial_value_keeps_64_bits_beside_floats),
         cmocka_unit_test(slices_that_share_weights_keep_their_own_scales),
         cmocka_unit_test(the_mean_of_far_apart_dates),
         cmocka_unit_test(a_constant_comes_before_the_sides),
