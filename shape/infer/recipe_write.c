@@ -283,9 +283,13 @@ static rj_status write_copy(rj_request *request) {
 
 rj_status rj_request_write_recipe(rj_request *request) {
     const rj_kind kind = request->op->kind;
-    request->recipe = (rj_recipe){.work = (uint8_t)rj_kind_rows[kind].work,
-                                  .dtype = (uint8_t)request->input->dtype,
-                                  .output_count = 1};
+    /* In two halves, which a compiler zeroes with a few stores and not a slow string instruction.
+     */
+    memset(&request->recipe, 0, offsetof(rj_recipe, initial));
+    memset(&request->recipe.initial, 0, sizeof(rj_recipe) - offsetof(rj_recipe, initial));
+    request->recipe.work = (uint8_t)rj_kind_rows[kind].work;
+    request->recipe.dtype = (uint8_t)request->input->dtype;
+    request->recipe.output_count = 1;
     memcpy(request->recipe.storage, request->storage, sizeof request->storage);
     if (request->recipe.work == RJ_WORK_COPY)
         return write_copy(request);
