@@ -315,6 +315,24 @@ static void every_pattern_of_broadcasting_over_every_axis_set(void **state) {
     sweep("broadcast", 8 * 8, 8 * 8 * 8, broadcast_case);
 }
 
+/* As with padded tokens. Beyond the cache, a kernel passes over the rows that are masked out. */
+static bool row_mask_case(sweep_case *c) {
+    static const rj_stat stats[] = {RJ_MEAN, RJ_VAR, RJ_MAX, RJ_PROD};
+    int64_t digits = c->index;
+    test_request request = request_of(RJ_F32);
+    request.input.shape = (rj_list)RJ_DIMS(3, 131, 387);
+    request.op =
+        RJ_OP(.stats = RJ_STATS(stats[take_digit(&digits, COUNT_OF(stats))]), .axes = RJ_AXES(1));
+    add_side(&request, take_digit(&digits, 2) ? RJ_INVERSE_MASK : RJ_MASK, RJ_BOOL, 1 << 2);
+    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
+    return by_kernel(c, &request);
+}
+
+static void masks_of_whole_rows(void **state) {
+    (void)state;
+    sweep("rows", 8, 96, row_mask_case);
+}
+
 static bool stored_case(sweep_case *c) {
     test_request request = draw_layout(c, c->index % DTYPE_COUNT + 1);
     const bool weighs = random_one_in(&c->rng, 3);
@@ -384,6 +402,7 @@ int main(void) {
         cmocka_unit_test(every_statistic_of_every_type_under_masks),
         cmocka_unit_test(every_type_with_weights_of_every_type),
         cmocka_unit_test(every_pattern_of_broadcasting_over_every_axis_set),
+        cmocka_unit_test(masks_of_whole_rows),
         cmocka_unit_test(swapped_unaligned_and_packed_inputs),
         cmocka_unit_test(times_with_nat),
         cmocka_unit_test(initial_values),
