@@ -65,19 +65,18 @@ static ir_value load(const source *from, rj_operand operand) {
     return recipe->storage[operand].is_swapped ? ir_swap_bytes(e->b, loaded) : loaded;
 }
 
+static ir_value lets_through(ir_builder *b, rj_operand mask, ir_value flags) {
+    return (mask == RJ_OPERAND_MASK ? ir_unequal : ir_equal)(b, flags, ir_like(flags, 0));
+}
+
 /* A batch of a masked accumulator may come with no mask. */
 static ir_value load_masked(const source *from, ir_value elements) {
     ir_builder *b = from->emitter->b;
     const rj_recipe *recipe = &from->emitter->plan->recipe;
     ir_value used = ir_constant_bits(ir_type_like(elements, ir_int_type(b, 1)), true);
-    if (rj_reads(recipe, RJ_OPERAND_MASK) && !from->emitter->has_passed_masks) {
-        ir_value flags = load(from, RJ_OPERAND_MASK);
-        used = ir_unequal(b, flags, ir_like(flags, 0));
-    }
-    if (rj_reads(recipe, RJ_OPERAND_INVERSE_MASK) && !from->emitter->has_passed_masks) {
-        ir_value flags = load(from, RJ_OPERAND_INVERSE_MASK);
-        used = ir_and(b, used, ir_equal(b, flags, ir_like(flags, 0)));
-    }
+    RJ_EACH_MASK(mask, recipe)
+        if (!from->emitter->has_passed_masks)
+            used = ir_and(b, used, lets_through(b, mask, load(from, mask)));
     if (recipe->is_of_times && recipe->skip_nan)
         used = ir_and(b, used, ir_not(b, rj_is_nat(b, elements)));
     return ir_named(ir_not(b, used), "masked");
@@ -100,13 +99,9 @@ rj_sample rj_load_chain(const rj_reduce_emitter *e, rj_addresses panel, int chai
 ir_value rj_is_first_used(const rj_reduce_emitter *e, rj_addresses panel) {
     ir_builder *b = e->b;
     ir_value used = ir_constant_bits(ir_int_type(b, 1), true);
-    RJ_EACH_SIDE(side, &e->plan->recipe) {
-        if (side == RJ_OPERAND_WEIGHTS)
-            continue;
-        ir_value flag = ir_load(b, ir_int_type(b, 8), panel.of[side]);
-        used = ir_and(b, used,
-                      (side == RJ_OPERAND_MASK ? ir_unequal : ir_equal)(b, flag, ir_like(flag, 0)));
-    }
+    RJ_EACH_MASK(mask, &e->plan->recipe)
+        used =
+            ir_and(b, used, lets_through(b, mask, ir_load(b, ir_int_type(b, 8), panel.of[mask])));
     return used;
 }
 

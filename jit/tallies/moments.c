@@ -120,12 +120,6 @@ static rj_fields summarize(const rj_tally_context *c, const rj_block *block, int
     return (rj_fields){{[COUNT] = count, [OFFSET] = offset, [M2] = m2}};
 }
 
-/* To a multiple of `unit`, a power of two. */
-static ir_value round_to(ir_builder *b, ir_value x, double unit) {
-    ir_value rounder = ir_like(x, 0x1.8p52 * unit);
-    return ir_sub(b, ir_add(b, x, rounder), rounder);
-}
-
 /* Moves the shift by `offset` in the lanes of `moves`. A shift that is no element, or one of little
  * weight, may lie any distance from the mean, and then that sum would keep too few digits. */
 static void recentre(const rj_tally_context *c, ir_value moves, ir_value offset,
@@ -135,9 +129,10 @@ static void recentre(const rj_tally_context *c, ir_value moves, ir_value offset,
     ir_value *finest = adjustment->at[OFFSET] ? &adjustment->at[OFFSET] : shift;
     ir_value moved = ir_add(b, *finest, offset);
     if (finest != shift) /* only a whole number leaves each half of a distance exact */
-        moved = round_to(b, moved, 1);
+        moved = ir_round(b, moved);
     if (finest != shift && (c->numerics->masks || c->numerics->weighs)) {
-        ir_value carry = round_to(b, moved, 0x1p32);
+        ir_value words = ir_round(b, ir_mul(b, moved, ir_like(moved, 0x1p-32)));
+        ir_value carry = ir_mul(b, words, ir_like(words, 0x1p32));
         *shift = ir_select(b, moves, ir_add(b, *shift, carry), *shift);
         moved = ir_sub(b, moved, carry);
     } else if (c->numerics->weighs) {

@@ -4,6 +4,8 @@
 
 #include "redjit_shape.h"
 
+#include <string.h>
+
 typedef struct {
     char text[192];
 } rj_list_text;
@@ -32,5 +34,10 @@ rj_status rj_check_strides(const char *name, const rj_list *strides, const rj_li
 /* No two elements share an address. For strides that passed rj_check_strides, of a shape that is
  * not empty. */
 rj_status rj_check_disjoint(const char *name, const rj_list *strides, const rj_list *shape);
+
+/* Whether they have the same entries, set or not. */
+static inline bool rj_lists_equal(const rj_list *a, const rj_list *b) {
+    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
+}
 
 #endif

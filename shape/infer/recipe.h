@@ -52,6 +52,7 @@ static inline bool rj_reads(const rj_recipe *recipe, rj_operand operand) {
     for (rj_operand operand = 0; operand < (end); operand++) \
         if (rj_reads(recipe, operand))
 /* NOLINTEND(bugprone-macro-parentheses) */
+#define RJ_EACH_MASK(mask, recipe) RJ_EACH_OPERAND_BELOW(RJ_OPERAND_WEIGHTS, mask, recipe)
 #define RJ_EACH_SIDE(side, recipe) RJ_EACH_OPERAND_BELOW(RJ_SIDE_END, side, recipe)
 #define RJ_EACH_OPERAND(operand, recipe) RJ_EACH_OPERAND_BELOW(RJ_OPERAND_END, operand, recipe)
 

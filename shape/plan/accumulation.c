@@ -14,10 +14,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool same_lists(const rj_list *a, const rj_list *b) {
-    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
-}
-
 /* The whole array, and scalars in the place of its weights and its mask. */
 typedef struct {
     rj_tensor inputs[3];
@@ -167,7 +163,7 @@ static int64_t index_stride(const rj_accumulation *accumulation, const rj_progre
 /* To settle an extent is to learn one that was unknown. It must then pass the checks that it would
  * have met if it had been stated from the start. */
 static rj_status check_settled(const rj_accumulation *accumulation, const rj_tensor *array) {
-    if (same_lists(&array->shape, &accumulation->seen.array.shape))
+    if (rj_lists_equal(&array->shape, &accumulation->seen.array.shape))
         return RJ_OK;
     whole_request unused;
     const rj_status status = request_of(accumulation, array, RJ_UNKNOWN, &unused);
@@ -368,7 +364,7 @@ static rj_status compare_requests(const rj_accumulation *accumulation,
         return rj_fail(RJ_ERROR_TYPE,
                        "the other accumulator has %s weights, but this one %s weights",
                        weights_of(other), weights_of(accumulation));
-    if (!same_lists(&ours, &theirs) || !same_lists(&accumulation->axes, &other->axes))
+    if (!rj_lists_equal(&ours, &theirs) || !rj_lists_equal(&accumulation->axes, &other->axes))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the other accumulator reduces axes %s of shape %s, but this one axes %s of "
                        "shape %s",
@@ -376,7 +372,7 @@ static rj_status compare_requests(const rj_accumulation *accumulation,
                        rj_list_show(&accumulation->axes).text, rj_list_show(&ours).text);
     if (memcmp((const unsigned char *)&accumulation->recipe, (const unsigned char *)&other->recipe,
                sizeof accumulation->recipe) == 0 &&
-        same_lists(&accumulation->out_shape, &other->out_shape) &&
+        rj_lists_equal(&accumulation->out_shape, &other->out_shape) &&
         strcmp(accumulation->op.time_type, other->op.time_type) == 0)
         return RJ_OK;
     char text[RJ_OP_TEXT_SIZE]; /* for both ops in turn, since a thread's stack may be small */

@@ -22,8 +22,8 @@ void rj_choose_early_stop(rj_reduce_schedule *s) {
 static bool masks_whole_panels(const rj_reduce_schedule *s) {
     bool is_whole = s->numerics.masks && s->plan->recipe.is_masked;
     for (int i = 0; i < s->plan->loop_count; i++)
-        RJ_EACH_SIDE(side, &s->plan->recipe)
-            is_whole &= side == RJ_OPERAND_WEIGHTS || s->plan->loops[i].sides[side] == 0 ||
+        RJ_EACH_MASK(mask, &s->plan->recipe)
+            is_whole &= s->plan->loops[i].sides[mask] == 0 ||
                         (s->panel.lanes[i] == 1 && i != s->strip_loop);
     return is_whole;
 }

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "initial.h"
 #include "masked.h"
+#include "shape/base/list.h"
 #include "tile.h"
 #include "times.h"
 
@@ -18,13 +19,9 @@ typedef struct {
     rj_tensor inputs[MAX_OPERANDS];
 } kernel_object;
 
-static bool are_equal(const rj_list *a, const rj_list *b) {
-    return a->count == b->count && memcmp(a->at, b->at, (size_t)a->count * sizeof a->at[0]) == 0;
-}
-
 static bool check_list(const char *name, const char *what, const rj_list *given,
                        const rj_list *needed, int64_t scale) {
-    if (are_equal(given, needed))
+    if (rj_lists_equal(given, needed))
         return true;
     PyObject *has = list_as_tuple(given, scale), *needs = list_as_tuple(needed, scale);
     if (has && needs)
@@ -85,8 +82,8 @@ static bool is_as_compiled(const kernel_object *self, const operands *inputs) {
         is_same = given->dtype == needed->dtype && given->role == needed->role &&
                   given->byte_swapped == needed->byte_swapped &&
                   given->strides_in_bytes == needed->strides_in_bytes &&
-                  are_equal(&given->shape, &needed->shape) &&
-                  are_equal(&given->strides, &needed->strides);
+                  rj_lists_equal(&given->shape, &needed->shape) &&
+                  rj_lists_equal(&given->strides, &needed->strides);
     }
     return is_same;
 }
