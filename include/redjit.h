@@ -1,4 +1,4 @@
-/* Compiles tensor reductions and tile, for one exact shape or for many, and runs them. */
+/* Compiles reductions, normalisations and tile, for one exact shape or for many, and runs them. */
 #ifndef REDJIT_H
 #define REDJIT_H
 
@@ -60,8 +60,10 @@ typedef struct rj_options {
     /* NULL or "native": the host. rj_compile follows a named CPU's schedule, and leaves out the
      * instructions that the host lacks. */
     const char *cpu;
-    rj_list out_strides; /* in elements, for every output; unset: dense in C order */
-    const char *symbol;  /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
+    /* In elements; unset: dense in C order. They are for every output but a normalisation's
+     * statistics, which are always dense. */
+    rj_list out_strides;
+    const char *symbol; /* for rj_dump: the function's name, a C identifier; NULL: the kernel's */
     /* The kernel takes a shape with each call. The inputs' extents and strides may then be
      * RJ_UNKNOWN, and so may the extents of a broadcast's shape. An unknown extent of a mask or of
      * weights is that of the data. */
@@ -96,9 +98,10 @@ RJ_API size_t rj_kernel_code_size(const rj_kernel *kernel); /* bytes of its obje
 
 /* Running */
 
-/* `inputs` has the data, and then any masks and weights in the order of their tensors. Each pointer
- * is to the element whose indices are all 0. Outputs are aligned for their types, and overlap
- * neither each other nor an input. */
+/* `inputs` has the data, and then any masks, weights and bias in the order of their tensors. Each
+ * pointer is to the element whose indices are all 0. Outputs are aligned for their types, and
+ * overlap neither each other nor an input. But a normalisation works in place, if its result has
+ * the address, the element size and the strides of its data. */
 typedef void (*rj_function)(const void *const *inputs, void *const *outputs);
 
 /* The kernel itself: one thread, reentrant, no allocation, at most 64 KiB of stack. Valid while
@@ -144,7 +147,8 @@ RJ_API int32_t rj_default_threads(void);
  * it. */
 RJ_API size_t rj_kernel_scratch_size(const rj_kernel *kernel);
 /* The function's work on threads, with the same bits. Small work stays on the caller's thread.
- * `options` may be NULL. A data pointer may be NULL only if its array is empty. */
+ * `options` may be NULL. A data pointer may be NULL only if its array is empty. A normalisation's
+ * outputs are checked for overlap. */
 RJ_API rj_status rj_kernel_run(const rj_kernel *kernel, const void *const *inputs,
                                size_t input_count, void *const *outputs, size_t output_count,
                                const rj_run_options *options);

@@ -181,13 +181,16 @@ RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
 /* A tag that inference carries from the input to the outputs. It moves no data. */
 typedef enum rj_format { RJ_FORMAT_UNSET = 0, RJ_NCHW = 1, RJ_NHWC = 2 } rj_format;
 
-/* What an input is for. A reduction may have one input of each role, in any order after its data.
- * Masks and weights broadcast to the data's shape. */
+/* What an input is for. A reduction or a normalisation may have one input of each role that it
+ * takes, in any order after its data. Those broadcast to the data's shape. */
 typedef enum rj_tensor_role {
     RJ_BY_POSITION = 0,  /* the first input is the data, and the second a constant: see `values` */
     RJ_MASK = 1,         /* bools: an element is used only where this is true */
     RJ_INVERSE_MASK = 2, /* bools: it is used only where this is false, as in a masked array */
-    RJ_WEIGHTS = 3       /* of any type; for sum, mean, var, std, l1, l2 and sum_square */
+    /* Of any type. They weigh the elements of sum, mean, var, std, l1, l2 and sum_square, and
+     * multiply the result of layer_norm and rms_norm. */
+    RJ_WEIGHTS = 3,
+    RJ_BIAS = 4 /* of any type; layer_norm adds it last */
 } rj_tensor_role;
 
 /* Describes an array; the data come with each call. */
@@ -215,8 +218,14 @@ typedef enum rj_kind {
     RJ_REDUCE = 0,
     RJ_TILE = 1,
     RJ_BROADCAST = 2,
-    RJ_TILE_GRADIENT = 3,     /* sums the repeats of a tile by `multiples` */
-    RJ_BROADCAST_GRADIENT = 4 /* sums to `shape` */
+    RJ_TILE_GRADIENT = 3,      /* sums the repeats of a tile by `multiples` */
+    RJ_BROADCAST_GRADIENT = 4, /* sums to `shape` */
+    /* The normalisations rescale each slice along `axes`, into a result of the input's shape. */
+    RJ_LAYER_NORM = 5, /* (x - mean) / sqrt(var + eps) */
+    RJ_RMS_NORM = 6,   /* x / sqrt(mean of x^2 + eps) */
+    RJ_NORMALIZE = 7,  /* x / max(length, eps) */
+    RJ_SOFTMAX = 8,    /* exp(scale x) / the sum of those */
+    RJ_LOG_SOFTMAX = 9
 } rj_kind;
 
 /* What to compute, apart from any operand. Holds no pointer, so assignment copies it. An attribute
@@ -225,7 +234,9 @@ typedef struct rj_op {
     size_t size; /* sizeof(rj_op); RJ_OP sets it */
     rj_kind kind;
     rj_stats stats; /* one output each, in this order */
-    rj_list axes;   /* unset: all, but 0 for argmin and argmax in onnx and tensorflow */
+    /* Unset: all, but 0 for argmin and argmax in onnx and tensorflow, and the last for a
+     * normalisation. */
+    rj_list axes;
     rj_flag keepdims;
     rj_real correction; /* var and std divide by count - correction */
     /* For every output, but any and all keep their type beside other statistics. Indices and counts
@@ -249,14 +260,22 @@ typedef struct rj_op {
     /* Says that the i64 input holds times, as in "datetime64[ns]" or "timedelta64[10s]". Its lowest
      * value, NaT, then acts as NaN, and the results that are no indices or counts are times too. */
     char time_type[RJ_TIME_TYPE_SIZE];
+    rj_real eps;   /* unset: 1e-5 for layer_norm, 1e-6 for rms_norm, 1e-12 for normalize */
+    rj_real scale; /* of the input of softmax and log_softmax; unset: 1 */
+    rj_real p;     /* normalize measures length by the l1 or the l2 norm; unset: 2 */
+    /* More outputs follow the result, with one value for each slice: layer_norm's mean and
+     * 1 / sqrt(var + eps), rms_norm's 1 / sqrt(mean of x^2 + eps), or normalize's length. They keep
+     * their axes unless `keepdims` is RJ_NO. */
+    bool with_stats;
+    uint8_t spare[7]; /* must be 0 */
 } rj_op;
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
 
 /* Makes an op from op text (see docs/ops.md) or from a word: "tile", "broadcast", "tile_gradient",
- * "broadcast_gradient", a statistic, a comma list of them, "var_mean", "std_mean", "min_max", or a
- * nan form such as "nanmean". Overwrites all of `*op`, whose size must be set; a failed call leaves
- * it unchanged. */
+ * "broadcast_gradient", a normalisation such as "layer_norm", a statistic, a comma list of them,
+ * "var_mean", "std_mean", "min_max", or a nan form such as "nanmean". Overwrites all of `*op`,
+ * whose size must be set; a failed call leaves it unchanged. */
 RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
 
 /* Writes the text that rj_op_parse reads back as an equal op with the same label. If `size` is
@@ -279,13 +298,14 @@ typedef struct rj_inference {
     size_t size; /* sizeof(rj_inference); RJ_INFERENCE sets it */
     int32_t output_count;
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
-    rj_list shape;    /* of every output */
+    rj_list shape;    /* of every output, but a normalisation's statistics */
     bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
     bool deferred;    /* some extent of the input, or of `shape`, is RJ_UNKNOWN */
     rj_format format; /* the input's */
-    /* A reduction's: the axes of the input that it reduces, rising, those of extent 1 included.
-     * Unset for the other kinds of op. */
+    /* A reduction's or a normalisation's: the axes of the input that its slices span, rising, those
+     * of extent 1 included. Unset for the other kinds of op. */
     rj_list reduced_axes;
+    rj_list stats_shape; /* of the outputs after the first, if the op is `with_stats`; or unset */
 } rj_inference;
 
 #define RJ_INFERENCE() RJ_SIZED(rj_inference, )

@@ -36,7 +36,7 @@ struct rj_call {
     /* The two fields that its caller sets. A stock kernel serves CPUs that want a long run of
      * memory read in fewer streams than it was tuned for. A power of two. */
     int64_t most_streams;
-    rj_initial initial; /* if the recipe leaves it to the call */
+    rj_parameter parameter; /* if the recipe leaves it to the call */
     int64_t outputs;
     int64_t count;
     int64_t out_start;

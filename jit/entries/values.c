@@ -17,20 +17,20 @@ static size_t side_offset(int loop, rj_operand side) {
     return loop_offset(loop, offsetof(rj_loop, sides) + side * sizeof(int64_t));
 }
 
-static void load_initial(ir_builder *b, const rj_recipe *recipe, ir_value call,
-                         rj_plan_values *values) {
-    values->initial_real = values->initial_whole = NULL;
-    if (recipe->initial_source == RJ_INITIAL_IN_CALL) {
-        values->initial_real = ir_as_float(b, RJ_CALL_GET(b, call, initial.real));
-        values->initial_whole = RJ_CALL_GET(b, call, initial.whole);
-    } else if (recipe->initial_source == RJ_INITIAL_IN_RECIPE) {
-        values->initial_real = ir_constant(ir_float_type(b, 64), recipe->initial.real);
-        values->initial_whole = ir_index(b, recipe->initial.whole);
+static void load_parameter(ir_builder *b, const rj_recipe *recipe, ir_value call,
+                           rj_plan_values *values) {
+    values->parameter_real = values->parameter_whole = NULL;
+    if (recipe->parameter_source == RJ_PARAMETER_IN_CALL) {
+        values->parameter_real = ir_as_float(b, RJ_CALL_GET(b, call, parameter.real));
+        values->parameter_whole = RJ_CALL_GET(b, call, parameter.whole);
+    } else if (recipe->parameter_source == RJ_PARAMETER_IN_RECIPE) {
+        values->parameter_real = ir_constant(ir_float_type(b, 64), recipe->parameter.real);
+        values->parameter_whole = ir_index(b, recipe->parameter.whole);
     }
 }
 
 void rj_load_plan(ir_builder *b, const rj_plan *plan, ir_value call, rj_plan_values *values) {
-    load_initial(b, &plan->recipe, call, values);
+    load_parameter(b, &plan->recipe, call, values);
     values->outputs = ir_index(b, plan->outputs);
     values->count = ir_index(b, plan->count);
     values->out_start = call && plan->flexible.out_start ? RJ_CALL_GET(b, call, out_start)

@@ -24,8 +24,8 @@ typedef struct {
     ir_value count;
     ir_value out_start;
     ir_value index_start;
-    ir_value initial_real; /* an f64. Both are NULL if there is no initial value */
-    ir_value initial_whole;
+    ir_value parameter_real; /* an f64. Both are NULL if the recipe has no parameter */
+    ir_value parameter_whole;
     rj_loop_values loops[RJ_MAX_LOOPS];
 } rj_plan_values;
 

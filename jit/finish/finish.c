@@ -357,7 +357,7 @@ ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output
                            states,
                            states->of[tally],
                            slices,
-                           recipe->initial_source &&
+                           recipe->parameter_source &&
                                rj_stat_rows[recipe->stats[output]].takes_initial,
                            recipe->out_dtypes[output],
                            &schedule->finishes[output]};

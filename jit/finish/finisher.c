@@ -9,11 +9,11 @@ rj_result rj_wrapped_result(const rj_finisher *f, ir_value integer) {
 }
 
 ir_value rj_initial_real(const rj_finisher *f) {
-    return ir_splat(f->b, f->slices->initial_real, f->context.width);
+    return ir_splat(f->b, f->slices->parameter_real, f->context.width);
 }
 
 ir_value rj_initial_whole(const rj_finisher *f) {
-    return ir_splat(f->b, rj_wrapped_result(f, f->slices->initial_whole).value, f->context.width);
+    return ir_splat(f->b, rj_wrapped_result(f, f->slices->parameter_whole).value, f->context.width);
 }
 
 ir_value rj_real_count(const rj_finisher *f, int bits) {

@@ -93,7 +93,7 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
         operands.shape = binding->shape;
         operands.strides = binding->strides;
         operands.most_streams = binding->most_streams;
-        operands.initial = binding->initial;
+        operands.parameter = binding->parameter;
         if (move_to_starts(recipe, binding, inputs, moved))
             operands.inputs = moved;
     }

@@ -186,7 +186,7 @@ static rj_status run_flexible(void *argument) {
     const rj_operands *operands = work.operands;
     rj_call call;
     call.most_streams = operands->most_streams;
-    call.initial = operands->initial;
+    call.parameter = operands->parameter;
     work.call = &call;
     work.pieces = &call.pieces;
     work.code->measure(operands->shape, operands->strides, 1, &call);

@@ -12,7 +12,7 @@ typedef struct {
     const int64_t *shape;
     const int64_t *strides;
     int most_streams; /* these two as in rj_call */
-    rj_initial initial;
+    rj_parameter parameter;
 } rj_operands;
 
 /* With which rj_run_shared allocates nothing. */

@@ -8,7 +8,8 @@
 /* A release that adds fields to a struct adds a size to its list. */
 const rj_sizes rj_op_sizes = {
     .released = {{.size = UP_TO(rj_op, label)},
-                 {.size = UP_TO(rj_op, time_type), .added = "index_dtype, initial and time_type"}}};
+                 {.size = UP_TO(rj_op, spare),
+                  .added = "index_dtype, initial, time_type, eps, scale, p and with_stats"}}};
 const rj_sizes rj_tensor_sizes = {
     .released = {{.size = UP_TO(rj_tensor, values)},
                  {.size = UP_TO(rj_tensor, reserved), .added = "role"}}};
@@ -24,7 +25,7 @@ const rj_sizes rj_context_options_sizes = {
 const rj_sizes rj_inference_sizes = {
     .may_be_cut_short = true,
     .released = {{.size = UP_TO(rj_inference, format)},
-                 {.size = UP_TO(rj_inference, reduced_axes), .added = "reduced_axes"}}};
+                 {.size = UP_TO(rj_inference, stats_shape), .added = "reduced_axes"}}};
 const rj_sizes rj_cache_info_sizes = {
     .may_be_cut_short = true,
     .released = {{.size = UP_TO(rj_cache_info, max_bytes)},

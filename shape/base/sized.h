@@ -10,7 +10,7 @@
 #include <alloca.h>
 
 /* The data, a constant, and one input of each role. */
-enum { RJ_MAX_INPUTS = 2 + RJ_WEIGHTS, RJ_MAX_RELEASED_SIZES = 4 };
+enum { RJ_MAX_INPUTS = 2 + RJ_BIAS, RJ_MAX_RELEASED_SIZES = 4 };
 
 typedef struct {
     /* True of a report, whose later fields an older program can do without. An op or a tensor

@@ -8,6 +8,8 @@
 #include "shape/op/names.h"
 #include "shape/op/text.h"
 
+#include <math.h>
+
 static rj_status check_has_stats(const rj_op *op) {
     const char *kind = rj_kind_rows[op->kind].name;
     if (op->kind == RJ_REDUCE && op->stats.count == 0)
@@ -56,6 +58,19 @@ static rj_status check_quantized_side(const char *name, const rj_quantization *s
     return RJ_OK;
 }
 
+/* The scale's range keeps its products with f32 data, and its inverse, far from overflow. */
+static rj_status check_norm(const rj_op *op) {
+    const double size = fabs(op->scale.value);
+    if (op->eps.value < 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "eps is %g, but cannot be negative", op->eps.value);
+    if (op->p.set && op->p.value != 1 && op->p.value != 2)
+        return rj_fail(RJ_ERROR_ARGUMENT, "p is %g, but must be 1 or 2", op->p.value);
+    if (size != 0 && (size < 1e-20 || size > 1e20))
+        return rj_fail(RJ_ERROR_LIMIT, "scale is %g, but its size must be 0, or from 1e-20 to 1e20",
+                       op->scale.value);
+    return RJ_OK;
+}
+
 /* The rules that single attributes have beyond those of their type. */
 static rj_status check_ranges(const rj_op *op) {
     if (op->multiples.set)
@@ -69,7 +84,7 @@ static rj_status check_ranges(const rj_op *op) {
     if (op->index_dtype && !rj_is_integer(op->index_dtype))
         return rj_fail(RJ_ERROR_TYPE, "index_dtype is %s, but must be an integer type",
                        rj_dtype_name(op->index_dtype));
-    return RJ_OK;
+    return rj_kind_rows[op->kind].work == RJ_WORK_NORMALIZE ? check_norm(op) : RJ_OK;
 }
 
 rj_status rj_check_attributes(const rj_op *op) {

@@ -17,6 +17,9 @@ static int stats_giving(const rj_op *op, rj_result_rule rule) {
 static const rj_list *chosen_list(const rj_request *request) {
     static const rj_list first_axis = RJ_AXES(0);
     const rj_op *op = request->op;
+    static const rj_list last_axis = RJ_AXES(-1);
+    if (op->kind != RJ_REDUCE)
+        return request->list->set ? request->list : &last_axis;
     if (request->list == &op->axes && op->axes.count == 0 && op->context_axes.set)
         return &op->context_axes;
     if (!request->list->set && request->dialect->indexes_first_axis && !op->reduce_to_end &&
@@ -75,8 +78,14 @@ static rj_status mark_for_empty_list(const rj_request *request, uint64_t *marked
 static rj_status mark(const rj_request *request, uint64_t *marked) {
     const rj_op *op = request->op;
     const rj_list *axes = chosen_list(request);
+    const rj_tensor *weights = request->sides[RJ_OPERAND_WEIGHTS];
     if (op->reduce_to_end)
         return mark_to_end(request, axes, marked);
+    if (op->kind != RJ_REDUCE && !request->list->set && request->dialect->weights_give_axes &&
+        weights && weights->shape.count > 0) {
+        *marked = ~rj_first_axes(request->rank - weights->shape.count);
+        return RJ_OK;
+    }
     if (axes->count == 0 && op->noop_with_empty_axes) {
         *marked = 0;
         return RJ_OK;
@@ -92,6 +101,8 @@ static rj_status mark(const rj_request *request, uint64_t *marked) {
 
 static bool keeps_dims(const rj_request *request) {
     const rj_op *op = request->op;
+    if (op->kind != RJ_REDUCE)
+        return op->keepdims != RJ_NO;
     if (op->reduce_to_end && !request->dialect->pools_to_end)
         return false;
     return op->keepdims == RJ_UNSET ? request->dialect->keepdims : op->keepdims == RJ_YES;

@@ -64,6 +64,9 @@ static rj_status fill_request(rj_edition edition, const rj_op *op, const rj_tens
         request->count = count;
     RJ_TRY(rj_request_write_recipe(request));
     request->out_bytes = widest_output(&request->recipe);
+    if (kind->work == RJ_WORK_NORMALIZE)
+        RJ_TRY(rj_count_elements("the result's shape", &request->input->shape,
+                                 rj_dtypes[request->recipe.out_dtypes[0]].bytes, &(int64_t){0}));
     return rj_count_elements("the output's shape", &request->shape, request->out_bytes,
                              &request->outputs);
 }
@@ -91,7 +94,7 @@ static bool copy_changes_nothing(const rj_request *request) {
 }
 
 rj_list rj_request_reduced_axes(const rj_request *request) {
-    rj_list axes = {.set = request->op->kind == RJ_REDUCE};
+    rj_list axes = {.set = rj_has_slices(request->op)};
     for (int a = 0; axes.set && a < request->rank; a++)
         if (request->reduced >> a & 1)
             axes.at[axes.count++] = a;
@@ -100,13 +103,16 @@ rj_list rj_request_reduced_axes(const rj_request *request) {
 
 void rj_request_describe(const rj_request *request, rj_inference *inference) {
     const rj_recipe *recipe = &request->recipe;
+    const rj_list *shape = rj_result_shape(request);
     *inference = RJ_SIZED(
         rj_inference, .output_count = recipe->output_count,
-        .shape = rj_list_of(request->shape.at, (size_t)request->shape.count),
+        .shape = rj_list_of(shape->at, (size_t)shape->count),
         .deferred = request->in_elements == RJ_UNKNOWN || request->outputs == RJ_UNKNOWN,
         .format = request->input->format, .reduced_axes = rj_request_reduced_axes(request));
     for (int i = 0; i < inference->output_count; i++)
         inference->dtypes[i] = (rj_dtype)recipe->out_dtypes[i];
+    if (rj_gives_stats(recipe))
+        inference->stats_shape = rj_list_of(request->shape.at, (size_t)request->shape.count);
     if (recipe->work == RJ_WORK_COPY) {
         inference->dtypes[0] = request->input->dtype;
         inference->identity = copy_changes_nothing(request);

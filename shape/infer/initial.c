@@ -26,21 +26,21 @@ rj_status rj_request_take_initial(rj_request *request) {
     const rj_op *op = request->op;
     rj_recipe *recipe = &request->recipe;
     const long double value = value_of(&op->initial);
-    recipe->initial.real = isnan(value) ? NAN : (double)value;
+    recipe->parameter.real = isnan(value) ? NAN : (double)value;
     for (int i = 0; i < recipe->output_count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
         const rj_dtype result = recipe->out_dtypes[i];
         if (stat->takes_initial)
-            recipe->initial_source = RJ_INITIAL_IN_RECIPE;
+            recipe->parameter_source = RJ_PARAMETER_IN_RECIPE;
         if (!stat->takes_initial || rj_dtypes[result].is_float)
             continue;
         if (!holds(result, value))
             return rj_fail(RJ_ERROR_TYPE, "initial is %s, which the %s result of %s cannot hold",
                            rj_attribute_show(RJ_ATTRIBUTE_INITIAL, op).text, rj_dtypes[result].name,
                            stat->name);
-        recipe->initial.whole = value < 0 ? (int64_t)value : (int64_t)(uint64_t)value;
+        recipe->parameter.whole = value < 0 ? (int64_t)value : (int64_t)(uint64_t)value;
     }
-    if (recipe->initial_source == RJ_NO_INITIAL)
+    if (recipe->parameter_source == RJ_NO_PARAMETER)
         return rj_fail(
             RJ_ERROR_ARGUMENT, "initial is %s, but only sum, prod, min and max take it, and not %s",
             rj_attribute_show(RJ_ATTRIBUTE_INITIAL, op).text, rj_stat_name(recipe->stats[0]));

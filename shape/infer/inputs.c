@@ -46,9 +46,17 @@ static bool broadcasts(const rj_list *from, const rj_list *to) {
     return fits;
 }
 
+static bool takes_side(const rj_op *op, rj_operand side) {
+    const rj_norm_row *norm = &rj_norm_rows[rj_norm_of(op)];
+    if (side == RJ_OPERAND_BIAS)
+        return norm->takes_bias;
+    return side == RJ_OPERAND_WEIGHTS ? op->kind == RJ_REDUCE || norm->takes_weights
+                                      : rj_has_slices(op);
+}
+
 static rj_status check_side(const rj_request *request, rj_operand side, const rj_tensor *tensor) {
     const char *name = rj_operand_name(side);
-    if (request->op->kind != RJ_REDUCE)
+    if (!takes_side(request->op, side))
         return rj_fail(RJ_ERROR_ARGUMENT, "%s takes no %s", rj_kind_rows[request->op->kind].name,
                        name);
     if (request->sides[side])
@@ -57,7 +65,7 @@ static rj_status check_side(const rj_request *request, rj_operand side, const rj
     const rj_status status = rj_check_input(tensor, &elements);
     if (status != RJ_OK)
         return rj_fail(status, "the %s: %s", name, rj_last_error());
-    if (side != RJ_OPERAND_WEIGHTS && tensor->dtype != RJ_BOOL)
+    if (side < RJ_OPERAND_WEIGHTS && tensor->dtype != RJ_BOOL)
         return rj_fail(RJ_ERROR_TYPE, "the %s has type %s, but must be bool", name,
                        rj_dtype_name(tensor->dtype));
     if (!broadcasts(&tensor->shape, &request->input->shape))
@@ -73,8 +81,8 @@ static rj_status take_others(rj_request *request, const rj_tensor *inputs, size_
         const rj_tensor *tensor = &inputs[i];
         if ((unsigned)tensor->role > RJ_SIDE_END || (tensor->role == RJ_BY_POSITION && i > 1))
             return rj_fail(RJ_ERROR_ARGUMENT,
-                           "inputs[%zu] has role %d, but must be RJ_MASK, RJ_INVERSE_MASK or "
-                           "RJ_WEIGHTS; only the second input may be a constant",
+                           "inputs[%zu] has role %d, but must be RJ_MASK, RJ_INVERSE_MASK, "
+                           "RJ_WEIGHTS or RJ_BIAS; only the second input may be a constant",
                            i, (int)tensor->role);
         if (tensor->role == RJ_BY_POSITION) {
             RJ_TRY(rj_request_read_second_input(request, tensor));

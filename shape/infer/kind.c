@@ -196,4 +196,9 @@ const rj_kind_row rj_kind_rows[RJ_KIND_END] = {
                           tile_gradient_axes},
     [RJ_BROADCAST_GRADIENT] = {"the gradient of broadcast", RJ_WORK_REDUCE, RJ_ATTRIBUTE_SHAPE,
                                broadcast_gradient_axes},
+    [RJ_LAYER_NORM] = {"layer_norm", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_RMS_NORM] = {"rms_norm", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_NORMALIZE] = {"normalize", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_SOFTMAX] = {"softmax", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_LOG_SOFTMAX] = {"log_softmax", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
 };

@@ -1,5 +1,5 @@
 /* The arrays that a kernel reads. Beside the data there may be side operands, which broadcast
- * against them: masks and weights. */
+ * against them: masks, weights and a bias. */
 #ifndef RJ_SHAPE_INFER_OPERAND_H
 #define RJ_SHAPE_INFER_OPERAND_H
 
@@ -10,6 +10,7 @@ typedef enum {
     RJ_OPERAND_MASK,
     RJ_OPERAND_INVERSE_MASK,
     RJ_OPERAND_WEIGHTS,
+    RJ_OPERAND_BIAS,
     RJ_SIDE_END,
     RJ_OPERAND_DATA = RJ_SIDE_END,
     RJ_OPERAND_END
@@ -24,7 +25,8 @@ typedef struct {
 } rj_storage;
 
 static inline const char *rj_operand_name(rj_operand operand) {
-    static const char *const names[RJ_OPERAND_END] = {"mask", "inverse mask", "weights", "data"};
+    static const char *const names[RJ_OPERAND_END] = {"mask", "inverse mask", "weights", "bias",
+                                                      "data"};
     return names[operand];
 }
 

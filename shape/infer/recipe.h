@@ -5,17 +5,19 @@
 
 #include "shape/base/dtype.h"
 #include "shape/infer/operand.h"
+#include "shape/op/norm.h"
 
-typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY } rj_work;
+typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY, RJ_WORK_NORMALIZE } rj_work;
 
-/* The kernels that many shapes share take their initial value with each call, and so serve any. */
-typedef enum { RJ_NO_INITIAL, RJ_INITIAL_IN_RECIPE, RJ_INITIAL_IN_CALL } rj_initial_source;
+/* A parameter is a reduction's initial value, or a normalisation's eps or scale. The kernels that
+ * many shapes share take it with each call, and so serve any. */
+typedef enum { RJ_NO_PARAMETER, RJ_PARAMETER_IN_RECIPE, RJ_PARAMETER_IN_CALL } rj_parameter_source;
 
 /* One value in two forms. `whole` is 0 unless an integer result takes it. */
 typedef struct {
     double real;
     int64_t whole;
-} rj_initial;
+} rj_parameter;
 
 /* It has no padding, and what does not apply is 0, so that recipes compare and hash as bytes. */
 typedef struct {
@@ -30,16 +32,20 @@ typedef struct {
     uint8_t is_masked;
     uint8_t weight_dtype; /* rj_dtype; unset if there are no weights */
     uint8_t is_of_times;
-    uint8_t initial_source;             /* rj_initial_source */
+    uint8_t parameter_source;           /* rj_parameter_source */
     rj_storage storage[RJ_OPERAND_END]; /* zeros in a kernel that reads only states */
+    uint8_t norm;                       /* rj_norm */
+    uint8_t bias_dtype;                 /* rj_dtype; unset if there is no bias */
+    uint8_t negates; /* a softmax's scale is negative, and the parameter is its size */
+    uint8_t unused[2];
     int32_t in_zero_point;
     int32_t out_zero_point;
     double in_scale;
     double out_scale;
     double correction;
     double coeff; /* 0: none */
-    rj_initial initial;
-    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat */
+    rj_parameter parameter;
+    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat; for a normalisation, the one of its row */
     uint8_t out_dtypes[RJ_MAX_OUTPUTS]; /* rj_dtype; for a copy, `dtype` */
 } rj_recipe;
 
@@ -66,6 +72,7 @@ static inline int rj_input_count(const rj_recipe *recipe) {
 static inline rj_dtype rj_operand_dtype(const rj_recipe *recipe, rj_operand operand) {
     return operand == RJ_OPERAND_DATA      ? recipe->dtype
            : operand == RJ_OPERAND_WEIGHTS ? recipe->weight_dtype
+           : operand == RJ_OPERAND_BIAS    ? recipe->bias_dtype
                                            : RJ_BOOL;
 }
 
@@ -76,6 +83,11 @@ static inline int rj_element_bytes(const rj_recipe *recipe, rj_operand operand) 
 /* The bytes that a stride of 1 moves on by. */
 static inline int rj_stride_bytes(const rj_recipe *recipe, rj_operand operand) {
     return recipe->storage[operand].is_packed ? 1 : rj_element_bytes(recipe, operand);
+}
+
+/* Whether a normalisation writes the statistics that it used. */
+static inline bool rj_gives_stats(const rj_recipe *recipe) {
+    return recipe->norm && recipe->output_count > 1;
 }
 
 /* Whether a slice may have elements that are not used. */

@@ -5,6 +5,7 @@
 #include "shape/base/error.h"
 #include "shape/infer/initial.h"
 #include "shape/infer/kind.h"
+#include "shape/infer/norm_recipe.h"
 #include "shape/op/stat.h"
 #include "shape/op/time_type.h"
 
@@ -209,7 +210,9 @@ static rj_status check_times(const rj_request *request) {
 static rj_status take_operands(rj_request *request) {
     const rj_op *op = request->op;
     const rj_tensor *weights = request->sides[RJ_OPERAND_WEIGHTS];
+    const rj_tensor *bias = request->sides[RJ_OPERAND_BIAS];
     rj_recipe *recipe = &request->recipe;
+    recipe->bias_dtype = bias ? (uint8_t)bias->dtype : RJ_DTYPE_UNSET;
     recipe->is_masked = request->sides[RJ_OPERAND_MASK] || request->sides[RJ_OPERAND_INVERSE_MASK];
     recipe->weight_dtype = weights ? (uint8_t)weights->dtype : RJ_DTYPE_UNSET;
     recipe->is_of_times = op->time_type[0] != '\0';
@@ -285,13 +288,17 @@ rj_status rj_request_write_recipe(rj_request *request) {
     const rj_kind kind = request->op->kind;
     /* In two halves, which a compiler zeroes with a few stores and not a slow string instruction.
      */
-    memset(&request->recipe, 0, offsetof(rj_recipe, initial));
-    memset(&request->recipe.initial, 0, sizeof(rj_recipe) - offsetof(rj_recipe, initial));
+    memset(&request->recipe, 0, offsetof(rj_recipe, parameter));
+    memset(&request->recipe.parameter, 0, sizeof(rj_recipe) - offsetof(rj_recipe, parameter));
     request->recipe.work = (uint8_t)rj_kind_rows[kind].work;
     request->recipe.dtype = (uint8_t)request->input->dtype;
     request->recipe.output_count = 1;
     memcpy(request->recipe.storage, request->storage, sizeof request->storage);
     if (request->recipe.work == RJ_WORK_COPY)
         return write_copy(request);
+    if (request->recipe.work == RJ_WORK_NORMALIZE) {
+        RJ_TRY(take_operands(request));
+        return rj_request_write_norm(request);
+    }
     return kind == RJ_REDUCE ? write_reduction(request) : write_gradient(request);
 }

@@ -33,15 +33,24 @@ typedef struct {
     rj_list constant;    /* a second input's elements */
 
     int rank;         /* of the large array; a copy's input may lack leading axes */
-    uint64_t reduced; /* a bit for each axis that is reduced; only a reduction sets it */
+    uint64_t reduced; /* a bit for each axis that the slices span, if the op has `axes` */
     uint64_t dropped; /* a bit for each axis that the output lacks */
     rj_axis axes[RJ_MAX_RANK];
 
     rj_recipe recipe;
-    rj_list shape;   /* of every output */
+    rj_list shape;   /* of every output; for a normalisation, of its statistics */
     int64_t outputs; /* elements of each */
     int64_t count;   /* elements of each slice, with 1 for an unknown extent */
     int out_bytes;   /* of the widest output type */
 } rj_request;
+
+/* Of the first output. */
+static inline const rj_list *rj_result_shape(const rj_request *request) {
+    return request->recipe.norm ? &request->input->shape : &request->shape;
+}
+
+static inline int64_t rj_result_elements(const rj_request *request) {
+    return request->recipe.norm ? request->in_elements : request->outputs;
+}
 
 #endif

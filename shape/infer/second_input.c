@@ -71,7 +71,7 @@ static int64_t offset_of(const rj_tensor *tensor, int64_t index) {
 
 static rj_status check_is_vector(const rj_request *request, const char *name,
                                  const rj_tensor *tensor) {
-    const int lowest_rank = request->op->kind == RJ_REDUCE ? 0 : 1;
+    const int lowest_rank = rj_has_slices(request->op) ? 0 : 1;
     if (tensor->dtype != RJ_I32 && tensor->dtype != RJ_I64)
         return rj_fail(RJ_ERROR_TYPE, "the second input, %s, has type %s, but must be i32 or i64",
                        name, rj_dtype_name(tensor->dtype));
@@ -134,6 +134,7 @@ rj_status rj_request_read_second_input(rj_request *request, const rj_tensor *ten
                        rj_list_show(request->list).text, rj_list_show(constant).text);
     request->list = constant;
     /* Axes may be negative, and so may a broadcast's extents in some dialects. */
-    return kind == RJ_REDUCE || kind == RJ_BROADCAST ? RJ_OK
-                                                     : rj_list_check_extents(name, constant);
+    return rj_has_slices(request->op) || kind == RJ_BROADCAST
+               ? RJ_OK
+               : rj_list_check_extents(name, constant);
 }

@@ -7,7 +7,7 @@
 
 #include "redjit_shape.h"
 
-enum { RJ_KIND_END = RJ_BROADCAST_GRADIENT + 1 };
+enum { RJ_KIND_END = RJ_LOG_SOFTMAX + 1 };
 
 /* The type of an attribute's value. */
 typedef enum {
@@ -30,6 +30,11 @@ enum {
     RJ_FOR_REDUCTIONS = 1 << RJ_REDUCE,
     RJ_FOR_TILES = 1 << RJ_TILE | 1 << RJ_TILE_GRADIENT,
     RJ_FOR_SHAPED = 1 << RJ_BROADCAST | 1 << RJ_TILE_GRADIENT | 1 << RJ_BROADCAST_GRADIENT,
+    RJ_FOR_NORMALIZE = 1 << RJ_NORMALIZE,
+    RJ_FOR_NORMS = 1 << RJ_LAYER_NORM | 1 << RJ_RMS_NORM | RJ_FOR_NORMALIZE,
+    RJ_FOR_SOFTMAXES = 1 << RJ_SOFTMAX | 1 << RJ_LOG_SOFTMAX,
+    RJ_FOR_STATISTICS = RJ_FOR_REDUCTIONS | RJ_FOR_NORMS,
+    RJ_FOR_SLICES = RJ_FOR_STATISTICS | RJ_FOR_SOFTMAXES,
     RJ_FOR_ALL_KINDS = (1 << RJ_KIND_END) - 1
 };
 
@@ -42,25 +47,42 @@ typedef enum { RJ_IN_ANY_DIALECT, RJ_IN_SOME_DIALECT } rj_attribute_dialects;
 /* clang-format off */
 #define RJ_EACH_ATTRIBUTE(X)                                                                       \
     X(DIALECT,              dialect,              RJ_VALUE_DIALECT,      RJ_FOR_ALL_KINDS,  ANY)   \
-    X(AXES,                 axes,                 RJ_VALUE_AXES,         RJ_FOR_REDUCTIONS, ANY)   \
-    X(KEEPDIMS,             keepdims,             RJ_VALUE_FLAG,         RJ_FOR_REDUCTIONS, ANY)   \
+    X(AXES,                 axes,                 RJ_VALUE_AXES,         RJ_FOR_SLICES,     ANY)   \
+    X(KEEPDIMS,             keepdims,             RJ_VALUE_FLAG,         RJ_FOR_STATISTICS, ANY)   \
     X(CORRECTION,           correction,           RJ_VALUE_REAL,         RJ_FOR_REDUCTIONS, ANY)   \
     X(OUT_DTYPE,            out_dtype,            RJ_VALUE_DTYPE,        RJ_FOR_ALL_KINDS,  ANY)   \
     X(INDEX_DTYPE,          index_dtype,          RJ_VALUE_DTYPE,        RJ_FOR_REDUCTIONS, ANY)   \
-    X(SKIP_NAN,             skip_nan,             RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, ANY)   \
+    X(SKIP_NAN,             skip_nan,             RJ_VALUE_BOOL,         RJ_FOR_STATISTICS, ANY)   \
     X(LAST_INDEX,           last_index,           RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, ANY)   \
     X(INITIAL,              initial,              RJ_VALUE_NUMBER,       RJ_FOR_REDUCTIONS, ANY)   \
     X(TIME_TYPE,            time_type,            RJ_VALUE_TIME_TYPE,    RJ_FOR_REDUCTIONS, ANY)   \
     X(IN_QUANTIZATION,      in_quantization,      RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
     X(OUT_QUANTIZATION,     out_quantization,     RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
+    X(EPS,                  eps,                  RJ_VALUE_REAL,         RJ_FOR_NORMS,      ANY)   \
+    X(SCALE,                scale,                RJ_VALUE_REAL,         RJ_FOR_SOFTMAXES,  ANY)   \
+    X(P,                    p,                    RJ_VALUE_REAL,         RJ_FOR_NORMALIZE,  ANY)   \
+    X(WITH_STATS,           with_stats,           RJ_VALUE_BOOL,         RJ_FOR_NORMS,      ANY)   \
     X(MULTIPLES,            multiples,            RJ_VALUE_LIST,         RJ_FOR_TILES,      ANY)   \
     X(SHAPE,                shape,                RJ_VALUE_LIST,         RJ_FOR_SHAPED,     ANY)   \
     X(NOOP_WITH_EMPTY_AXES, noop_with_empty_axes, RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, SOME)  \
-    X(REDUCE_TO_END,        reduce_to_end,        RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, SOME)  \
+    X(REDUCE_TO_END,        reduce_to_end,        RJ_VALUE_BOOL,         RJ_FOR_SLICES,     SOME)  \
     X(COEFF,                coeff,                RJ_VALUE_FACTOR,       RJ_FOR_REDUCTIONS, SOME)  \
     X(CONTEXT_AXES,         context_axes,         RJ_VALUE_AXES,         RJ_FOR_REDUCTIONS, SOME)  \
     X(LABEL,                label,                RJ_VALUE_LABEL,        RJ_FOR_ALL_KINDS,  ANY)
 /* clang-format on */
+
+/* Whether the op reduces or normalises the slices along its `axes`. */
+static inline bool rj_has_slices(const rj_op *op) {
+    return RJ_FOR_SLICES >> op->kind & 1;
+}
+
+/* The bytes that no attribute has yet, ORed together. */
+static inline uint32_t rj_reserved_bits(const rj_op *op) {
+    uint32_t bits = op->reserved;
+    for (size_t i = 0; i < sizeof op->spare; i++)
+        bits |= op->spare[i];
+    return bits;
+}
 
 #define RJ_ATTRIBUTE_ID(id, ...) RJ_ATTRIBUTE_##id,
 typedef enum { RJ_EACH_ATTRIBUTE(RJ_ATTRIBUTE_ID) RJ_ATTRIBUTE_END } rj_attribute;

@@ -111,10 +111,10 @@ RJ_FOLDED rj_status check_value(rj_attribute attribute, const rj_op *op) {
 rj_status rj_check_op(const rj_op *op) {
     if ((unsigned)op->kind >= RJ_KIND_END)
         return rj_fail(RJ_ERROR_ARGUMENT, "kind is %d, which is no kind of op", (int)op->kind);
-    if (op->reserved)
+    if (rj_reserved_bits(op))
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "the op's reserved bytes hold %#x, but must be 0: make it with RJ_OP",
-                       op->reserved);
+                       rj_reserved_bits(op));
     RJ_TRY(rj_check_stats(&op->stats));
 #define CHECK(id, ...) RJ_TRY(check_value(RJ_ATTRIBUTE_##id, op));
     RJ_EACH_ATTRIBUTE(CHECK)

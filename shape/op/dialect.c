@@ -24,6 +24,8 @@ const rj_dialect_row rj_dialect_rows[RJ_DIALECT_END] = {
                   .integer_exceptions = {[RJ_LOGSUMEXP] = RJ_F32},
                   .truth_keeps_u8 = true,
                   .sum_to_shape_widens = true,
+                  .weights_give_axes = true,
+                  .rms_eps_is_of_type = true,
                   .few_multiples = RJ_PAD_IN_FRONT,
                   .tile_adds_axes = true,
                   .minus_one_keeps_extent = true},

@@ -51,6 +51,9 @@ typedef struct {
     bool truth_keeps_u8;                      /* any and all of u8 give u8 */
     bool sum_to_shape_widens; /* the gradient of broadcast has a sum's type, if it sums an axis */
 
+    bool weights_give_axes; /* a norm with unset axes spans as many last ones as its weights have */
+    bool rms_eps_is_of_type; /* the default is the epsilon of f32, or for f64 data of f64 */
+
     bool lacks_tile;
     rj_padding few_multiples;
     bool tile_adds_axes;

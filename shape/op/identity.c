@@ -36,7 +36,7 @@ static bool has_released_size(const rj_op *op) {
 static rj_status compare(const rj_op *a, const rj_op *b, bool *equal) {
     RJ_TAKE_IN(a);
     RJ_TAKE_IN(b);
-    *equal = !a->reserved && !b->reserved;
+    *equal = !rj_reserved_bits(a) && !rj_reserved_bits(b);
     for (int part = 0; *equal && part < PART_COUNT; part++) {
         int64_t left[RJ_MAX_PART_WORDS];
         int64_t right[RJ_MAX_PART_WORDS];
@@ -53,7 +53,7 @@ bool rj_op_equal(const rj_op *a, const rj_op *b) {
 
 static rj_status add_to_hash(const rj_op *op, uint64_t *hash) {
     RJ_TAKE_IN(op);
-    for (int part = 0; !op->reserved && part < PART_COUNT; part++) {
+    for (int part = 0; !rj_reserved_bits(op) && part < PART_COUNT; part++) {
         int64_t words[RJ_MAX_PART_WORDS];
         const size_t size = identify(op, part, words);
         if (size > 0)

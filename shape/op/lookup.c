@@ -5,6 +5,7 @@
 #include "shape/op/dialect.h"
 #include "shape/op/names.h"
 
+#include <float.h>
 #include <string.h>
 
 typedef struct {
@@ -19,12 +20,19 @@ typedef struct {
 static const rj_op global_pool = {.axes = RJ_AXES(2), .reduce_to_end = true};
 static const rj_op each_matrix = {.axes = RJ_AXES(-2, -1)};
 static const rj_op lite_index = {.axes = RJ_AXES(0), .out_dtype = RJ_I32};
+static const rj_op last_to_end = {.axes = RJ_AXES(-1), .reduce_to_end = true};
+static const rj_op onnx_rms = {.axes = RJ_AXES(-1), .reduce_to_end = true, .eps = RJ_REAL(1e-5)};
+/* No length is smaller, so this eps does nothing but keep zeros from becoming NaN. */
+static const rj_op onnx_lp = {.eps = RJ_REAL(DBL_TRUE_MIN)};
+static const rj_op with_stats = {.with_stats = true};
+static const rj_op second_axis = {.axes = RJ_AXES(1)};
 
 /* clang-format off */
 #define STAT(word, ...) {.name = (word), .stats = {__VA_ARGS__}}
 #define NAN_STAT(word, stat) {.name = (word), .stats = {stat}, .skip_nan = true}
 #define PRESET(word, stat, op) {.name = (word), .stats = {stat}, .preset = &(op)}
 #define KIND(word, which) {.name = (word), .kind = (which)}
+#define NORM(word, which, op) {.name = (word), .kind = (which), .preset = &(op)}
 #define ATEN(word, words, ...) {.name = "aten::" word, .overloads = (words), __VA_ARGS__}
 #define END {.name = NULL}
 
@@ -85,7 +93,18 @@ static const named_op *const named_ops[RJ_DIALECT_END] = {
         ATEN("expand", "default", .kind = RJ_BROADCAST),
         ATEN("expand_as", "default", .kind = RJ_BROADCAST),
         ATEN("expand_copy", "default out", .kind = RJ_BROADCAST),
-        ATEN("sum_to_size", "default", .kind = RJ_BROADCAST_GRADIENT), END},
+        ATEN("sum_to_size", "default", .kind = RJ_BROADCAST_GRADIENT),
+        ATEN("layer_norm", "default", .kind = RJ_LAYER_NORM),
+        ATEN("native_layer_norm", "default out", .kind = RJ_LAYER_NORM, .preset = &with_stats),
+        ATEN("rms_norm", "default", .kind = RJ_RMS_NORM),
+        ATEN("_fused_rms_norm", "default", .kind = RJ_RMS_NORM, .preset = &with_stats),
+        NORM("nn.functional.normalize", RJ_NORMALIZE, second_axis),
+        ATEN("softmax", "int int_out", .kind = RJ_SOFTMAX),
+        ATEN("_softmax", "default out", .kind = RJ_SOFTMAX),
+        ATEN("special_softmax", "default", .kind = RJ_SOFTMAX),
+        ATEN("log_softmax", "int int_out", .kind = RJ_LOG_SOFTMAX),
+        ATEN("_log_softmax", "default out", .kind = RJ_LOG_SOFTMAX),
+        ATEN("special_log_softmax", "default", .kind = RJ_LOG_SOFTMAX), END},
     [RJ_ONNX] = (const named_op[]){
         PRESET("GlobalAveragePool", RJ_MEAN, global_pool),
         PRESET("GlobalMaxPool", RJ_MAX, global_pool),
@@ -96,7 +115,11 @@ static const named_op *const named_ops[RJ_DIALECT_END] = {
         STAT("ReduceL1", RJ_L1),          STAT("ReduceL2", RJ_L2),
         STAT("ReduceLogSum", RJ_LOG_SUM), STAT("ReduceLogSumExp", RJ_LOGSUMEXP),
         STAT("ArgMin", RJ_ARGMIN),        STAT("ArgMax", RJ_ARGMAX),
-        KIND("Tile", RJ_TILE),            KIND("Expand", RJ_BROADCAST), END},
+        KIND("Tile", RJ_TILE),            KIND("Expand", RJ_BROADCAST),
+        NORM("LayerNormalization", RJ_LAYER_NORM, last_to_end),
+        NORM("RMSNormalization", RJ_RMS_NORM, onnx_rms),
+        NORM("LpNormalization", RJ_NORMALIZE, onnx_lp),
+        KIND("Softmax", RJ_SOFTMAX),      KIND("LogSoftmax", RJ_LOG_SOFTMAX), END},
     [RJ_TENSORFLOW] = (const named_op[]){
         STAT("Sum", RJ_SUM),       STAT("Prod", RJ_PROD),
         STAT("Mean", RJ_MEAN),     STAT("EuclideanNorm", RJ_L2),
@@ -154,7 +177,7 @@ static bool describes(const named_op *named, const rj_op *op) {
     const int count = stat_count(named);
     return op->kind == named->kind && op->skip_nan == named->skip_nan && op->stats.count == count &&
            memcmp(op->stats.at, named->stats, (size_t)count * sizeof named->stats[0]) == 0 &&
-           (!named->preset || reduces_as(named->preset, op));
+           (!named->preset || op->kind != RJ_REDUCE || reduces_as(named->preset, op));
 }
 
 const char *rj_op_framework_name(const rj_op *op) {
@@ -201,7 +224,7 @@ static bool goes_by(const named_op *named, rj_token given) {
 }
 
 static rj_status refuse_name(rj_dialect dialect, rj_token given) {
-    char names[800] = ""; /* torch's are more than an rj_name_list holds */
+    char names[1024] = ""; /* torch's are more than an rj_name_list holds */
     for (const named_op *named = names_in(dialect); named->name; named++) {
         if (is_overload_of(given, named))
             return rj_fail(RJ_ERROR_ARGUMENT,

@@ -13,6 +13,11 @@ static const char *const kind_words[RJ_KIND_END] = {
     [RJ_BROADCAST] = "broadcast",
     [RJ_TILE_GRADIENT] = "tile_gradient",
     [RJ_BROADCAST_GRADIENT] = "broadcast_gradient",
+    [RJ_LAYER_NORM] = "layer_norm",
+    [RJ_RMS_NORM] = "rms_norm",
+    [RJ_NORMALIZE] = "normalize",
+    [RJ_SOFTMAX] = "softmax",
+    [RJ_LOG_SOFTMAX] = "log_softmax",
 };
 
 static const struct {
@@ -145,7 +150,7 @@ static rj_status refuse_op(rj_token given) {
         rj_name_list_add(&names, pairs[p].name);
     return rj_fail(
         RJ_ERROR_ARGUMENT,
-        "unknown op '%.*s'; give tile alone, or broadcast, tile_gradient or broadcast_gradient, or a comma list of %s, or of their nan forms such as nanmean",
+        "unknown op '%.*s'; give tile alone, or broadcast, tile_gradient, broadcast_gradient, layer_norm, rms_norm, normalize, softmax or log_softmax, or a comma list of %s, or of their nan forms such as nanmean",
         rj_shown_length(given), given.start, names.text);
 }
 

@@ -94,7 +94,7 @@ static rj_status check_results_exist(const rj_plan *plan, int64_t count) {
         const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
         const bool is_index = stat->result == RJ_RESULT_INDEX;
         if (count == 0 && stat->needs_element && plan->flexible.refuses_empty &&
-            !(stat->takes_initial && recipe->initial_source))
+            !(stat->takes_initial && recipe->parameter_source))
             return rj_fail(RJ_ERROR_ARGUMENT,
                            "%s of an empty slice has no value: a reduced axis has extent 0",
                            stat->name);

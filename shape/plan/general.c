@@ -113,11 +113,11 @@ static void take_side(binder *b, const rj_plan *exact, rj_operand side, rj_plan 
     }
 }
 
-static void leave_initial_to_call(rj_recipe *recipe, rj_binding *binding) {
-    binding->initial = recipe->initial;
-    recipe->initial = (rj_initial){0};
-    if (recipe->initial_source)
-        recipe->initial_source = RJ_INITIAL_IN_CALL;
+static void leave_parameter_to_call(rj_recipe *recipe, rj_binding *binding) {
+    binding->parameter = recipe->parameter;
+    recipe->parameter = (rj_parameter){0};
+    if (recipe->parameter_source)
+        recipe->parameter_source = RJ_PARAMETER_IN_CALL;
 }
 
 static bool needs_element(const rj_recipe *recipe) {
@@ -149,7 +149,7 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
     general->flexible.refuses_empty =
         needs_element(&exact->recipe) && (exact->count > 0 || exact->outputs == 0);
     memcpy(binding->in_starts, exact->in_starts, sizeof binding->in_starts);
-    leave_initial_to_call(&general->recipe, binding);
+    leave_parameter_to_call(&general->recipe, binding);
 
     const int known = known_loops(exact);
     binder b = {binding, 0};

@@ -17,7 +17,7 @@ typedef struct {
     int64_t shape[RJ_MAX_FLEXIBLE_RANK]; /* an extent for each loop */
     int64_t strides[RJ_MAX_CALL_STRIDES];
     int64_t in_starts[RJ_OPERAND_END]; /* strides of 1, to add to each input's address */
-    rj_initial initial;
+    rj_parameter parameter;
     int most_streams; /* as in rj_call. It follows from the CPU, so the policy sets it */
 } rj_binding;
 

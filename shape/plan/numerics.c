@@ -70,7 +70,7 @@ static void keep(rj_numerics *numerics, rj_tally tally, int needed_bits) {
 static bool extreme_needs_count(const rj_numerics *numerics, int output) {
     const rj_recipe *recipe = numerics->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
-    const bool has_initial = stat->takes_initial && recipe->initial_source;
+    const bool has_initial = stat->takes_initial && recipe->parameter_source;
     if (!numerics->masks || !stat->needs_element || stat->result == RJ_RESULT_INDEX)
         return false;
     if (rj_dtypes[recipe->dtype].is_float)

@@ -37,8 +37,8 @@ static void print_recipe(const rj_recipe *recipe, FILE *out) {
     if (recipe->quantized)
         fprintf(out, "; scale %.17g and zero %d to scale %.17g and zero %d", recipe->in_scale,
                 recipe->in_zero_point, recipe->out_scale, recipe->out_zero_point);
-    if (recipe->initial_source)
-        fprintf(out, "; initial %.17g", recipe->initial.real);
+    if (recipe->parameter_source)
+        fprintf(out, "; initial %.17g", recipe->parameter.real);
     fprintf(out, "%s%s%s\n", recipe->is_of_times ? "; times" : "",
             recipe->skip_nan ? "; skips NaN" : "", recipe->last_index ? "; last index" : "");
     print_storage(recipe, out);
