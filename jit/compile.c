@@ -96,5 +96,6 @@ rj_status rj_jit_load(const rj_plan *plan, const rj_target *target, const rj_ima
     TAKE(code->pieces.merge, RJ_ENTRY_MERGE);
     TAKE(code->pieces.finish, RJ_ENTRY_FINISH);
     TAKE(code->pieces.is_settled, RJ_ENTRY_SETTLED);
+    TAKE(code->pieces.write, RJ_ENTRY_WRITE);
     return RJ_OK;
 }

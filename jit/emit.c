@@ -7,6 +7,7 @@
 #include "jit/copy/cuts.h"
 #include "jit/ir/flow.h"
 #include "jit/name.h"
+#include "jit/normalize/normalize.h"
 #include "jit/reduce/cuts.h"
 #include "jit/reduce/elementwise.h"
 #include "jit/reduce/reduce.h"
@@ -20,6 +21,8 @@ static rj_entries emit_work(ir_builder *b, const rj_schedule *schedule, const ch
         return rj_emit_copy(b, schedule, name);
     if (rj_is_elementwise(&schedule->plan->recipe))
         return rj_emit_elementwise(b, schedule, name);
+    if (schedule->plan->recipe.work == RJ_WORK_NORMALIZE)
+        return rj_emit_normalization(b, schedule, name);
     return rj_emit_reduction(b, schedule, name);
 }
 
@@ -37,6 +40,10 @@ static ir_value serves(ir_builder *b, const rj_variant *variant, const rj_plan_v
                 ir_and(b, suits,
                        ir_greater(b, values->loops[i].extent, ir_index(b, variant->least[i] - 1)));
     return suits;
+}
+
+static ir_value entry_or_null(ir_builder *b, const rj_entries *entries, rj_entry entry) {
+    return entries->at[entry] ? entries->at[entry] : LLVMConstNull(ir_pointer_type(b));
 }
 
 static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_entries *entries,
@@ -59,10 +66,9 @@ static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_e
     if (entries->at[RJ_ENTRY_CHUNK]) {
         RJ_CALL_SET(b, call, pieces.run_chunk, entries->at[RJ_ENTRY_CHUNK]);
         RJ_CALL_SET(b, call, pieces.merge, entries->at[RJ_ENTRY_MERGE]);
-        RJ_CALL_SET(b, call, pieces.finish, entries->at[RJ_ENTRY_FINISH]);
-        ir_value is_settled = entries->at[RJ_ENTRY_SETTLED];
-        RJ_CALL_SET(b, call, pieces.is_settled,
-                    is_settled ? is_settled : LLVMConstNull(ir_pointer_type(b)));
+        RJ_CALL_SET(b, call, pieces.finish, entry_or_null(b, entries, RJ_ENTRY_FINISH));
+        RJ_CALL_SET(b, call, pieces.is_settled, entry_or_null(b, entries, RJ_ENTRY_SETTLED));
+        RJ_CALL_SET(b, call, pieces.write, entry_or_null(b, entries, RJ_ENTRY_WRITE));
     }
 }
 

@@ -24,8 +24,10 @@ void rj_name_kernel(const rj_plan *plan, rj_form form, const rj_target *target,
 
     char *end = stpcpy(name, "rj");
     const char *limit = name + RJ_NAME_SIZE - 1 - strlen(tail);
-    for (int i = 0; i < recipe->output_count; i++) {
-        const char *word = recipe->work == RJ_WORK_COPY ? "copy" : rj_stat_name(recipe->stats[i]);
+    for (int i = 0; i < (recipe->norm ? 1 : recipe->output_count); i++) {
+        const char *word = recipe->work == RJ_WORK_COPY ? "copy"
+                           : recipe->norm               ? rj_norm_rows[recipe->norm].name
+                                                        : rj_stat_name(recipe->stats[i]);
         if (1 + (ptrdiff_t)strlen(word) > limit - end)
             break;
         end = stpcpy(stpcpy(end, "_"), word);

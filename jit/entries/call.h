@@ -8,8 +8,9 @@
 typedef struct rj_call rj_call;
 
 /* Work is `units` pieces, each a range of outputs. Neighbours may overlap by a few, to which both
- * write the same bits. A unit may be cut along its slices into `chunks`, whose states merge in
- * rising order. An exact kernel has only the entries that its threads need, and they ignore `call`.
+ * write the same bits; in a normalisation, only one writes them. A unit may be cut along its slices
+ * into `chunks`, whose states merge in rising order. An exact kernel has only the entries that its
+ * threads need, and they ignore `call`.
  */
 typedef struct {
     int64_t units;
@@ -28,6 +29,10 @@ typedef struct {
     void (*finish)(const void *state, void *const *outputs, int64_t unit, const rj_call *call);
     /* NULL but for a search. Sets `answer` to 1 if no later chunk can change the state, or to 0. */
     void (*is_settled)(const void *state, int64_t *answer, int64_t unit, const rj_call *call);
+    /* A normalisation has this in the place of `finish`. It cuts the unit into `chunks` parts, and
+     * writes those from `begin` to below `end`. */
+    void (*write)(const void *const *inputs, void *const *outputs, const void *state, int64_t unit,
+                  int64_t begin, int64_t end, const rj_call *call);
 } rj_pieces;
 
 /* One call of a flexible kernel: all that an exact kernel has as constants. */

@@ -105,9 +105,13 @@ static void print_operands(const rj_origin *origin, const rj_request *request,
     for (int i = 0; i < result->output_count; i++) {
         char heading[32];
         (void)snprintf(heading, sizeof heading, "outputs[%d]", i);
-        print_array(heading, result->dtypes[i], &result->shape, &origin->options->out_strides, out);
-        if (op->kind == RJ_REDUCE)
-            fprintf(out, ": %s", rj_stat_name(op->stats.at[i]));
+        if (i > 0 && request->recipe.norm)
+            print_array(heading, result->dtypes[i], &result->stats_shape, &(rj_list){0}, out);
+        else
+            print_array(heading, result->dtypes[i], &result->shape, &origin->options->out_strides,
+                        out);
+        if (rj_output_name(op, i))
+            fprintf(out, ": %s", rj_output_name(op, i));
         fputc('\n', out);
     }
 }
@@ -154,9 +158,14 @@ rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_
         " *\n"
         " * Strides are in elements. Each pointer is to the element whose indices are all 0.\n"
         " * Outputs are aligned for their types, and overlap neither each other nor an input. The\n"
-        " * function is reentrant, calls nothing, and takes at most 64 KiB of stack.\n"
-        " */\n",
+        " * function is reentrant, calls nothing, and takes at most 64 KiB of stack.\n",
         out);
+    if (request.recipe.norm)
+        fputs(
+            " * It also works in place: outputs[0] may be inputs[0], if they have the same strides and\n"
+            " * elements of the same size.\n",
+            out);
+    fputs(" */\n", out);
     print_declaration(symbol, origin->options->flexible, out);
     return RJ_OK;
 }

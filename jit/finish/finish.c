@@ -66,7 +66,7 @@ static ir_value divide(const rj_finisher *f, ir_value x, ir_value divisor) {
     return is_finite ? fine : ir_select(b, ir_is_nan(b, fine), rough, fine);
 }
 
-static rj_scaled scaled_sum(const rj_finisher *f) {
+rj_scaled rj_scaled_sum(const rj_finisher *f) {
     if (keeps_integers(f))
         return (rj_scaled){rj_integer_sum_real(&f->context, f->context.tally, f->state, 64), NULL};
     return rj_real_sum(&f->context, f->state);
@@ -134,7 +134,7 @@ static rj_result integer_total(const rj_finisher *f) {
 static rj_result total(const rj_finisher *f) {
     if (keeps_integers(f) && gives_integer(f))
         return integer_total(f);
-    return rj_real_result((f->has_initial ? sum_with_initial : plain_sum)(f, scaled_sum(f)));
+    return rj_real_result((f->has_initial ? sum_with_initial : plain_sum)(f, rj_scaled_sum(f)));
 }
 
 /* For a bool result, only whether it is 0 counts. */
@@ -185,7 +185,7 @@ static rj_result mean(const rj_finisher *f) {
         return rj_real_result(rj_quantized_mean(&f->context, f->state, rj_real_count(f, 64)));
     if (keeps_integers(f) && gives_integer(f))
         return integer_mean(f);
-    const rj_scaled sum = scaled_sum(f);
+    const rj_scaled sum = rj_scaled_sum(f);
     ir_value divisor = unless_weightless(f, total_weight(f, ir_bits(sum.value)).value);
     return unscaled(f, divide(f, sum.value, divisor), sum.scale, 1);
 }
@@ -223,7 +223,7 @@ static ir_value counted_m2(const rj_finisher *f, ir_value count) {
     return ir_mul_add(b, squares, count, ir_neg(b, ir_mul(b, sum, sum)));
 }
 
-static rj_scaled scaled_variance(const rj_finisher *f) {
+rj_scaled rj_scaled_variance(const rj_finisher *f) {
     ir_builder *b = f->b;
     const rj_scaled weight = total_weight(f, 64);
     ir_value count = weight.value;
@@ -257,7 +257,7 @@ static rj_result from_squares(const rj_finisher *f, rj_stat stat, rj_result esti
 }
 
 static rj_result variance(const rj_finisher *f) {
-    const rj_scaled square = scaled_variance(f);
+    const rj_scaled square = rj_scaled_variance(f);
     return from_squares(f, RJ_VAR, unscaled(f, square.value, square.scale, 2));
 }
 
@@ -282,12 +282,12 @@ static rj_result root(const rj_finisher *f, rj_scaled square) {
 }
 
 static rj_result deviation(const rj_finisher *f) {
-    return from_squares(f, RJ_STD, root(f, scaled_variance(f)));
+    return from_squares(f, RJ_STD, root(f, rj_scaled_variance(f)));
 }
 
 static rj_result norm(const rj_finisher *f) {
     ir_builder *b = f->b;
-    const rj_scaled squares = scaled_sum(f);
+    const rj_scaled squares = rj_scaled_sum(f);
     if (!weight_scale(f))
         return from_squares(f, RJ_L2, root(f, squares));
     ir_value length = ir_div(b, ir_sqrt(b, squares.value), ir_sqrt(b, weight_scale(f)));
@@ -314,7 +314,7 @@ static rj_result weight_sum(const rj_finisher *f) {
 
 static rj_result log_sum(const rj_finisher *f) {
     ir_builder *b = f->b;
-    const rj_scaled sum = scaled_sum(f);
+    const rj_scaled sum = rj_scaled_sum(f);
     if (f->arithmetic->log_digits <= IR_COARSE_LOG_DIGITS)
         return rj_real_result(ir_coarse_log(b, sum.value, sum.scale));
     return rj_real_result(ir_log(b, sum.value, sum.scale, f->arithmetic->log_digits));
@@ -350,17 +350,7 @@ static rj_result (*const formulas[RJ_STAT_END])(const rj_finisher *) = {
 ir_value rj_finish(ir_builder *b, const rj_reduce_schedule *schedule, int output,
                    const rj_bundle *states, const rj_plan_values *slices, int width) {
     const rj_recipe *recipe = schedule->numerics.recipe;
-    const rj_tally tally = rj_tally_of(&schedule->numerics, output);
-    const rj_finisher f = {rj_tally_context_of(b, schedule, tally, width),
-                           b,
-                           recipe,
-                           states,
-                           states->of[tally],
-                           slices,
-                           recipe->parameter_source &&
-                               rj_stat_rows[recipe->stats[output]].takes_initial,
-                           recipe->out_dtypes[output],
-                           &schedule->finishes[output]};
+    const rj_finisher f = rj_finisher_of(b, schedule, output, states, slices, width);
     rj_result result = formulas[recipe->stats[output]](&f);
     if (recipe->coeff != 0) {
         ir_value x = ir_to_float(b, result.value, result.is_signed, 64);

@@ -18,6 +18,9 @@ typedef struct {
     const rj_finish_arithmetic *arithmetic;
 } rj_finisher;
 
+rj_finisher rj_finisher_of(ir_builder *b, const rj_reduce_schedule *schedule, int output,
+                           const rj_bundle *states, const rj_plan_values *slices, int width);
+
 /* A float, or an integer and how to read it. */
 typedef struct {
     ir_value value;

@@ -67,6 +67,16 @@ ir_pair ir_two_sum(ir_builder *b, ir_value x, ir_value y) {
     return (ir_pair){sum, ir_add(b, x_left, ir_sub(b, y, y_taken))};
 }
 
+ir_pair ir_add_to_pair(ir_builder *b, ir_pair x, ir_value y) {
+    const ir_pair sum = ir_two_sum(b, x.high, y);
+    return (ir_pair){sum.high, ir_add(b, x.low, sum.low)};
+}
+
+ir_pair ir_add_pairs(ir_builder *b, ir_pair x, ir_pair y) {
+    const ir_pair sum = ir_add_to_pair(b, x, y.high);
+    return (ir_pair){sum.high, ir_add(b, sum.low, y.low)};
+}
+
 /* Veltkamp's split, into halves of 26 digits. */
 static ir_pair halves(ir_builder *b, ir_value x) {
     ir_value scaled = ir_mul(b, x, ir_like(x, 0x1p27 + 1));
@@ -112,17 +122,17 @@ ir_value ir_pair_less(ir_builder *b, ir_pair x, ir_pair y) {
 
 /* exp */
 
-/* The whole number n nearest to x / ln 2. */
+/* The whole number n nearest to x times a rate, which for exp is 1 / ln 2. */
 typedef struct {
     ir_value n;
     ir_value exponent; /* an integer whose low bits are n + offset */
 } exp_argument;
 
 static exp_argument reduce_for_exp(ir_builder *b, const float_format *format, ir_value x,
-                                   int offset) {
+                                   ir_value rate, int offset) {
     /* A sum with this has an ulp of 1. */
     ir_value rounder = ir_like(x, ldexp(1.5, format->fraction_bits) + offset);
-    ir_value sum = ir_mul_add(b, x, ir_like(x, M_LOG2E), rounder);
+    ir_value sum = ir_mul_add(b, x, rate, rounder);
     return (exp_argument){ir_sub(b, sum, rounder), ir_as_bits(b, sum)};
 }
 
@@ -130,19 +140,55 @@ static ir_value power_of_two(ir_builder *b, const float_format *format, ir_value
     return ir_as_float(b, ir_shift_left(b, biased_exponent, format->fraction_bits));
 }
 
-ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits) {
-    const float_format *format = ir_bits(x) == 32 ? &f32 : &f64;
+static const float_format *format_of(ir_value x) {
+    return ir_bits(x) == 32 ? &f32 : &f64;
+}
+
+/* 2^(n + f), for the argument's n. */
+static ir_exp_factors exp2_factors(ir_builder *b, exp_argument argument, ir_value f, int digits) {
     const polynomial *slope = digits <= 13   ? &exp2_slope_coarse
                               : digits <= 24 ? &exp2_slope_f32
                                              : &exp2_slope_f64;
-    const exp_argument argument = reduce_for_exp(b, format, x, format->exponent_bias + bias);
-    ir_value f = ir_mul_add(b, x, ir_like(x, M_LOG2E), ir_neg(b, argument.n));
-    return (ir_exp_factors){ir_mul_add(b, evaluate(b, slope, f), f, ir_like(x, 1)),
-                            power_of_two(b, format, argument.exponent)};
+    return (ir_exp_factors){ir_mul_add(b, evaluate(b, slope, f), f, ir_like(f, 1)),
+                            power_of_two(b, format_of(f), argument.exponent)};
+}
+
+ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits) {
+    const float_format *format = format_of(x);
+    ir_value rate = ir_like(x, M_LOG2E);
+    const exp_argument argument = reduce_for_exp(b, format, x, rate, format->exponent_bias + bias);
+    return exp2_factors(b, argument, ir_mul_add(b, x, rate, ir_neg(b, argument.n)), digits);
+}
+
+/* With half of its digits, so that a product of two is exact. Unlike a split by Veltkamp's method,
+ * it cannot overflow. */
+static ir_value truncated(ir_builder *b, ir_value x) {
+    ir_value bits = ir_as_bits(b, x);
+    const int dropped = format_of(x)->fraction_bits / 2 + 1;
+    return ir_as_float(b, ir_and(b, bits, ir_bits_like(bits, -(INT64_C(1) << dropped))));
+}
+
+ir_exp_factors ir_exp2_of_product(ir_builder *b, ir_value x, ir_pair rate, int bias, int digits) {
+    const float_format *format = format_of(x);
+    const exp_argument argument =
+        reduce_for_exp(b, format, x, rate.high, format->exponent_bias + bias);
+    ir_value less_n = ir_neg(b, argument.n);
+    if (digits <= 13)
+        return exp2_factors(b, argument, ir_mul_add(b, x, rate.high, less_n), digits);
+    if (b->tuning->has_fma)
+        return exp2_factors(
+            b, argument, ir_mul_add(b, x, rate.low, ir_mul_add(b, x, rate.high, less_n)), digits);
+    ir_value short_x = truncated(b, x);
+    ir_value short_rate = truncated(b, rate.high);
+    ir_value rest = ir_mul(b, x, ir_add(b, ir_sub(b, rate.high, short_rate), rate.low));
+    rest = ir_mul_add(b, ir_sub(b, x, short_x), short_rate, rest);
+    return exp2_factors(b, argument, ir_add(b, ir_mul_add(b, short_x, short_rate, less_n), rest),
+                        digits);
 }
 
 ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x) {
-    const exp_argument argument = reduce_for_exp(b, &f64, x, 2 * f64.exponent_bias);
+    const exp_argument argument =
+        reduce_for_exp(b, &f64, x, ir_like(x, M_LOG2E), 2 * f64.exponent_bias);
     ir_value half = ir_shift_right(b, argument.exponent, 1, false);
     ir_exp_parts parts;
     parts.powers[0] = power_of_two(b, &f64, half);
@@ -156,6 +202,13 @@ ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x) {
     parts.excess =
         ir_add(b, coarse, ir_mul_add(b, evaluate(b, &exp_tail, r), ir_mul(b, r, r), fine));
     return parts;
+}
+
+ir_pair ir_shrink_pair(ir_builder *b, ir_pair x, ir_exp_parts factor) {
+    x = ir_add_to_pair(b, x, ir_mul(b, ir_add(b, x.high, x.low), factor.excess));
+    for (int i = 0; i < 2; i++)
+        x = (ir_pair){ir_mul(b, x.high, factor.powers[i]), ir_mul(b, x.low, factor.powers[i])};
+    return x;
 }
 
 /* log */

@@ -12,6 +12,9 @@ typedef struct {
 
 /* Exact while nothing overflows. */
 ir_pair ir_two_sum(ir_builder *b, ir_value x, ir_value y);
+/* These keep what the high parts lose in the low one. */
+ir_pair ir_add_to_pair(ir_builder *b, ir_pair x, ir_value y);
+ir_pair ir_add_pairs(ir_builder *b, ir_pair x, ir_pair y);
 /* Of f64s, exact while the operands and the product lie between 2^-500 and 2^500, or are 0. */
 ir_pair ir_two_product(ir_builder *b, ir_value x, ir_value y);
 /* Compares two results of those, exactly. */
@@ -33,6 +36,11 @@ typedef struct {
 } ir_exp_factors;
 ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits);
 
+/* The same for 2^(x rate + bias), where the product keeps the digits of both parts of the rate. It
+ * errs by at most 3.5 units, or without an FMA by 4.5. The caller keeps the exponent from passing
+ * the normal range by more than one step; at one step below it, the power is 0. */
+ir_exp_factors ir_exp2_of_product(ir_builder *b, ir_value x, ir_pair rate, int bias, int digits);
+
 /* exp(x) = (1 + excess) powers[0] powers[1], for an f64 in [-1400, 0]. The powers of two are kept
  * apart so that each is normal. `excess` is good to 1.5 of its own ulp plus 2^-92 |x|, and is 0
  * for 0. */
@@ -42,6 +50,9 @@ typedef struct {
 } ir_exp_parts;
 
 ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x);
+/* A pair times such an exp. It adds its product with the excess, so the error is in proportion to
+ * the exponent, and many small steps lose no more than one large one. */
+ir_pair ir_shrink_pair(ir_builder *b, ir_pair x, ir_exp_parts factor);
 
 /* log(x / scale) of an f64, where `scale` is NULL or a power of two that is a normal f64; the
  * quotient need not be in range. It takes subnormals, and gives -inf for 0, NaN for a negative or

@@ -2,6 +2,8 @@
  * additions. Strips decide nothing of a result, so they adapt to the number of threads. */
 #include "jit/reduce/cuts.h"
 
+#include "shape/schedule/reduce/revisit.h"
+
 ir_value rj_row_of(const rj_reduce_emitter *e, int row) {
     ir_builder *b = e->b;
     const rj_rows *rows = &e->schedule->panel.rows;
@@ -26,6 +28,8 @@ void rj_open_nest(rj_reduce_emitter *e, ir_value call) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
     rj_load_plan(b, e->plan, call, &e->nest);
+    if (rj_keeps(&s->numerics, RJ_TALLY_PARTITION))
+        e->rate = rj_exp_rate_of(b, &s->numerics, e->nest.parameter_real);
     e->cuts = (rj_cut_values){streams_of(b, s, call), ir_index(b, s->slabs),
                               ir_index(b, s->blocks), ir_index(b, s->strip_groups),
                               ir_index(b, s->strips), ir_index(b, s->chunks)};
@@ -72,6 +76,19 @@ static ir_value cut_slices(ir_builder *b, const rj_reduce_schedule *s, const rj_
     return ir_min(b, blocks, ir_index(b, RJ_MAX_CHUNKS));
 }
 
+/* As rj_cached_groups of shape/schedule/reduce/revisit.h, if a normalisation is to come back. */
+static ir_value longest_strip(ir_builder *b, const rj_reduce_schedule *s,
+                              const rj_plan_values *nest) {
+    ir_value most = ir_index(b, s->strip_groups);
+    if (!rj_revisits(s))
+        return most;
+    ir_value one = ir_index(b, 1);
+    ir_value cached =
+        ir_div(b, ir_index(b, rj_cached_elements(s) / s->panel.kept), ir_max(b, nest->count, one));
+    return ir_select(b, ir_less(b, cached, ir_index(b, rj_groups_worth_caching(s))), most,
+                     ir_min(b, most, ir_max(b, cached, one)));
+}
+
 /* Strips are of equal length, and as long as they may be. Gives the groups of each. */
 static ir_value cut_outputs(ir_builder *b, const rj_reduce_schedule *s, const rj_plan_values *nest,
                             ir_value chunks, ir_value pieces, ir_value call) {
@@ -82,9 +99,11 @@ static ir_value cut_outputs(ir_builder *b, const rj_reduce_schedule *s, const rj
     }
     ir_value groups = ir_ceil_div(b, nest->loops[loop].extent, ir_index(b, s->panel.lanes[loop]));
     ir_value outside = extents_outside(b, s->plan, nest, loop);
-    ir_value wanted = ir_max(b, ir_ceil_div(b, groups, ir_index(b, s->strip_groups)),
+    ir_value wanted = ir_max(b, ir_ceil_div(b, groups, longest_strip(b, s, nest)),
                              ir_ceil_div(b, pieces, ir_mul(b, outside, chunks)));
     ir_value strip_groups = ir_ceil_div(b, groups, wanted);
+    if (rj_fewest_groups(s) > 1)
+        strip_groups = ir_max(b, strip_groups, ir_min(b, groups, ir_index(b, rj_fewest_groups(s))));
     ir_value strips = ir_ceil_div(b, groups, strip_groups);
     RJ_CALL_SET(b, call, strip_groups, strip_groups);
     RJ_CALL_SET(b, call, strips, strips);

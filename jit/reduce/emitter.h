@@ -25,6 +25,7 @@ typedef struct {
     /* Of the function that is being emitted. */
     rj_plan_values nest;
     rj_cut_values cuts;
+    rj_exp_rate rate; /* of a softmax */
     /* From a panel's first row to each, in the operands whose loads go by rows. */
     ir_value row_bytes[RJ_OPERAND_END][RJ_MAX_ROWS];
 } rj_reduce_emitter;
@@ -33,6 +34,7 @@ static inline rj_tally_context rj_context_at(const rj_reduce_emitter *e, rj_tall
                                              int width) {
     rj_tally_context context = rj_tally_context_of(e->b, e->schedule, tally, width);
     context.is_quick_look = e->is_quick_look;
+    context.rate = &e->rate;
     return context;
 }
 
@@ -62,6 +64,7 @@ typedef struct {
     ir_value index;        /* of the first of them */
     rj_prefetcher prefetcher;
     ir_value parked; /* points to the accumulators that the laps have left, or is NULL */
+    ir_value terms;  /* to where a softmax keeps its terms, or is NULL */
 } rj_block_view;
 
 /* A bundle for each of the panel's cells. */

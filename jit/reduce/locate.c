@@ -30,7 +30,7 @@ static rj_group move_along(const rj_reduce_emitter *e, rj_group from, int loop, 
         at = ir_min(b, at, panel->rows.repeats ? ir_max(b, last, ir_index(b, 0)) : last);
     }
     const rj_offsets in = rj_move_along(e, from.in, loop, at);
-    return (rj_group){in, ir_mul_add(b, at, e->nest.loops[loop].out, from.out)};
+    return (rj_group){in, ir_mul_add(b, at, e->nest.loops[loop].out, from.out), at};
 }
 
 /* Takes the loop's digit off the unit's number. */
@@ -41,7 +41,9 @@ static rj_group take_loop(const rj_reduce_emitter *e, rj_group from, int loop, i
 rj_strip rj_locate_strip(const rj_reduce_emitter *e, ir_value unit) {
     ir_builder *b = e->b;
     const rj_reduce_schedule *s = e->schedule;
-    rj_strip strip = {{rj_no_offsets(e), e->nest.out_start}, ir_index(b, 0), e->cuts.strip_groups};
+    rj_strip strip = {{rj_no_offsets(e), e->nest.out_start, ir_index(b, 0)},
+                      ir_index(b, 0),
+                      e->cuts.strip_groups};
     if (s->strip_loop == RJ_NO_LOOP)
         return strip;
     if (rj_transposes(s))
@@ -62,6 +64,16 @@ rj_group rj_locate_group(const rj_reduce_emitter *e, const rj_strip *strip, ir_v
         return strip->start;
     return move_along(e, strip->start, e->schedule->strip_loop,
                       ir_add(e->b, strip->first_group, group));
+}
+
+ir_value rj_terms_of_group(const rj_reduce_emitter *e, ir_value terms, const rj_strip *strip,
+                           rj_group group) {
+    const int loop = e->schedule->strip_loop;
+    if (loop == RJ_NO_LOOP)
+        return terms;
+    ir_value first = rj_locate_group(e, strip, ir_index(e->b, 0)).place;
+    return ir_stride(e->b, terms, ir_sub(e->b, group.place, first), e->nest.loops[loop].index,
+                     e->schedule->revisit.term_bytes);
 }
 
 /* The elements of a slice for each one along the block's loop. */

@@ -39,6 +39,15 @@ rj_addresses rj_addresses_at(const rj_reduce_emitter *e, rj_addresses from, rj_o
     return from;
 }
 
+/* A normalisation may write over its data. */
+ir_value rj_load_elements(ir_builder *b, const rj_recipe *recipe, rj_operand operand,
+                          const ir_value *rows, const rj_windows *windows) {
+    ir_type lane = ir_element_type(b, rj_operand_dtype(recipe, operand));
+    ir_value loaded =
+        ir_load_windows(b, lane, rows, windows, !recipe->norm || operand != RJ_OPERAND_DATA);
+    return recipe->storage[operand].is_swapped ? ir_swap_bytes(b, loaded) : loaded;
+}
+
 /* One vector of a list of lanes. */
 typedef struct {
     const rj_reduce_emitter *emitter;
@@ -50,7 +59,6 @@ typedef struct {
 
 static ir_value load(const source *from, rj_operand operand) {
     const rj_reduce_emitter *e = from->emitter;
-    const rj_recipe *recipe = &e->plan->recipe;
     const rj_windows windows =
         rj_windows_of(e->schedule, operand, from->lanes, from->packing, from->vector);
     ir_value panel = from->panel.of[operand];
@@ -59,13 +67,10 @@ static ir_value load(const source *from, rj_operand operand) {
         if (!rows[windows.rows[i]])
             rows[windows.rows[i]] =
                 ir_offset(e->b, panel, e->row_bytes[operand][windows.rows[i]], 1);
-
-    ir_type lane = ir_element_type(e->b, rj_operand_dtype(recipe, operand));
-    ir_value loaded = ir_load_windows(e->b, lane, rows, &windows, true);
-    return recipe->storage[operand].is_swapped ? ir_swap_bytes(e->b, loaded) : loaded;
+    return rj_load_elements(e->b, &e->plan->recipe, operand, rows, &windows);
 }
 
-static ir_value lets_through(ir_builder *b, rj_operand mask, ir_value flags) {
+ir_value rj_lets_through(ir_builder *b, rj_operand mask, ir_value flags) {
     return (mask == RJ_OPERAND_MASK ? ir_unequal : ir_equal)(b, flags, ir_like(flags, 0));
 }
 
@@ -76,7 +81,7 @@ static ir_value load_masked(const source *from, ir_value elements) {
     ir_value used = ir_constant_bits(ir_type_like(elements, ir_int_type(b, 1)), true);
     RJ_EACH_MASK(mask, recipe)
         if (!from->emitter->has_passed_masks)
-            used = ir_and(b, used, lets_through(b, mask, load(from, mask)));
+            used = ir_and(b, used, rj_lets_through(b, mask, load(from, mask)));
     if (recipe->is_of_times && recipe->skip_nan)
         used = ir_and(b, used, ir_not(b, rj_is_nat(b, elements)));
     return ir_named(ir_not(b, used), "masked");
@@ -100,8 +105,8 @@ ir_value rj_is_first_used(const rj_reduce_emitter *e, rj_addresses panel) {
     ir_builder *b = e->b;
     ir_value used = ir_constant_bits(ir_int_type(b, 1), true);
     RJ_EACH_MASK(mask, &e->plan->recipe)
-        used =
-            ir_and(b, used, lets_through(b, mask, ir_load(b, ir_int_type(b, 8), panel.of[mask])));
+        used = ir_and(b, used,
+                      rj_lets_through(b, mask, ir_load(b, ir_int_type(b, 8), panel.of[mask])));
     return used;
 }
 

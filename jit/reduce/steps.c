@@ -72,6 +72,24 @@ static rj_fields step_tally(const rj_tally_context *c, rj_fields before, rj_fiel
     return builder->step(c, before, adjustment, sample);
 }
 
+/* The step works out the same term, and LLVM keeps one of the two. */
+static void keep_terms(const look *l, int chain, rj_sample sample) {
+    const rj_reduce_emitter *e = l->emitter;
+    const rj_packing chains = e->schedule->chains;
+    const rj_tally_context context = rj_context_at(e, RJ_TALLY_PARTITION, chains.width);
+    ir_value term = rj_partition_term(
+        &context, l->adjustments[RJ_TALLY_PARTITION][chain].at[RJ_PARTITION_SHIFT], sample);
+    int slots[RJ_MAX_WIDTH];
+    int64_t places[RJ_MAX_WIDTH];
+    const int count = (int)rj_min(chains.width, chains.lanes);
+    for (int slot = 0; slot < count; slot++) {
+        slots[slot] = slot;
+        places[slot] = e->schedule->lanes.at[rj_lane_at(chains, chain, slot)].index;
+    }
+    ir_scatter(e->b, &term, slots, places, count,
+               ir_offset(e->b, l->view->terms, sample.position, ir_bits(term) / 8));
+}
+
 static void emit_step(look *l, offsets at, ir_value first_along) {
     const rj_reduce_emitter *e = l->emitter;
     const rj_packing chains = e->schedule->chains;
@@ -92,6 +110,8 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
         rj_sample sample = rj_load_chain(e, panel, chain);
         sample.position = at.index;
         sample.weight_scale = l->adjustments[RJ_TALLY_WEIGHT_SUM][chain].at[RJ_SUM_SCALE];
+        if (l->view->terms && l->tallies >> RJ_TALLY_PARTITION & 1)
+            keep_terms(l, chain, sample);
         RJ_EACH_TALLY(tally, l->tallies) {
             if (keeper_of(e->schedule, tally, chain) != chain)
                 continue;

@@ -22,4 +22,6 @@ const rj_tally_builder *const rj_tally_builders[RJ_TALLY_END] = {
     [RJ_TALLY_ARGMAX] = &rj_arg_extreme_builder,
     [RJ_TALLY_EXP_SUM] = &rj_exp_sum_builder,
     [RJ_TALLY_WEIGHT_SUM] = &rj_weight_sum_builder,
+    [RJ_TALLY_PEAK] = &rj_peak_builder,
+    [RJ_TALLY_PARTITION] = &rj_partition_builder,
 };

@@ -84,18 +84,12 @@ static rj_fields flush(const rj_tally_context *c, const rj_block *block) {
          [REST_LOW] = ir_like(rest, 0)}};
 }
 
-static ir_pair add_to_pair(ir_builder *b, ir_pair x, ir_value y) {
-    const ir_pair sum = ir_two_sum(b, x.high, y);
-    return (ir_pair){sum.high, ir_add(b, x.low, sum.low)};
-}
-
 static ir_pair choose_rest(ir_builder *b, ir_value condition, rj_fields yes, rj_fields no) {
     return (ir_pair){ir_select(b, condition, yes.at[REST], no.at[REST]),
                      ir_select(b, condition, yes.at[REST_LOW], no.at[REST_LOW])};
 }
 
-/* The lower side shrinks by adding its product with exp(depth) - 1. The error of that is in
- * proportion to the depth, so that a slow ramp's many merges add up to no more than one. */
+/* The side with the lower peak shrinks. */
 static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
     ir_builder *b = c->b;
     ir_value rises = ir_or(b, ir_less(b, x.at[PEAK], y.at[PEAK]), ir_is_nan(b, y.at[PEAK]));
@@ -105,15 +99,11 @@ static rj_fields merge(const rj_tally_context *c, rj_fields x, rj_fields y) {
     const ir_exp_parts shrink =
         ir_exp_in_parts(b, ir_select(b, ir_less(b, lower, peak), depth, ir_like(peak, 0)));
 
-    ir_pair whole =
-        add_to_pair(b, choose_rest(b, rises, x, y), ir_like(peak, ldexp(1, f64_range.bias)));
-    whole = add_to_pair(b, whole, ir_mul(b, ir_add(b, whole.high, whole.low), shrink.excess));
-    for (int i = 0; i < 2; i++)
-        whole = (ir_pair){ir_mul(b, whole.high, shrink.powers[i]),
-                          ir_mul(b, whole.low, shrink.powers[i])};
-    const ir_pair rest = add_to_pair(b, choose_rest(b, rises, y, x), whole.high);
-    return (rj_fields){
-        {[PEAK] = peak, [REST] = rest.high, [REST_LOW] = ir_add(b, rest.low, whole.low)}};
+    const ir_pair whole =
+        ir_add_to_pair(b, choose_rest(b, rises, x, y), ir_like(peak, ldexp(1, f64_range.bias)));
+    const ir_pair shrunk = ir_shrink_pair(b, whole, shrink);
+    const ir_pair rest = ir_add_pairs(b, choose_rest(b, rises, y, x), shrunk);
+    return (rj_fields){{[PEAK] = peak, [REST] = rest.high, [REST_LOW] = rest.low}};
 }
 
 const rj_tally_builder rj_exp_sum_builder = {.previews = RJ_TALLY_MAX,

@@ -59,4 +59,15 @@ ir_value rj_arg_extreme_index(const rj_tally_context *c, rj_fields state);
 extern const rj_tally_builder rj_exp_sum_builder;
 ir_value rj_exp_sum_log(const rj_tally_context *c, rj_fields state);
 
+extern const rj_tally_builder rj_peak_builder;
+extern const rj_tally_builder rj_partition_builder;
+/* `scale` is an f64. */
+rj_exp_rate rj_exp_rate_of(ir_builder *b, const rj_numerics *numerics, ir_value scale);
+/* The elements as floats, with the sign of the scale. */
+ir_value rj_logits(const rj_tally_context *c, ir_value elements);
+/* What the sample adds to a state with this shift, which has the type of the lanes. */
+ir_value rj_partition_term(const rj_tally_context *c, ir_value shift, rj_sample sample);
+/* The log of the sum of exp(scale (x - shift)), as an f64. */
+ir_value rj_partition_log(const rj_tally_context *c, rj_fields state);
+
 #endif

@@ -7,7 +7,7 @@
 rj_tally_context rj_tally_context_of(ir_builder *b, const rj_reduce_schedule *schedule,
                                      rj_tally tally, int width) {
     return (rj_tally_context){
-        b, schedule, &schedule->numerics, schedule->numerics.recipe->dtype, tally, width, 0, false};
+        b, schedule, &schedule->numerics, schedule->numerics.recipe->dtype, tally, .width = width};
 }
 
 ir_type rj_floats(const rj_tally_context *c, int bits) {

@@ -10,7 +10,7 @@
 #ifndef RJ_JIT_TALLIES_TALLY_H
 #define RJ_JIT_TALLIES_TALLY_H
 
-#include "jit/ir/ir.h"
+#include "jit/ir/elementary.h"
 #include "shape/base/dtype.h"
 #include "shape/schedule/reduce/reduce_schedule.h"
 
@@ -24,6 +24,14 @@ typedef struct {
     rj_fields of[RJ_TALLY_END];
 } rj_bundle;
 
+/* What follows from a softmax's scale. All but that are scalars of its lanes' type. */
+typedef struct {
+    ir_value scale;    /* an f64, and never negative */
+    ir_pair doublings; /* of a term, as its element rises by 1 */
+    ir_value floor;    /* how far below the shift a term becomes 0 */
+    ir_value room;     /* how far from the shift a peak may lie */
+} rj_exp_rate;
+
 /* What a builder is emitting: which tally, of which kernel, in vectors of how many lanes. */
 typedef struct {
     ir_builder *b;
@@ -34,6 +42,7 @@ typedef struct {
     int width;
     int chain; /* in a step */
     bool is_quick_look;
+    const rj_exp_rate *rate; /* but not in a fold or a merge */
 } rj_tally_context;
 
 /* What a step reads. */

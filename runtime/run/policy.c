@@ -37,8 +37,10 @@ static int twin_gains_one_in(const rj_plan *plan) {
     const int64_t run_bytes = inner->extent * rj_dtypes[plan->recipe.dtype].bytes;
     if (inner->in != 1 || run_bytes < SHORT_RUN_BYTES)
         return 1;
-    if (plan->recipe.work == RJ_WORK_REDUCE &&
-        (plan->count < FEW_ROWS || !rj_is_reduced(inner) || rj_input_count(&plan->recipe) > 1))
+    const bool tallies_sides =
+        plan->recipe.work == RJ_WORK_REDUCE && rj_input_count(&plan->recipe) > 1;
+    if (rj_walks_slices(&plan->recipe) &&
+        (plan->count < FEW_ROWS || !rj_is_reduced(inner) || tallies_sides))
         return 4;
     return run_bytes < LONG_RUN_BYTES ? 8 : 32;
 }
@@ -49,7 +51,7 @@ static uint32_t calls_worth_a_twin(const rj_plan *plan, const rj_tuning *tuning)
     enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000 };
     const rj_recipe *recipe = &plan->recipe;
     if (plan->loop_count == 0 || rj_is_elementwise(recipe) ||
-        (recipe->work == RJ_WORK_REDUCE && plan->count < 2))
+        (rj_walks_slices(recipe) && plan->count < 2))
         return 0;
     const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
     const int64_t saved = bytes / tuning->bytes_per_cycle / twin_gains_one_in(plan);

@@ -4,6 +4,7 @@
 #include "runtime/run/share.h"
 #include "shape/base/dtype.h"
 #include "shape/base/sized.h"
+#include "shape/plan/overlap.h"
 #include "shape/target/tuning.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 static const rj_run_options defaults = {.size = sizeof defaults};
 
 size_t rj_kernel_scratch_size(const rj_kernel *kernel) {
-    const bool has_states = kernel && rj_kernel_recipe(kernel)->work == RJ_WORK_REDUCE;
+    const bool has_states = kernel && rj_kernel_recipe(kernel)->work != RJ_WORK_COPY;
     return has_states ? rj_scratch_size(&kernel->code) : 0;
 }
 
@@ -39,7 +40,8 @@ static rj_status check_operands(const rj_recipe *recipe, rj_call_size size,
     RJ_TRY(check_list("output", outputs, output_count, (size_t)rj_output_count(recipe)));
     for (size_t i = 0; size.outputs > 0 && size.count > 0 && i < input_count; i++)
         RJ_TRY(check_pointer("inputs", i, inputs[i], 1));
-    for (size_t i = 0; size.outputs > 0 && i < output_count; i++)
+    const bool has_empty_result = recipe->norm && size.count == 0;
+    for (size_t i = has_empty_result; size.outputs > 0 && i < output_count; i++)
         RJ_TRY(check_pointer("outputs", i, outputs[i], rj_dtypes[recipe->out_dtypes[i]].bytes));
     return RJ_OK;
 }
@@ -97,6 +99,9 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
         if (move_to_starts(recipe, binding, inputs, moved))
             operands.inputs = moved;
     }
+    if (recipe->norm)
+        RJ_TRY(rj_check_overlap((const rj_plan *)(kernel->base ? kernel->base : kernel)->plan,
+                                operands.shape, operands.strides, operands.inputs, outputs));
     return rj_run_shared(&kernel->code, &operands, options);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     int64_t shares;
     rj_float_mode mode;    /* the caller's */
     unsigned char *states; /* one for each piece, if they are chunks */
+    bool are_merged;
     _Atomic int64_t *next; /* in a search, the first piece that nobody has taken */
 } job;
 
@@ -56,6 +57,17 @@ static void run_share_of_chunks(const job *work, int64_t share) {
     for (int64_t piece = first_piece(work, share); piece < end; piece++)
         work->pieces->run_chunk(work->operands->inputs, state_of(work, piece), piece / chunks,
                                 piece % chunks, work->call);
+}
+
+/* The same share of a normalisation's second walk. Each unit's first state is the merged one. */
+static void write_share_of_chunks(const job *work, int64_t share) {
+    const int64_t chunks = work->chunks;
+    const int64_t begin = first_piece(work, share);
+    const int64_t end = first_piece(work, share + 1);
+    for (int64_t first = begin - begin % chunks; first < end; first += chunks)
+        work->pieces->write(work->operands->inputs, work->operands->outputs, state_of(work, first),
+                            first / chunks, rj_max(begin - first, 0), rj_min(end - first, chunks),
+                            work->call);
 }
 
 /* Searches */
@@ -97,6 +109,8 @@ static void run_share(void *argument, int64_t share) {
     const rj_float_mode own = rj_float_mode_swap(work->mode);
     if (work->chunks == 1)
         run_share_of_units(work, share);
+    else if (work->are_merged)
+        write_share_of_chunks(work, share);
     else if (!work->pieces->is_settled)
         run_share_of_chunks(work, share);
     else
@@ -112,7 +126,8 @@ static void merge_and_finish(const job *work) {
         for (int64_t chunk = 1; chunk < pieces->chunks && !is_settled(work, first); chunk++)
             pieces->merge(state_of(work, first), state_of(work, first + chunk),
                           pieces->state_cells);
-        pieces->finish(state_of(work, first), work->operands->outputs, unit, work->call);
+        if (pieces->finish)
+            pieces->finish(state_of(work, first), work->operands->outputs, unit, work->call);
     }
 }
 
@@ -141,6 +156,9 @@ static rj_status run_in_chunks(job *work) {
         run_shares(work);
     work->next = NULL;
     merge_and_finish(work);
+    work->are_merged = true;
+    if (work->pieces->write)
+        run_shares(work);
     if (!is_given)
         free(scratch);
     return RJ_OK;

@@ -41,6 +41,8 @@ typedef enum {
     RJ_TALLY_ARGMAX,
     RJ_TALLY_EXP_SUM,
     RJ_TALLY_WEIGHT_SUM,
+    RJ_TALLY_PEAK,
+    RJ_TALLY_PARTITION,
     RJ_TALLY_END
 } rj_tally;
 

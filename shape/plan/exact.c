@@ -24,8 +24,10 @@ rj_status rj_check_out_strides(const rj_request *request, const rj_list *strides
     RJ_TRY(rj_list_check(name, strides));
     if (!strides->set)
         return RJ_OK;
-    RJ_TRY(rj_check_strides(name, strides, &request->shape, request->outputs, request->out_bytes));
-    return request->outputs > 0 ? rj_check_disjoint(name, strides, &request->shape) : RJ_OK;
+    const rj_list *shape = rj_result_shape(request);
+    const int64_t elements = rj_result_elements(request);
+    RJ_TRY(rj_check_strides(name, strides, shape, elements, request->out_bytes));
+    return elements > 0 ? rj_check_disjoint(name, strides, shape) : RJ_OK;
 }
 
 /* The first shape that has an unknown extent, or NULL. */

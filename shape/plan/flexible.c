@@ -108,7 +108,8 @@ static void take_unknowns(rj_request *request, const rj_flexible *flexible, rj_t
         *times = (rj_axis_unknowns){.kept = axis->kept == RJ_UNKNOWN ? own : 0,
                                     .repeats = axis->repeats == RJ_UNKNOWN ? own : 0,
                                     .in = of_input,
-                                    .out = of_output};
+                                    .out = of_output,
+                                    .result = of_input};
         *axis = (rj_axis){known_part(axis->kept), known_part(axis->repeats)};
         if (input->strides.set)
             times->in = in_axis >= 0 && flexible->strides[in_axis] == RJ_UNKNOWN
@@ -169,11 +170,11 @@ rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t
     rj_request request;
     RJ_TRY(rj_request_make(RJ_EDITION_LATEST, op, known, input_count, &request));
     RJ_TRY(check_size(&request));
-    if (out_strides && out_strides->set && request.outputs == RJ_UNKNOWN)
+    if (out_strides && out_strides->set && rj_result_elements(&request) == RJ_UNKNOWN)
         return rj_fail(RJ_ERROR_ARGUMENT,
                        "out_strides are set, but an output of shape %s, with an unknown extent, "
                        "is always dense in C order",
-                       rj_list_show(&request.shape).text);
+                       rj_list_show(rj_result_shape(&request)).text);
 
     memset(plan, 0, sizeof *plan);
     rj_flexible *flexible = &plan->flexible;

@@ -6,9 +6,12 @@
 
 #include <string.h>
 
-/* Each has a stride in every operand and one more that may be unknown, and the plan two starts. */
-enum { MAX_LOOPS = 7 };
-_Static_assert(MAX_LOOPS *(RJ_OPERAND_END + 1) + 2 <= RJ_MAX_CALL_STRIDES, "a binding holds all");
+/* Each loop may leave its stride in every operand to the call, and one more; or two more in a
+ * normalisation. So may the plan its two starts. */
+enum { MAX_LOOPS = 7, MAX_NORM_LOOPS = 6 };
+_Static_assert(MAX_LOOPS *(RJ_OPERAND_END + 1) + 2 <= RJ_MAX_CALL_STRIDES &&
+                   MAX_NORM_LOOPS * (RJ_OPERAND_END + 2) + 2 <= RJ_MAX_CALL_STRIDES,
+               "a binding holds all");
 
 typedef struct {
     int count;
@@ -23,9 +26,12 @@ static void pad(padded_nest *nest, int at, rj_loop loop) {
 /* A plan with no outputs has no loops, and one with empty slices has no reduced loops. The padding
  * is then where the 0 goes. */
 static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
-    const rj_loop reduced = {
-        .extent = rj_min(exact->count, 1), .in = 1, .index = rj_wants_index(&exact->recipe)};
-    const rj_loop kept = {.extent = rj_min(exact->outputs, 1), .in = 1, .out = 1};
+    const bool normalizes = exact->recipe.work == RJ_WORK_NORMALIZE;
+    const rj_loop reduced = {.extent = rj_min(exact->count, 1),
+                             .in = 1,
+                             .index = normalizes || rj_wants_index(&exact->recipe)};
+    const rj_loop kept = {
+        .extent = rj_min(exact->outputs, 1), .in = 1, .out = 1, .result = normalizes};
     int reduced_count = 0;
     for (int i = 0; i < nest->count; i++) {
         reduced_count += rj_is_reduced(&nest->at[i]);
@@ -34,15 +40,18 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
     }
     if (reduced_count == 0)
         pad(nest, nest->count > 0, reduced);
-    /* One more kept loop lets more requests share a kernel, but hides how the sides are shared. */
-    const bool stands_alone = rj_input_count(&exact->recipe) > 1 && reduced_count > 0;
+    /* One more kept loop lets more requests share a kernel, but hides how a reduction's sides are
+     * shared. */
+    const bool stands_alone =
+        !normalizes && rj_input_count(&exact->recipe) > 1 && reduced_count > 0;
     if (!stands_alone && nest->count == (rj_is_reduced(&nest->at[0]) ? 1 : 2))
         pad(nest, nest->count, kept);
 }
 
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
  * shapes the code so much that large work is worth a kernel for it. So do a copy's few repeats of
- * such a loop. A deep nest is compiled anyway, since none is in stock. */
+ * such a loop. A deep nest is compiled anyway, since none is in stock. A normalisation's variants
+ * suit all but the very short, and its rows are often as long as some text. */
 static int known_loops(const rj_plan *exact) {
     enum {
         CHANNELS = 4,
@@ -54,7 +63,8 @@ static int known_loops(const rj_plan *exact) {
     };
     const int64_t elements = exact->outputs * exact->count;
     const rj_loop *loops = exact->loops;
-    const int64_t longest = elements >= ELEMENTS_FOR_SHORT      ? SHORT
+    const int64_t longest = elements >= ELEMENTS_FOR_SHORT
+                                ? (exact->recipe.norm ? UNDER_A_VECTOR : SHORT)
                             : exact->loop_count >= DEEP         ? UNDER_A_VECTOR
                             : elements >= ELEMENTS_FOR_CHANNELS ? CHANNELS
                                                                 : 0;
@@ -67,8 +77,7 @@ static int known_loops(const rj_plan *exact) {
 /* Large work is worth a kernel for a short innermost stride too, such as every other column. */
 static int64_t known_step(const rj_plan *exact) {
     enum { SHORT = 4, ELEMENTS_FOR_SHORT = 1 << 20 };
-    const bool is_large = exact->recipe.work == RJ_WORK_REDUCE &&
-                          !rj_is_elementwise(&exact->recipe) && exact->loop_count > 0 &&
+    const bool is_large = rj_walks_slices(&exact->recipe) && exact->loop_count > 0 &&
                           exact->outputs * exact->count >= ELEMENTS_FOR_SHORT;
     return is_large && exact->loops[0].in <= SHORT ? exact->loops[0].in : 1;
 }
@@ -132,13 +141,13 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
         return false;
     padded_nest nest = {.count = exact->loop_count};
     memcpy(nest.at, exact->loops, (size_t)nest.count * sizeof *nest.at);
-    if (exact->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&exact->recipe))
+    if (rj_walks_slices(&exact->recipe))
         pad_reduction(exact, &nest);
     else if (nest.count == 0)
         pad(&nest, 0,
             (rj_loop){
                 .extent = exact->outputs, .in = exact->recipe.work == RJ_WORK_COPY, .out = 1});
-    if (nest.count > MAX_LOOPS)
+    if (nest.count > (exact->recipe.norm ? MAX_NORM_LOOPS : MAX_LOOPS))
         return false;
 
     memset(general, 0, offsetof(rj_plan, flexible) + sizeof general->flexible);
@@ -164,7 +173,8 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
         unknowns->extent = i < known ? 0 : rj_unknown_extent(i);
         *(rj_is_reduced(loop) ? &general->count : &general->outputs) *= loop->extent;
         take_stride(&b, &loop->in, &unknowns->in, known_extent, &dense.in);
-        take_stride(&b, &loop->out, &unknowns->out, known_extent, &dense.out);
+        if (!rj_only_marks_kept(&exact->recipe))
+            take_stride(&b, &loop->out, &unknowns->out, known_extent, &dense.out);
         take_stride(&b, &loop->index, &unknowns->index, known_extent, &dense.index);
     }
     RJ_EACH_SIDE(side, &exact->recipe)

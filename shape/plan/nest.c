@@ -8,15 +8,20 @@
 
 _Static_assert(RJ_MAX_ELEMENTS >> RJ_MAX_LOOPS <= 1, "each loop at least doubles the elements");
 
-/* Every cache hit makes an exact plan, and most have no sides. These functions are inlined into a
- * copy for that, in which all that concerns unknowns and sides folds away. */
+/* Every cache hit makes an exact plan, and most are plain reductions. These functions are inlined
+ * into a copy for that, in which all that concerns unknowns, sides and results folds away. */
 #define FOLDED __attribute__((always_inline)) static inline
 
 typedef struct {
     rj_plan *plan;
     rj_loop_unknowns *unknowns; /* the plan's, or NULL */
     rj_operand side_end;        /* RJ_SIDE_END, or 0 if there are none */
+    bool normalizes;
 } nest;
+
+FOLDED bool only_marks_kept(nest n) {
+    return n.normalizes && rj_only_marks_kept(&n.plan->recipe);
+}
 
 typedef struct {
     rj_loop known;
@@ -41,7 +46,7 @@ FOLDED bool should_flip(nest n, loop l) {
         any |= l.times.sides[side];
     if (any)
         return false;
-    return work == RJ_WORK_REDUCE && l.known.in != 0 ? l.known.in < 0 : l.known.out < 0;
+    return work != RJ_WORK_COPY && l.known.in != 0 ? l.known.in < 0 : l.known.out < 0;
 }
 
 /* Makes the loop start at its last element, and run the other way. */
@@ -49,9 +54,12 @@ FOLDED rj_loop flip(nest n, rj_loop l) {
     rj_plan *plan = n.plan;
     const int64_t last = l.extent - 1;
     plan->in_starts[RJ_OPERAND_DATA] += last * l.in;
-    plan->out_start += last * l.out;
     plan->index_start += last * l.index;
-    rj_loop flipped = {.extent = l.extent, .in = -l.in, .out = -l.out, .index = -l.index};
+    rj_loop flipped = {.extent = l.extent, .in = -l.in, .out = l.out, .index = -l.index};
+    if (!only_marks_kept(n)) {
+        plan->out_start += last * l.out;
+        flipped.out = -l.out;
+    }
     for (rj_operand side = 0; side < n.side_end; side++) {
         plan->in_starts[side] += last * l.sides[side];
         flipped.sides[side] = -l.sides[side];
@@ -59,21 +67,21 @@ FOLDED rj_loop flip(nest n, rj_loop l) {
     return flipped;
 }
 
-/* The order of the sort. No two loops have a nonzero `out` or `index` of the same size, so loops
+/* The order of the sort. No two loops step through an output or the index alike, so loops
  * that tie on every key are identical, and the order in which the axes came leaves no trace. A
  * stride with more unknowns is taken to be the larger, and two with different ones stay in C order.
  */
 FOLDED bool goes_inside(nest n, loop x, loop y) {
-    const rj_work work = (rj_work)n.plan->recipe.work;
+    const bool follows_input = n.plan->recipe.work != RJ_WORK_COPY;
     const rj_loop *a = &x.known;
     const rj_loop *b = &y.known;
-    const rj_unknowns of_a = work == RJ_WORK_REDUCE ? x.times.in : x.times.out;
-    const rj_unknowns of_b = work == RJ_WORK_REDUCE ? y.times.in : y.times.out;
-    if (work == RJ_WORK_REDUCE && (a->in == 0) != (b->in == 0))
+    const rj_unknowns of_a = follows_input ? x.times.in : x.times.out;
+    const rj_unknowns of_b = follows_input ? y.times.in : y.times.out;
+    if (follows_input && (a->in == 0) != (b->in == 0))
         return b->in == 0;
     if (of_a != of_b)
         return __builtin_popcountll(of_a) < __builtin_popcountll(of_b);
-    if (work == RJ_WORK_REDUCE && a->in != b->in)
+    if (follows_input && a->in != b->in)
         return llabs(a->in) < llabs(b->in);
     for (rj_operand side = n.side_end; side-- > 0;)
         if (llabs(a->sides[side]) != llabs(b->sides[side]))
@@ -109,7 +117,8 @@ FOLDED bool continues(nest n, loop a, loop b) {
                       b.times.sides[side]))
             return false;
     return lines_up(a, a.known.in, a.times.in, b.known.in, b.times.in) &&
-           lines_up(a, a.known.out, a.times.out, b.known.out, b.times.out) &&
+           (only_marks_kept(n) ? a.known.out == b.known.out
+                               : lines_up(a, a.known.out, a.times.out, b.known.out, b.times.out)) &&
            lines_up(a, a.known.index, a.times.index, b.known.index, b.times.index);
 }
 
@@ -173,14 +182,28 @@ FOLDED loop with_sides(loop l, const loop *along, nest n) {
     return l;
 }
 
-/* An axis gives up to two loops: one over its kept elements, and one over its repeats. Only a
- * reduction has sides, and there it gives one at most. */
+FOLDED loop with_result(loop l, int64_t stride, rj_unknowns times, nest n) {
+    if (only_marks_kept(n) && l.known.out) {
+        l.known.out = 1;
+        l.times.out = 0;
+    }
+    if (n.normalizes) {
+        l.known.result = stride;
+        l.times.result = stride ? times : 0;
+    }
+    return l;
+}
+
+/* An axis gives up to two loops: one over its kept elements, and one over its repeats. If there are
+ * sides or a result, it gives one at most. */
 FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
                         const int64_t *index_strides, const rj_axis_unknowns *unknowns, nest n) {
     const rj_tensor *input = request->input;
-    int64_t dense_in[RJ_MAX_RANK], dense_out[RJ_MAX_RANK];
+    int64_t dense_in[RJ_MAX_RANK], dense_out[RJ_MAX_RANK], dense_result[RJ_MAX_RANK];
     const int64_t *ins = strides_of(&input->shape, &input->strides, dense_in);
-    const int64_t *outs = strides_of(&request->shape, out_strides, dense_out);
+    const int64_t *outs = strides_of(&request->shape, n.normalizes ? NULL : out_strides, dense_out);
+    const int64_t *results =
+        n.normalizes ? strides_of(&input->shape, out_strides, dense_result) : NULL;
     int64_t dense_sides[RJ_SIDE_END];
     for (rj_operand side = 0; side < n.side_end; side++)
         dense_sides[side] = 1;
@@ -195,6 +218,7 @@ FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
         const int64_t in =
             reads && in_axis > 0 ? in_units(request, RJ_OPERAND_DATA, input, ins[--in_axis]) : 0;
         const int64_t out = (request->dropped >> a & 1) ? 0 : outs[--out_axis];
+        const int64_t result = n.normalizes && reads ? results[a] : 0;
         times.in = in ? times.in : 0;
         loop sides = {0};
         if (reads)
@@ -202,7 +226,7 @@ FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
         if (axis.kept > 1 || times.kept) {
             const loop kept = {{.extent = axis.kept, .in = in, .out = out},
                                {.extent = times.kept, .in = times.in, .out = times.out}};
-            insert(n, with_sides(kept, &sides, n));
+            insert(n, with_result(with_sides(kept, &sides, n), result, times.result, n));
         }
         if (!reads || (axis.repeats <= 1 && !times.repeats))
             continue;
@@ -218,7 +242,7 @@ FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
             repeats.known.index = index;
             repeats.times.index = index ? index_times : 0;
         }
-        insert(n, with_sides(repeats, &sides, n));
+        insert(n, with_result(with_sides(repeats, &sides, n), result, times.result, n));
         index *= axis.repeats;
         index_times |= times.repeats;
     }
@@ -238,9 +262,10 @@ void rj_make_nest(const rj_request *request, const rj_list *out_strides,
     plan->candidate = 0;
     if (request->outputs == 0)
         return;
-    if (unknowns || rj_input_count(&plan->recipe) > 1)
+    const bool normalizes = plan->recipe.work == RJ_WORK_NORMALIZE;
+    if (unknowns || normalizes || rj_input_count(&plan->recipe) > 1)
         insert_axes(request, out_strides, index_strides, unknowns,
-                    (nest){plan, unknowns ? plan->flexible.loops : NULL, RJ_SIDE_END});
+                    (nest){plan, unknowns ? plan->flexible.loops : NULL, RJ_SIDE_END, normalizes});
     else
-        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL, 0});
+        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL, 0, false});
 }

@@ -13,7 +13,7 @@
  * 1 do end at 12, but in the output they stay at 0, and the outer loop moves on by 1.
  *
  * A mask or weights go along: they flip with the data, and two loops merge only if they line up in
- * every operand. */
+ * every operand. So does the result of a normalisation. */
 #ifndef RJ_SHAPE_PLAN_NEST_H
 #define RJ_SHAPE_PLAN_NEST_H
 
@@ -26,6 +26,7 @@ typedef struct {
     rj_unknowns repeats;
     rj_unknowns in;
     rj_unknowns out;
+    rj_unknowns result;
     rj_unknowns sides[RJ_SIDE_END];
 } rj_axis_unknowns;
 

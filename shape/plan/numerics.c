@@ -25,6 +25,8 @@ rj_tally rj_tally_of(const rj_numerics *numerics, int output) {
     const rj_recipe *recipe = numerics->recipe;
     const rj_stat_row *stat = &rj_stat_rows[recipe->stats[output]];
     const rj_dtype result = recipe->out_dtypes[output];
+    if (rj_is_softmax(recipe->norm))
+        return RJ_TALLY_PARTITION;
     if (numerics->weighs && recipe->stats[output] == RJ_WEIGHT_SUM)
         return RJ_TALLY_WEIGHT_SUM;
     if (rj_dtypes[recipe->dtype].is_float)
@@ -88,9 +90,10 @@ static void keep_for_output(rj_numerics *numerics, int output) {
     keep(numerics, tally, wraps ? 8 * rj_dtypes[result].bytes : 128);
     if (stat->uses_correction && tally == RJ_TALLY_INT_SQUARE_SUM)
         keep(numerics, RJ_TALLY_INT_SUM, 128);
-    if (stat->uses_count && numerics->weighs && stat->result == RJ_RESULT_REAL)
+    const bool uses_count = stat->uses_count || rj_norm_rows[recipe->norm].uses_count;
+    if (uses_count && numerics->weighs && stat->result == RJ_RESULT_REAL)
         keep(numerics, RJ_TALLY_WEIGHT_SUM, 0);
-    else if ((stat->uses_count && rj_drops(numerics)) || extreme_needs_count(numerics, output))
+    else if ((uses_count && rj_drops(numerics)) || extreme_needs_count(numerics, output))
         keep(numerics, RJ_TALLY_COUNT, 128);
     if (recipe->is_of_times && !recipe->skip_nan && tally == RJ_TALLY_INT_SUM)
         keep(numerics, RJ_TALLY_MIN, 0); /* which is NaT if any element is */
@@ -98,7 +101,7 @@ static void keep_for_output(rj_numerics *numerics, int output) {
     const rj_precision *precision = &precisions[precision_of(recipe, result)];
     if (RJ_REAL_TALLIES >> tally & 1 && precision > numerics->precision)
         numerics->precision = precision;
-    if (tally == RJ_TALLY_EXP_SUM) {
+    if (RJ_EXP_TALLIES >> tally & 1) {
         const bool fits = rj_dtypes[recipe->dtype].bytes <= 2 || recipe->dtype == RJ_F32;
         numerics->exp_bits = fits && precision != &precisions[DOUBLE] ? 32 : 64;
     }
@@ -194,7 +197,7 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
         MAX_STEPS = 4096,
         MAX_FACTORS = 256,     /* of ordinary data keep a lane's product within 2^500 of 1 */
         MAX_F16_FACTORS = 127, /* as jit/tallies/product.c explains */
-        MAX_TINY_TERMS = 128   /* of logsumexp may add up plainly, as docs/numerics.md shows */
+        MAX_TINY_TERMS = 128   /* exponentials may add up plainly, as docs/numerics.md shows */
     };
     const rj_recipe *recipe = &plan->recipe;
     const int64_t max_count = recipe->role == RJ_ROLE_WHOLE ? plan->count : RJ_MAX_ELEMENTS;
@@ -221,7 +224,7 @@ static void make(const rj_plan *plan, bool is_version_1, rj_numerics *numerics) 
         numerics->max_steps =
             rj_min(numerics->max_steps, recipe->dtype == RJ_F16 ? MAX_F16_FACTORS : MAX_FACTORS);
 
-    if (rj_keeps(numerics, RJ_TALLY_EXP_SUM))
+    if (numerics->tallies & RJ_EXP_TALLIES)
         numerics->max_steps = rj_min(numerics->max_steps, MAX_TINY_TERMS);
     if (numerics->tallies & RJ_REAL_TALLIES) {
         numerics->max_steps = rj_min(numerics->max_steps, numerics->precision->max_steps);

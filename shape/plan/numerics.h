@@ -15,6 +15,9 @@ enum {
 
 enum { RJ_ARG_TALLIES = 1 << RJ_TALLY_ARGMIN | 1 << RJ_TALLY_ARGMAX };
 
+/* Those that add exponentials, and so read each block twice: first for its peak. */
+enum { RJ_EXP_TALLIES = 1 << RJ_TALLY_EXP_SUM | 1 << RJ_TALLY_PARTITION };
+
 /* The limits that keep float sums within one row of the error bounds. */
 typedef struct {
     int real_bits;            /* of a lane */
@@ -42,7 +45,7 @@ typedef struct {
     const rj_precision *precision;
     int64_t max_count; /* of a slice's elements */
     int64_t max_steps; /* of a block, for every tally */
-    int exp_bits;      /* of logsumexp's lanes */
+    int exp_bits;      /* of the lanes that take exponentials */
     int index_bits;    /* that hold any index into a slice */
     bool skips;        /* NaN is skipped, and there may be some */
     bool masks;        /* a mask may leave elements out, or NaT is skipped */

@@ -10,12 +10,16 @@
 enum { RJ_MAX_LOOPS = 48 };
 
 /* Strides are in elements, but in bytes for an operand that is packed. A reduced loop has `out` 0;
- * a tiled loop has `in` 0. */
+ * a tiled loop has `in` 0. A normalisation has the loops of its reduction: `out` is the stride of
+ * its statistics, or just 1 in every kept loop if it gives none. */
 typedef struct {
     int64_t extent;
     int64_t in;
     int64_t out;
-    int64_t index; /* of the flat index over the reduced axes; 0 unless an index is asked for */
+    union {
+        int64_t index;  /* of the flat index over the reduced axes; 0 unless one is asked for */
+        int64_t result; /* of a normalisation's first output, which has the input's shape */
+    };
     int64_t sides[RJ_SIDE_END]; /* 0 where a side is broadcast, or absent */
 } rj_loop;
 
@@ -57,7 +61,10 @@ typedef struct {
     rj_unknowns extent;
     rj_unknowns in;
     rj_unknowns out;
-    rj_unknowns index;
+    union {
+        rj_unknowns index;
+        rj_unknowns result;
+    };
     rj_unknowns sides[RJ_SIDE_END];
 } rj_loop_unknowns;
 
@@ -90,7 +97,10 @@ typedef struct {
      * forwards, and a flipped loop begins at what was its last element. */
     int64_t in_starts[RJ_OPERAND_END];
     int64_t out_start;
-    int64_t index_start;
+    union {
+        int64_t index_start;
+        int64_t result_start;
+    };
     int16_t loop_count;
     uint16_t candidate; /* as in rj_options */
     int16_t is_flexible;
@@ -126,6 +136,11 @@ static inline bool rj_is_reduced(const rj_loop *loop) {
     return loop->out == 0;
 }
 
+/* Whether `out` only tells the kept loops from the reduced ones, and is the stride of no array. */
+static inline bool rj_only_marks_kept(const rj_recipe *recipe) {
+    return recipe->norm && !rj_gives_stats(recipe);
+}
+
 /* The arrays that the kernel writes. */
 static inline int rj_output_count(const rj_recipe *recipe) {
     return recipe->role == RJ_ROLE_BATCH || recipe->role == RJ_ROLE_MERGE ? 1
@@ -135,6 +150,11 @@ static inline int rj_output_count(const rj_recipe *recipe) {
 /* Whether each output comes from one state, with no slice to walk. */
 static inline bool rj_is_elementwise(const rj_recipe *recipe) {
     return recipe->role == RJ_ROLE_MERGE || recipe->role == RJ_ROLE_FINISH;
+}
+
+/* Whether the kernel reduces slices, be it for a reduction or a normalisation. */
+static inline bool rj_walks_slices(const rj_recipe *recipe) {
+    return recipe->work != RJ_WORK_COPY && !rj_is_elementwise(recipe);
 }
 
 static inline size_t rj_plan_size(const rj_plan *plan) {

@@ -41,6 +41,12 @@ const rj_tally_row rj_tally_rows[RJ_TALLY_END] = {
                              {[RJ_SUM_HIGH] = RJ_STATE_F64,
                               [RJ_SUM_LOW] = RJ_STATE_ERROR,
                               [RJ_SUM_SCALE] = RJ_STATE_WEIGHT_SCALE}},
+    [RJ_TALLY_PEAK] = {"peak", {RJ_STATE_NONE}}, /* only ever a preview */
+    [RJ_TALLY_PARTITION] = {"partition sum",
+                            {[RJ_PARTITION_SUM] = RJ_STATE_F64,
+                             [RJ_PARTITION_SUM_LOW] = RJ_STATE_F64,
+                             [RJ_PARTITION_SHIFT] = RJ_STATE_F64,
+                             [RJ_PARTITION_SCALE] = RJ_STATE_F64}},
 };
 
 int rj_tally_field_count(rj_tally tally) {

@@ -37,6 +37,8 @@ enum {
 };
 enum { RJ_ARG_BEST, RJ_ARG_RANK };
 enum { RJ_EXP_PEAK, RJ_EXP_REST, RJ_EXP_REST_LOW };
+/* No accumulator keeps this tally. jit/tallies/partition.c explains it. */
+enum { RJ_PARTITION_SUM, RJ_PARTITION_SUM_LOW, RJ_PARTITION_SHIFT, RJ_PARTITION_SCALE };
 
 /* A field's type, and when it is there. None takes more than 8 bytes. */
 typedef enum {

@@ -78,9 +78,12 @@ static void draw_op(const rj_op *op, FILE *out) {
 
 static void draw_outputs(const rj_op *op, const rj_inference *result, FILE *out) {
     for (int i = 0; i < result->output_count; i++) {
-        fprintf(out, "  output%d [style=rounded, label=\"%s", i,
-                op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[i]) : "output");
-        print_array(result->dtypes[i], &result->shape, result->format, out);
+        const char *name = rj_output_name(op, i);
+        fprintf(out, "  output%d [style=rounded, label=\"%s", i, name ? name : "output");
+        if (i > 0 && rj_norm_of(op))
+            print_array(result->dtypes[i], &result->stats_shape, RJ_FORMAT_UNSET, out);
+        else
+            print_array(result->dtypes[i], &result->shape, result->format, out);
         fprintf(out, "\"];\n  op -> output%d;\n", i);
     }
 }
@@ -111,6 +114,9 @@ static void draw_step(const rj_schedule *schedule, FILE *out) {
     else
         fprintf(out, "each step reads\\n%d kept by %d reduced lanes", schedule->reduce.panel.kept,
                 schedule->reduce.panel.reduced);
+    if (schedule->units > 0 && schedule->plan->recipe.work == RJ_WORK_NORMALIZE)
+        fprintf(out, ";\\nthen each step of a second walk\\nwrites %d lanes",
+                schedule->normalize.panel.vectors.lanes);
     fputs("\"];\n", out);
 }
 

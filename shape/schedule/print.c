@@ -21,7 +21,23 @@ static void print_storage(const rj_recipe *recipe, FILE *out) {
     }
 }
 
+static void print_norm(const rj_recipe *recipe, FILE *out) {
+    const rj_norm_row *row = &rj_norm_rows[recipe->norm];
+    fprintf(out, "work      %s to", rj_dtypes[recipe->dtype].name);
+    for (int i = 0; i < recipe->output_count; i++)
+        fprintf(out, "%s %s %s", i ? "," : "", i ? row->stat_names[i - 1] : row->name,
+                rj_dtypes[recipe->out_dtypes[i]].name);
+    fprintf(out, "; %s %s%.17g%s\n", rj_is_softmax(recipe->norm) ? "scale" : "eps",
+            recipe->negates ? "-" : "", recipe->parameter.real,
+            recipe->skip_nan ? "; skips NaN" : "");
+    print_storage(recipe, out);
+}
+
 static void print_recipe(const rj_recipe *recipe, FILE *out) {
+    if (recipe->work == RJ_WORK_NORMALIZE) {
+        print_norm(recipe, out);
+        return;
+    }
     if (recipe->work == RJ_WORK_COPY) {
         fprintf(out, "work      copy of %d-byte elements\n", rj_dtypes[recipe->dtype].bytes);
         return;
@@ -65,7 +81,11 @@ void rj_loop_print(const rj_plan *plan, int loop, FILE *out) {
         fprintf(out, ", %s", rj_operand_name(side));
         print_number(" ", plan->loops[loop].sides[side], unknowns.sides[side], out);
     }
-    print_number(", out ", plan->loops[loop].out, unknowns.out, out);
+    if (plan->recipe.norm)
+        print_number(", out ", plan->loops[loop].result, unknowns.result, out);
+    if (!rj_only_marks_kept(&plan->recipe))
+        print_number(plan->recipe.norm ? ", stats " : ", out ", plan->loops[loop].out, unknowns.out,
+                     out);
 }
 
 static void print_size(const rj_plan *plan, FILE *out) {
@@ -73,8 +93,8 @@ static void print_size(const rj_plan *plan, FILE *out) {
     rj_unknowns reduced = 0;
     for (int i = 0; i < plan->loop_count; i++)
         *(rj_is_reduced(&plan->loops[i]) ? &reduced : &kept) |= rj_unknowns_of(plan, i).extent;
-    print_number("outputs   ", plan->outputs, kept, out);
-    print_number(", from ", plan->count, reduced, out);
+    print_number(plan->recipe.norm ? "slices    " : "outputs   ", plan->outputs, kept, out);
+    print_number(plan->recipe.norm ? ", of " : ", from ", plan->count, reduced, out);
     fprintf(out, " element%s each\n", plan->count == 1 && !reduced ? "" : "s");
 }
 
@@ -87,7 +107,10 @@ static void print_starts(const rj_plan *plan, FILE *out) {
     fprintf(out, "start     in %" PRId64, plan->in_starts[RJ_OPERAND_DATA]);
     RJ_EACH_SIDE(side, &plan->recipe)
         fprintf(out, ", %s %" PRId64, rj_operand_name(side), plan->in_starts[side]);
-    fprintf(out, ", out %" PRId64 ", index %" PRId64 "\n", plan->out_start, plan->index_start);
+    if (plan->recipe.norm)
+        fprintf(out, ", out %" PRId64 ", stats %" PRId64 "\n", plan->result_start, plan->out_start);
+    else
+        fprintf(out, ", out %" PRId64 ", index %" PRId64 "\n", plan->out_start, plan->index_start);
 }
 
 /* `panel` is NULL if there is none to show. */
@@ -102,7 +125,7 @@ static void print_plan(const rj_plan *plan, const rj_panel *panel, rj_form form,
                 : is_tiled          ? "tiled"
                                     : "kept");
         rj_loop_print(plan, i, out);
-        if (loop->index)
+        if (loop->index && !plan->recipe.norm)
             print_number(", index ", loop->index, rj_unknowns_of(plan, i).index, out);
         if (panel && panel->lanes[i] > 1)
             fprintf(out, ", %d lanes", panel->lanes[i]);
@@ -170,6 +193,19 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
     print_prefetch(&schedule->prefetch, out);
 }
 
+static void print_write(const rj_normalize_schedule *schedule, FILE *out) {
+    const rj_packing vectors = schedule->panel.vectors;
+    fprintf(out, "write     %d lanes, in %" PRId64 " vector%s of %d, in f%d%s\n", vectors.lanes,
+            COUNTED(vectors.vectors), vectors.width, schedule->real_bits,
+            schedule->terms ? ", from the terms that were kept" : "");
+}
+
+static void print_slices(const rj_schedule *schedule, FILE *out) {
+    print_reduction(&schedule->reduce, out);
+    if (schedule->plan->recipe.work == RJ_WORK_NORMALIZE)
+        print_write(&schedule->normalize, out);
+}
+
 static void print_copy(const rj_copy_nest *nest, bool is_variant, FILE *out) {
     const rj_copy_panel *panel = &nest->panel;
     if (panel->is_staged)
@@ -202,7 +238,7 @@ void rj_schedule_print(const rj_schedule *schedule, FILE *out) {
     if (schedule->units == 0)
         return;
     if (reduces)
-        print_reduction(&schedule->reduce, out);
+        print_slices(schedule, out);
     else
         print_copy(&schedule->copy.nest, false, out);
     fprintf(out, "threads   up to %" PRId64 ", on %" PRId64 " unit%s of %" PRId64 " chunk%s\n",
@@ -237,6 +273,6 @@ void rj_variants_print(const rj_plan *plan, const rj_tuning *tuning, rj_schedule
         if (plan->recipe.work == RJ_WORK_COPY)
             print_copy(&room->copy.nest, true, out);
         else if (room->plan->count > 0)
-            print_reduction(&room->reduce, out);
+            print_slices(room, out);
     }
 }

@@ -5,6 +5,7 @@
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
 #include "shape/schedule/copy/scheduler.h"
+#include "shape/schedule/normalize/scheduler.h"
 #include "shape/schedule/reduce/scheduler.h"
 #include "shape/schedule/reduce/transpose.h"
 
@@ -71,14 +72,14 @@ static void share_reduction(rj_schedule *schedule) {
         reduce->units < RJ_ENOUGH_UNITS &&
         reduce->units * reduce->chunks * reduce->strip_state_bytes <= RJ_MAX_SCRATCH_BYTES;
     take_pieces(schedule, reduce->units, shares_chunks ? reduce->chunks : 1, reduce->cycles);
-    if (!rj_transposes(reduce) && threads_would_share_lines(schedule->plan))
+    if (!rj_transposes(reduce) && threads_would_share_lines(reduce->plan))
         schedule->max_threads = 1;
 }
 
 static void schedule_work(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
                           rj_schedule *schedule) {
     begin(plan, variant, tuning, schedule);
-    if (plan->outputs == 0)
+    if (plan->outputs == 0 || (plan->count == 0 && rj_only_marks_kept(&plan->recipe)))
         return;
     if (plan->recipe.work == RJ_WORK_COPY) {
         if (variant)
@@ -89,8 +90,12 @@ static void schedule_work(const rj_plan *plan, const rj_variant *variant, const 
     } else if (rj_is_elementwise(&plan->recipe)) {
         rj_schedule_elementwise(plan, variant, tuning, &schedule->reduce);
         take_pieces(schedule, 1, 1, 0);
+    } else if (plan->recipe.work == RJ_WORK_NORMALIZE) {
+        rj_schedule_normalization(plan, variant, NULL, tuning, &schedule->reduce,
+                                  &schedule->normalize);
+        share_reduction(schedule);
     } else {
-        rj_schedule_reduction(plan, variant, tuning, &schedule->reduce);
+        rj_schedule_reduction(plan, variant, (rj_revisit){0}, tuning, &schedule->reduce);
         share_reduction(schedule);
     }
 }
@@ -101,7 +106,7 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
 }
 
 rj_status rj_check_candidate(const rj_schedule *schedule) {
-    const bool has_searched = schedule->plan->recipe.work == RJ_WORK_REDUCE && schedule->units > 0;
+    const bool has_searched = schedule->plan->recipe.work != RJ_WORK_COPY && schedule->units > 0;
     const int last = has_searched ? schedule->reduce.panels_tried - 1 : 0;
     if (schedule->plan->candidate == 0 || schedule->plan->candidate <= last)
         return RJ_OK;
@@ -117,6 +122,10 @@ void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning,
 void rj_schedule_like(const rj_reduce_schedule *model, const rj_plan *plan, const rj_tuning *tuning,
                       rj_schedule *schedule) {
     begin(plan, NULL, tuning, schedule);
-    rj_schedule_reduction_like(model, plan, tuning, &schedule->reduce);
+    if (plan->recipe.work == RJ_WORK_NORMALIZE)
+        rj_schedule_normalization(plan, NULL, model, tuning, &schedule->reduce,
+                                  &schedule->normalize);
+    else
+        rj_schedule_reduction_like(model, plan, (rj_revisit){0}, tuning, &schedule->reduce);
     share_reduction(schedule);
 }

@@ -5,6 +5,7 @@
 
 #include "shape/schedule/copy/copy_schedule.h"
 #include "shape/schedule/form.h"
+#include "shape/schedule/normalize/normalize_schedule.h"
 #include "shape/schedule/reduce/reduce_schedule.h"
 
 typedef struct {
@@ -18,12 +19,15 @@ typedef struct {
     int64_t max_threads; /* that the work is worth */
     double cycles;       /* an estimate, for one thread */
     union {
-        rj_reduce_schedule reduce;
+        struct {
+            rj_reduce_schedule reduce;
+            rj_normalize_schedule normalize; /* the rest of a normalisation's */
+        };
         rj_copy_schedule copy;
     };
 } rj_schedule;
 
-/* For an exact plan. The schedule points to it. */
+/* For an exact plan. The schedule points to it, and to its own parts. */
 void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule *schedule);
 
 /* Refuses a plan that has asked for a candidate which there is not. */
@@ -35,7 +39,7 @@ const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning
 /* Takes the tuning as it is. The schedule points to the variant. */
 void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning, rj_schedule *schedule);
 
-/* An exact reduction with the bits of `model`, as twin.h explains. Takes the tuning as it is. */
+/* An exact plan with the bits of `model`, as twin.h explains. Takes the tuning as it is. */
 void rj_schedule_like(const rj_reduce_schedule *model, const rj_plan *plan, const rj_tuning *tuning,
                       rj_schedule *schedule);
 

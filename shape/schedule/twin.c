@@ -20,7 +20,7 @@ static bool is_exact(const rj_recipe *recipe, int output) {
 }
 
 static bool needs_model(const rj_recipe *recipe) {
-    for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++)
+    for (int i = 0; recipe->work != RJ_WORK_COPY && i < recipe->output_count; i++)
         if (!is_exact(recipe, i))
             return true;
     return false;

@@ -31,8 +31,22 @@ static rj_ranges ranges_in_cache(const rj_plan *plan) {
         loop, 3, {RJ_LONG_ROW_BYTES / bytes, rj_min(SMALL_VECTOR_BYTES / bytes, MOST_LANES), 1}};
 }
 
-/* Before those comes a range for runs that are long enough to be read in streams. */
+/* A normalisation writes a row in vectors that are no longer than its range's least, and keeps room
+ * for the terms of the longest. So its ranges are narrower. */
+static rj_ranges ranges_to_normalize(const rj_plan *plan) {
+    enum { MANY_ROWS = 48 };
+    const int loop = rj_first_unknown_loop(plan, true);
+    if (loop < 0)
+        return (rj_ranges){loop, 1, {1}};
+    if (loop > 0)
+        return (rj_ranges){loop, 3, {MANY_ROWS * MANY_ROWS, MANY_ROWS, 1}};
+    return (rj_ranges){loop, 6, {4096, 512, 64, 16, 4, 1}};
+}
+
+/* Before a reduction's comes a range for runs that are long enough to be read in streams. */
 static rj_ranges reduced_ranges(const rj_plan *plan, const rj_tuning *tuning) {
+    if (plan->recipe.work == RJ_WORK_NORMALIZE)
+        return ranges_to_normalize(plan);
     rj_ranges ranges = ranges_in_cache(plan);
     if (ranges.loop < 0 || (ranges.loop > 0 && !rj_narrow_row_bytes(plan)))
         return ranges;
@@ -62,7 +76,7 @@ static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
         return (rj_ranges){loop, 2, {RJ_STATE_LANES, 1}};
     const int reduced = rj_first_unknown_loop(plan, true);
     /* Even long rows are best read side by side, if one load of a side then serves them all. */
-    if (reduced == 0 && share_a_side(plan, loop))
+    if (reduced == 0 && plan->recipe.work != RJ_WORK_NORMALIZE && share_a_side(plan, loop))
         return (rj_ranges){loop, 3, {FEWEST_LANES, 2, 1}};
     /* Rows that lie apart, or that are long, gain nothing from lanes at constant offsets. */
     if (plan->flexible.loops[loop].in || (reduced >= 0 && reduced < loop))
@@ -114,7 +128,8 @@ static void give_reduced_lanes(const rj_reduce_schedule *reduce, rj_variant *var
 
 static bool schedule_empty_slices(rj_variants *v, rj_schedule *schedule) {
     if (v->next_reduced++ > v->reduced.count || v->reduced.loop < 0 ||
-        v->plan->flexible.refuses_empty || v->plan->recipe.role != RJ_ROLE_WHOLE)
+        v->plan->flexible.refuses_empty || v->plan->recipe.role != RJ_ROLE_WHOLE ||
+        rj_only_marks_kept(&v->plan->recipe))
         return false;
     rj_variant_of_all(v->plan, &v->variant);
     v->variant.typical.count = 0;
@@ -124,6 +139,8 @@ static bool schedule_empty_slices(rj_variants *v, rj_schedule *schedule) {
 
 static bool schedule_next(rj_variants *v, rj_schedule *schedule) {
     const rj_flexible *wanted = &v->plan->flexible;
+    if (v->plan->count == 0 && rj_only_marks_kept(&v->plan->recipe))
+        return false;
     while (v->next_kept == 0 && v->next_reduced < v->reduced.count && wanted->least_reduced &&
            v->reduced.least[v->next_reduced] != wanted->least_reduced)
         v->next_reduced++;
@@ -146,7 +163,7 @@ static bool schedule_next(rj_variants *v, rj_schedule *schedule) {
     if (v->next_kept == v->kept.count) {
         v->next_kept = 0;
         v->next_reduced++;
-    } else if (v->plan->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&v->plan->recipe)) {
+    } else if (rj_walks_slices(&v->plan->recipe)) {
         give_reduced_lanes(&schedule->reduce, &v->variant);
     }
     return true;

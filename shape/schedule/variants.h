@@ -1,7 +1,7 @@
 /* Lists the variants of a flexible plan. Two loops tell them apart: the innermost reduced one and
  * the innermost kept one whose extents are unknown.
  *
- * The reduced loop has up to four fixed ranges, from long to short, and then comes the variant for
+ * The reduced loop has a few fixed ranges, from long to short, and then comes the variant for
  * empty slices. Within each, the kept loop starts with as many lanes as pay, and each further
  * variant takes the extents that were too few for the one before. The sum over axis 0 of a (?, ?)
  * array of f32 thus has, with AVX2:
@@ -18,7 +18,7 @@
 
 #include "shape/schedule/schedule.h"
 
-enum { RJ_MAX_RANGES = 4 };
+enum { RJ_MAX_RANGES = 6 };
 
 /* The lower ends of some ranges, falling to 1. */
 typedef struct {

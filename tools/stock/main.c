@@ -50,13 +50,12 @@ static rj_status write_object(const rj_pipeline *p) {
     return RJ_OK;
 }
 
-static rj_status add_kernel(shelf *s, const rj_op *op, const rj_list *strides) {
+static rj_status add_kernel(shelf *s, const rj_op *op, const rj_tensor *inputs, size_t count) {
     static rj_pipeline p;
     rj_plan exact;
     rj_plan general;
     rj_binding binding;
-    RJ_TRY(rj_plan_make(op, &RJ_TENSOR(.dtype = s->dtype, .shape = any_shape, .strides = *strides),
-                        1, NULL, &exact));
+    RJ_TRY(rj_plan_make(op, inputs, count, NULL, &exact));
     if (s->count == MAX_KERNELS || !rj_generalise(&exact, &general, &binding))
         return rj_fail(RJ_ERROR_LIMIT, "the shelf cannot take another kernel");
     p = (rj_pipeline){.plan = &general, .target = s->target, .purpose = RJ_TO_STOCK};
@@ -77,9 +76,32 @@ static rj_status add_patterns(shelf *s, rj_op op) {
     const int count = rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 4;
     for (int i = 0; i < count; i++) {
         op.axes = patterns[i].axes;
-        RJ_TRY(add_kernel(s, &op, &patterns[i].strides));
+        const rj_tensor input =
+            RJ_TENSOR(.dtype = s->dtype, .shape = any_shape, .strides = patterns[i].strides);
+        RJ_TRY(add_kernel(s, &op, &input, 1));
     }
     return RJ_OK;
+}
+
+/* What a transformer has, over the last axis. Its attention masks keys, for one request or for each
+ * of a batch. */
+static rj_status add_normalizations(shelf *s) {
+    const rj_tensor x = RJ_TENSOR(.dtype = s->dtype, .shape = any_shape);
+    const rj_tensor weights = RJ_TENSOR(.dtype = s->dtype, .shape = RJ_DIMS(7), .role = RJ_WEIGHTS);
+    const rj_tensor bias = RJ_TENSOR(.dtype = s->dtype, .shape = RJ_DIMS(7), .role = RJ_BIAS);
+    const rj_tensor keys = RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(7), .role = RJ_MASK);
+    const rj_tensor batch_keys =
+        RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(5, 1, 7), .role = RJ_MASK);
+    const rj_tensor affine[] = {x, weights, bias};
+    for (size_t count = 1; count <= 3; count++)
+        RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_LAYER_NORM), affine, count));
+    for (size_t count = 1; count <= 2; count++)
+        RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_RMS_NORM), affine, count));
+    RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_NORMALIZE), &x, 1));
+    RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_LOG_SOFTMAX), &x, 1));
+    RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), &x, 1));
+    RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, keys}, 2));
+    return add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, batch_keys}, 2);
 }
 
 /* Floats also have the nan forms, and a variance with ddof=1. */
@@ -94,7 +116,7 @@ static rj_status fill(shelf *s) {
         if (is_float && row->uses_correction)
             RJ_TRY(add_patterns(s, RJ_OP(.stats = plain.stats, .correction = RJ_REAL(1))));
     }
-    return RJ_OK;
+    return s->dtype == RJ_F32 ? add_normalizations(s) : RJ_OK;
 }
 
 static int compare_hashes(const void *a, const void *b) {

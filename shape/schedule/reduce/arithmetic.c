@@ -28,8 +28,11 @@ static uint32_t multiply_adding_chains(const rj_reduce_schedule *s) {
     return either ? by_quarters[rj_clamp(2 * (adds + either - multiplies) / either, 0, 4)] : 0;
 }
 
+/* A softmax is a quotient of exponentials, and so has their errors twice. */
 static int exp_digits(const rj_reduce_schedule *s) {
     const rj_recipe *recipe = &s->plan->recipe;
+    if (recipe->norm == RJ_NORM_SOFTMAX && s->numerics.exp_bits == 32)
+        return recipe->out_dtypes[0] == RJ_BF16 ? 13 : 24;
     for (int i = 0; i < recipe->output_count; i++)
         if (recipe->stats[i] == RJ_LOGSUMEXP && s->numerics.exp_bits == 32)
             return recipe->out_dtypes[i] == RJ_F32 ? 24 : 13;

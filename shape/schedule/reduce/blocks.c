@@ -6,7 +6,7 @@
 #include "shape/schedule/reduce/measure.h"
 
 enum {
-    /* logsumexp reads every block twice, so its blocks stay in L1. */
+    /* A block that is read twice, first for its peak, stays in L1. */
     PREVIEWED_BLOCK_BYTES = 16 << 10,
     /* The rows of a block that walks columns: so few that a strip can be wide and still fit the
      * cache, and enough to pay for the merge. */
@@ -45,7 +45,7 @@ static int64_t step_bytes(const rj_reduce_schedule *s) {
 static int64_t step_limit(const rj_reduce_schedule *s) {
     const rj_numerics *numerics = &s->numerics;
     const int64_t bytes =
-        rj_keeps(numerics, RJ_TALLY_EXP_SUM) ? PREVIEWED_BLOCK_BYTES : s->tuning->box_bytes;
+        numerics->tallies & RJ_EXP_TALLIES ? PREVIEWED_BLOCK_BYTES : s->tuning->box_bytes;
     int64_t limit = rj_min(numerics->max_steps, bytes / step_bytes(s));
     if (numerics->tallies & RJ_ARG_TALLIES)
         limit = rj_min(limit, NARROW_INDEX_COUNT / s->panel.reduced);

@@ -7,6 +7,7 @@
 #include "shape/schedule/reduce/joins.h"
 #include "shape/schedule/reduce/loads.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/revisit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -219,6 +220,6 @@ rj_cost rj_cost_of(const rj_reduce_schedule *s) {
 
     const bool has_tail = stepping != RJ_NO_LOOP && rj_tail_lanes(plan, &s->panel, stepping) > 0;
     const double steps_emitted = s->unrolls ? (double)s->block_steps : 1 + has_tail;
-    return (rj_cost){(double)rj_group_count(s) * group,
+    return (rj_cost){(double)rj_group_count(s) * group + rj_revisit_ops(s),
                      steps_emitted * step + block + merge + finish};
 }

@@ -57,12 +57,22 @@ typedef struct {
     int log_digits;   /* binary digits that a log must get right: 13, 24 or 53 */
 } rj_finish_arithmetic;
 
+/* A normalisation walks each strip a second time, to write it. revisit.h says what follows for its
+ * reduction. In any other, this is all zeros. */
+typedef struct {
+    int factor_bytes; /* that the stack holds for each output of a strip */
+    int term_bytes;   /* and for each element, if its exponential is kept for the second walk */
+    double ops;       /* of the second walk, for each element; */
+    double term_ops;  /* and so many more if the terms are not kept */
+} rj_revisit;
+
 typedef struct rj_reduce_schedule {
     const rj_plan *plan;       /* in a variant, its typical one */
     const rj_variant *variant; /* NULL for an exact plan */
     /* While a twin is scheduled: the variant whose order of additions it must keep. Or NULL. */
     const struct rj_reduce_schedule *model;
     const rj_tuning *tuning;
+    rj_revisit revisit;
     rj_numerics numerics;
     rj_tally_cost tally_cost;
 

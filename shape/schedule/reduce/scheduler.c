@@ -33,22 +33,25 @@ static void decide(rj_reduce_schedule *s) {
     rj_save_compile_time(s);
 }
 
-void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
-                           rj_reduce_schedule *s) {
-    *s = (rj_reduce_schedule){.plan = plan, .variant = variant, .tuning = tuning};
+void rj_schedule_reduction(const rj_plan *plan, const rj_variant *variant, rj_revisit revisit,
+                           const rj_tuning *tuning, rj_reduce_schedule *s) {
+    *s = (rj_reduce_schedule){
+        .plan = plan, .variant = variant, .tuning = tuning, .revisit = revisit};
     rj_numerics_make(plan, &s->numerics);
     decide(s);
 }
 
 /* Integers add up exactly in any order, so then the model's numerics are enough. */
 void rj_schedule_reduction_like(const rj_reduce_schedule *model, const rj_plan *plan,
-                                const rj_tuning *tuning, rj_reduce_schedule *s) {
-    enum { ROUNDING_TALLIES = RJ_REAL_TALLIES | 1 << RJ_TALLY_PRODUCT | 1 << RJ_TALLY_EXP_SUM };
+                                rj_revisit revisit, const rj_tuning *tuning,
+                                rj_reduce_schedule *s) {
+    enum { ROUNDING_TALLIES = RJ_REAL_TALLIES | RJ_EXP_TALLIES | 1 << RJ_TALLY_PRODUCT };
     const bool rounds =
         rj_dtypes[plan->recipe.dtype].is_float || model->numerics.tallies & ROUNDING_TALLIES;
     *s = (rj_reduce_schedule){.plan = plan,
                               .model = rounds ? model : NULL,
                               .tuning = tuning,
+                              .revisit = revisit,
                               .numerics = model->numerics};
     s->numerics.recipe = &plan->recipe;
     decide(s);

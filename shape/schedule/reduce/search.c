@@ -8,6 +8,7 @@
 #include "shape/schedule/reduce/joins.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/prefetch.h"
+#include "shape/schedule/reduce/revisit.h"
 #include "shape/schedule/reduce/share.h"
 #include "shape/schedule/reduce/streams.h"
 
@@ -115,7 +116,8 @@ static bool has_given_lanes(const rj_reduce_schedule *s, const rj_panel *panel) 
 /* One group must fit a strip: three sets of states, in vectors that may be half empty. */
 static bool grow_kept(const rj_reduce_schedule *s, rj_panel *panel) {
     return !s->stops_steps && grow(s, false, panel) &&
-           6 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES;
+           6 * panel->kept * s->tally_cost.state_bytes <= RJ_STRIP_BYTES &&
+           (!rj_revisits(s) || rj_suits_revisit(s, panel));
 }
 
 /* The lower, the better. Arithmetic partly hides behind memory, so saving some is worth less than

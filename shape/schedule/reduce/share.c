@@ -4,6 +4,7 @@
 #include "shape/base/arith.h"
 #include "shape/schedule/reduce/blocks.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/revisit.h"
 #include "shape/schedule/reduce/transpose.h"
 
 #include <math.h>
@@ -22,16 +23,14 @@ static int64_t group_state_bytes(const rj_reduce_schedule *s) {
     return rj_max((int64_t)cells.vectors * cells.width * s->tally_cost.state_bytes, 1);
 }
 
-/* The most groups that a strip may have, for its states and parked accumulators to fit the stack.
- */
+/* The most groups that a strip may have, for all that it holds to fit the stack. */
 static int64_t fitting_groups(const rj_reduce_schedule *s) {
     rj_state_layout layout;
     rj_lay_out_states(&s->numerics, true, 1, &layout);
     const int64_t output_bytes =
         (s->blocks > 1 ? 2 * layout.output_bytes : 0) + (s->parks ? s->tally_cost.parked_bytes : 0);
-    if (output_bytes == 0)
-        return INT64_MAX;
-    return rj_max(RJ_STRIP_BYTES / (output_bytes * s->cells.vectors * s->cells.width), 1);
+    const int64_t group_bytes = output_bytes * s->cells.vectors * s->cells.width + rj_held_bytes(s);
+    return group_bytes ? rj_max(RJ_STRIP_BYTES / group_bytes, rj_fewest_groups(s)) : INT64_MAX;
 }
 
 /* Neighbouring groups that walk columns read the same cache lines, so they share a strip as far as
@@ -41,6 +40,8 @@ static int64_t longest_strip(const rj_reduce_schedule *s, int64_t pieces) {
     const int64_t room = rj_group_count(s) * s->blocks / pieces;
     if (rj_transposes(s))
         return rj_min(room, RJ_TRANSPOSED_OUTPUTS * s->panel.lanes[s->store_loop] / s->panel.kept);
+    if (rj_revisits(s) && rj_cached_groups(s))
+        return rj_min(room, rj_cached_groups(s));
     if (s->parks)
         return rj_max(room, SHORTEST_RUN_BYTES / rj_panel_bytes(s));
     if (s->blocks > 1 && !rj_walks_columns(s))
@@ -53,7 +54,7 @@ static int64_t longest_strip(const rj_reduce_schedule *s, int64_t pieces) {
 static void cut_strips(rj_reduce_schedule *s, int64_t pieces) {
     const int64_t groups =
         s->strip_loop == RJ_NO_LOOP ? 1 : rj_panels_along(s->plan, &s->panel, s->strip_loop);
-    const int64_t room = rj_clamp(longest_strip(s, pieces), 1, fitting_groups(s));
+    const int64_t room = rj_clamp(longest_strip(s, pieces), rj_fewest_groups(s), fitting_groups(s));
     s->strip_groups = rj_ceil_div(groups, rj_ceil_div(groups, room));
     s->strips = rj_ceil_div(groups, s->strip_groups);
     s->units = rj_group_count(s) / groups * s->strips;

@@ -3,11 +3,12 @@
 
 #include "shape/base/arith.h"
 #include "shape/schedule/reduce/measure.h"
+#include "shape/schedule/reduce/revisit.h"
 #include "shape/schedule/reduce/transpose.h"
 
-/* logsumexp reads each block twice, from L1, and arithmetic bounds it. */
+/* A sum of exponentials reads each block twice, from L1, and arithmetic bounds it. */
 static bool may_stream(rj_tally_set tallies) {
-    return tallies && !(tallies >> RJ_TALLY_EXP_SUM & 1);
+    return tallies && !(tallies & RJ_EXP_TALLIES);
 }
 
 /* A search should meet its elements in order, to stop early or to keep its indices narrow. */
@@ -53,7 +54,7 @@ static bool streams_run(const rj_reduce_schedule *s, int loop) {
 int rj_kept_streams(const rj_reduce_schedule *s) {
     enum { STREAM_BYTES = 256 << 10 };
     const int loop = s->strip_loop;
-    if (s->variant || loop == RJ_NO_LOOP || s->streams > 1 || rj_transposes(s) ||
+    if (s->variant || loop == RJ_NO_LOOP || s->streams > 1 || rj_transposes(s) || rj_revisits(s) ||
         !may_stream(s->numerics.tallies))
         return 1;
     for (int i = loop; i < s->plan->loop_count; i++)

@@ -43,6 +43,7 @@ static const tally_row rows[RJ_TALLY_END] = {
     [RJ_TALLY_ARGMAX]           = {ELEMENT,           2,    4, CHOICE,          16,      4},
     [RJ_TALLY_EXP_SUM]          = {EXP,               2,   17, FLOAT,           60,     50},
     [RJ_TALLY_WEIGHT_SUM]       = {DOUBLE,            1,    1, FLOAT,            8,     14},
+    [RJ_TALLY_PARTITION]        = {EXP,               2,   18, FLOAT,           70,     30},
 };
 /* clang-format on */
 
@@ -117,7 +118,7 @@ static void add_step(const rj_numerics *numerics, rj_tally tally, int size, rj_t
         cost->step.by_bytes[1] += 2;
         cost->accumulators.by_bytes[0] += 1;
     }
-    cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || tally == RJ_TALLY_EXP_SUM) +
+    cost->shifts.by_bytes[size] += (tally == RJ_TALLY_MOMENTS || row->lane == EXP) +
                                    (row->lane == REAL && numerics->scales) +
                                    (tally == RJ_TALLY_WEIGHT_SUM && numerics->scales_weights);
 }
@@ -139,7 +140,7 @@ static void add_ending(const rj_numerics *numerics, rj_tally tally, int size, rj
 }
 
 rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tuning) {
-    enum { LOG = 35 };
+    enum { LOG = 35, INVERSE_ROOT = 60 };
     const int element_bytes = rj_dtypes[numerics->recipe->dtype].bytes;
     rj_tally_cost cost = {.latency = 1, .widest_bytes = element_bytes};
     bool widened[WIDEST + 1] = {0};
@@ -171,6 +172,8 @@ rj_tally_cost rj_tally_cost_of(const rj_numerics *numerics, const rj_tuning *tun
     for (int i = 0; i < numerics->recipe->output_count; i++)
         if (numerics->recipe->stats[i] == RJ_LOG_SUM)
             cost.finish.by_bytes[WIDEST] += LOG;
+    if (numerics->recipe->norm)
+        cost.finish.by_bytes[WIDEST] += rj_is_softmax(numerics->recipe->norm) ? LOG : INVERSE_ROOT;
     return cost;
 }
 
