@@ -7,10 +7,12 @@ add_library(redjit_test_support STATIC ${support_sources})
 target_link_libraries(redjit_test_support
                       PUBLIC redjit_internal PkgConfig::test_packages Threads::Threads m)
 
-# jit/reduce/test_sweep.c becomes the program and the test jit_sweep.
+# jit/reduce/test_sweep.c becomes the program and the test jit_sweep, and
+# jit/normalize/test_sweep.c becomes jit_normalize_sweep.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source IN LISTS test_sources)
-  string(REGEX REPLACE "^([^/]*)/.*test_(.*)\\.c$" "\\1_\\2" name ${source})
+  string(REPLACE "normalize/test_" "test_normalize_" name ${source})
+  string(REGEX REPLACE "^([^/]*)/.*test_(.*)\\.c$" "\\1_\\2" name ${name})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE redjit_test_support)
   add_test(NAME ${name} COMMAND ${name})

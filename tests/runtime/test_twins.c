@@ -31,14 +31,9 @@ static bool bits_match(sweep_case *c, const rj_kernel *twin, data_kind kind) {
 }
 
 static bool try_twin(sweep_case *c, const test_request *request, int kinds_to_try) {
-    rj_options often = request->options;
-    often.expected_calls = UINT32_MAX;
     rj_kernel *twin = NULL;
-    if (!sweep_open(c, request))
+    if (!sweep_prepare(c, request, &twin))
         return false;
-    if (rj_prepare(c->context, &request->op, &request->input, 1, &request->options, &c->kernel) ||
-        rj_prepare(c->context, &request->op, &request->input, 1, &often, &twin))
-        return trial_fail(&c->trial, "rj_prepare: %s", rj_last_error());
     twins_tried += is_twin(twin);
     const int kinds = data_kind_count(request->input.dtype);
     int order[DATA_KINDS];

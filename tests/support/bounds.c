@@ -79,15 +79,18 @@ static allowed_range with(allowed_range range, quad value) {
     return (allowed_range){-quad_max(-range.low, -value), quad_max(range.high, value), false};
 }
 
+allowed_range bounds_with_overflow(allowed_range range, rj_dtype result) {
+    if (range.high > element_types[result].highest)
+        range.high = INFINITY;
+    if (range.low < element_types[result].lowest)
+        range.low = -INFINITY;
+    return range;
+}
+
 allowed_range bounds_of(rj_stat stat, const exact_result *exact, rj_dtype input, rj_dtype result) {
     allowed_range range = real_range(stat, exact, input, result);
-    if (is_float(result)) {
-        if (range.high > element_types[result].highest)
-            range.high = INFINITY;
-        if (range.low < element_types[result].lowest)
-            range.low = -INFINITY;
-        return range;
-    }
+    if (is_float(result))
+        return bounds_with_overflow(range, result);
     allowed_range whole =
         with(exactly(element_convert(result, range.low)), element_convert(result, range.high));
     if (range.takes_nan)

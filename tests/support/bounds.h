@@ -12,6 +12,8 @@ typedef struct {
 } allowed_range;
 
 allowed_range bounds_of(rj_stat stat, const exact_result *exact, rj_dtype input, rj_dtype result);
+/* An end beyond a float type's range becomes infinite. */
+allowed_range bounds_with_overflow(allowed_range range, rj_dtype result);
 bool bounds_admit(const allowed_range *range, quad value);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tests/support/check.h"
 
+#include "tests/support/norm_check.h"
 #include "tests/support/sides.h"
 #include "tests/support/unit.h"
 
@@ -76,10 +77,7 @@ static int64_t gather(const trial *t, int64_t start, cursor *within, side_walk *
         const side_elements sides = sides_next_element(walk);
         to->values[used] = value_of(op, dtype, element_load(dtype, t->input, offset));
         to->positions[used] = i;
-        if (sides.weights)
-            to->weights[used] =
-                element_value(sides.weight_dtype,
-                              element_load(sides.weight_dtype, sides.weights, sides.weight_offset));
+        to->weights[used] = side_value(&sides.weight, 1);
         used += !sides.is_masked && !is_skipped(op, to->values[used]);
     }
     return used;
@@ -148,8 +146,8 @@ static bool check_gaps_of(trial *t, int output) {
     unsigned char *gaps = malloc(buffer->pages_size);
     assert_non_null(gaps);
     memcpy(gaps, buffer->pages, buffer->pages_size);
-    cursor elements = {.axes = &t->out_view};
-    for (int64_t left = view_count(&t->out_view); left > 0; left--)
+    cursor elements = {.axes = trial_output_view(t, output)};
+    for (int64_t left = view_count(elements.axes); left > 0; left--)
         memset(gaps + origin + cursor_next(&elements) * (int64_t)bytes, TRIAL_UNWRITTEN, bytes);
     size_t at = 0;
     while (at < buffer->pages_size && gaps[at] == TRIAL_UNWRITTEN)
@@ -168,7 +166,11 @@ bool check_gaps(trial *t) {
 }
 
 bool check_outputs(trial *t) {
-    return (is_copy(&t->request.op) ? check_copy(t) : check_reduction(t)) && check_gaps(t);
+    const rj_op *op = &t->request.op;
+    return (is_copy(op)   ? check_copy
+            : is_norm(op) ? check_norm
+                          : check_reduction)(t) &&
+           check_gaps(t);
 }
 
 bool check_known(trial *t, int output, const exact_result *exact) {

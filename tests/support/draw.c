@@ -23,6 +23,53 @@ rj_dtype draw_dtype(random_source *rng) {
     return (rj_dtype)random_between(rng, random_one_in(rng, 2) ? RJ_F16 : RJ_BOOL, DTYPE_COUNT);
 }
 
+test_request draw_request(random_source *rng, rj_dtype dtype) {
+    test_request request = request_of(dtype);
+    request.options.cpu = RANDOM_PICK(rng, test_targets);
+    const kernel_form form = random_below(rng, REDUCING_FORMS);
+    const int64_t size = random_below(rng, 16);
+    if (size < 3) {
+        const int rank = (int)random_between(rng, 0, 5);
+        request.input.shape = layout_any_shape(rng, rank, 4000);
+        if (random_one_in(rng, 2))
+            request.input.strides = layout_any_strides(rng, &request.input.shape, true);
+        request.op.axes = layout_any_axes(rng, rank);
+        return request;
+    }
+    if (size == 3)
+        layout_large(rng, &request, form, random_one_in(rng, 3) ? 140000 : 30000);
+    else
+        layout_small(rng, &request, form);
+    if (random_one_in(rng, 2))
+        layout_disguise(rng, &request);
+    return request;
+}
+
+static void draw_one_storage(random_source *rng, rj_tensor *tensor, test_storage *storage) {
+    tensor->byte_swapped = random_one_in(rng, 2);
+    storage->is_unaligned = random_one_in(rng, 3);
+    tensor->strides_in_bytes = random_one_in(rng, 2);
+    if (!tensor->strides_in_bytes)
+        return;
+    const view axes = view_of(&tensor->shape, &tensor->strides);
+    tensor->strides = rj_list_of(axes.strides, (size_t)axes.rank);
+    storage->padding = (int)random_below(rng, 6);
+}
+
+void draw_storage(random_source *rng, test_request *request) {
+    draw_one_storage(rng, &request->input, request->storage);
+    for (int i = 0; i < request->side_count; i++)
+        draw_one_storage(rng, &request->sides[i], &request->storage[1 + i]);
+}
+
+void draw_unknowns(random_source *rng, test_request *request) {
+    const uint64_t axes = (UINT64_C(1) << request->input.shape.count) - 1;
+    request->options.flexible = true;
+    request->unknown_extents = axes & random_bits(rng);
+    request->unknown_extents |= axes & random_bits(rng);
+    request->unknown_strides = axes & random_bits(rng);
+}
+
 void draw_stats(random_source *rng, test_request *request, int count) {
     const bool is_empty = slice_count(request) == 0;
     rj_stats *stats = &request->op.stats;

@@ -1,4 +1,4 @@
-/* The parts of a random request, other than its layout. */
+/* The parts of a random request. */
 #ifndef RJ_TESTS_DRAW_H
 #define RJ_TESTS_DRAW_H
 
@@ -12,6 +12,12 @@ extern const char *const test_targets[TARGET_COUNT];
 
 /* Floats come up more often, since more can go wrong with them. */
 rj_dtype draw_dtype(random_source *rng);
+/* With a target, axes and a layout, which is mostly small. It has no statistic yet. */
+test_request draw_request(random_source *rng, rj_dtype dtype);
+/* Makes some of the inputs byte-swapped, unaligned or packed. */
+void draw_storage(random_source *rng, test_request *request);
+/* Makes the request flexible, and leaves some of its extents and strides to the call. */
+void draw_unknowns(random_source *rng, test_request *request);
 /* Different statistics in any order, all of which have a value for the request's slices. */
 void draw_stats(random_source *rng, test_request *request, int count);
 /* NaN skipping, last_index, keepdims and a correction, where the statistics use them. */

@@ -135,3 +135,14 @@ rj_list layout_any_axes(random_source *rng, int rank) {
             list_append(&axes, order[i] - (random_one_in(rng, 3) ? rank : 0));
     return axes;
 }
+
+void layout_large_view(random_source *rng, test_request *request, int64_t elements) {
+    const int rank = (int)random_between(rng, 2, 5);
+    rj_list *shape = &request->input.shape;
+    *shape = (rj_list){.set = true, .count = rank};
+    for (int axis = 0; axis < rank - 1; axis++)
+        elements /= shape->at[axis] = random_between(rng, 2, rank > 3 ? 14 : 200);
+    shape->at[rank - 1] = elements + 1;
+    request->input.strides = layout_any_strides(rng, shape, false);
+    request->op.axes = layout_any_axes(rng, rank);
+}

@@ -1,6 +1,7 @@
 #include "tests/support/request.h"
 
 #include "tests/support/element.h"
+#include "tests/support/view.h"
 
 #include <inttypes.h>
 
@@ -80,7 +81,7 @@ static void print_list(FILE *out, const char *name, const rj_list *list, const c
 }
 
 static void print_inputs(const test_request *request, FILE *out) {
-    static const char *const roles[] = {"data", "mask", "inverse mask", "weights"};
+    static const char *const roles[] = {"data", "mask", "inverse mask", "weights", "bias"};
     const test_inputs inputs = request_inputs(request);
     for (size_t i = 0; i < inputs.count; i++) {
         const rj_tensor *input = &inputs.at[i];
@@ -88,6 +89,7 @@ static void print_inputs(const test_request *request, FILE *out) {
             continue;
         fprintf(out, " # %s %s%s", roles[input->role], rj_dtype_name(input->dtype),
                 input->byte_swapped ? " swapped" : "");
+        fputs(request->storage[i].is_unaligned ? " unaligned" : "", out);
         print_list(out, "shape", &input->shape, "x");
         print_list(out, input->strides_in_bytes ? "bytes" : "strides", &input->strides, ",");
     }
@@ -110,16 +112,17 @@ static void print_unflagged(const test_request *request, FILE *out) {
                 op->out_quantization.scale, op->out_quantization.zero_point);
 }
 
-void request_print(const test_request *request, FILE *out) {
+static void print_op_as_text(const rj_op *op, FILE *out) {
+    char text[RJ_OP_TEXT_SIZE];
+    fprintf(out, "'%s'", rj_op_format(op, text, sizeof text) == RJ_OK ? text : rj_last_error());
+}
+
+static void print_op_as_flags(const rj_op *op, FILE *out) {
     static const char *const kinds[] = {"", "tile", "broadcast", "tile_gradient",
                                         "broadcast_gradient"};
-    const rj_op *op = &request->op;
     fputs(kinds[op->kind], out);
     for (int i = 0; i < op->stats.count; i++)
         fprintf(out, "%s%s", i ? "," : "", rj_stat_name(op->stats.at[i]));
-    print_list(out, "--shape", &request->input.shape, "x");
-    fprintf(out, " --dtype %s", rj_dtype_name(request->input.dtype));
-    print_list(out, "--strides", &request->input.strides, ",");
     print_list(out, "--axes", &op->axes, ",");
     print_list(out, "--multiples", &op->multiples, ",");
     if (op->keepdims == RJ_YES)
@@ -132,6 +135,13 @@ void request_print(const test_request *request, FILE *out) {
         fputs(" --skip-nan", out);
     if (op->last_index)
         fputs(" --last-index", out);
+}
+
+void request_print(const test_request *request, FILE *out) {
+    (is_norm(&request->op) ? print_op_as_text : print_op_as_flags)(&request->op, out);
+    print_list(out, "--shape", &request->input.shape, "x");
+    fprintf(out, " --dtype %s", rj_dtype_name(request->input.dtype));
+    print_list(out, "--strides", &request->input.strides, ",");
     if (request->options.cpu)
         fprintf(out, " --cpu %s", request->options.cpu);
     if (request->options.candidate)

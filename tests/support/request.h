@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MOST_SIDES = 3, MOST_INPUTS = 1 + MOST_SIDES };
+enum { MOST_SIDES = 4, MOST_INPUTS = 1 + MOST_SIDES };
 
 /* How an input lies, beyond its tensor. The tensor's strides count elements whatever this says. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
      * A broadcast's extents are those of its output. */
     uint64_t unknown_extents;
     uint64_t unknown_strides;
-    /* The masks and the weights. They leave the same axes to the call as the data do. */
+    /* Masks, weights and bias. They leave the same axes to the call as the data do. */
     rj_tensor sides[MOST_SIDES];
     int side_count;
     test_storage storage[MOST_INPUTS];

@@ -94,6 +94,13 @@ bool run_kernel(trial *t, const rj_kernel *kernel, const rj_run_options *options
            trial_fail(t, "rj_kernel_run: %s", rj_last_error());
 }
 
+bool run_by_policy(trial *t, rj_context *context, const rj_run_options *options) {
+    const test_inputs inputs = request_inputs(&t->request);
+    return rj_run(context, &t->request.op, inputs.at, t->inputs, inputs.count, t->outputs,
+                  (size_t)t->inference.output_count, &t->request.options, options) == RJ_OK ||
+           trial_fail(t, "rj_run: %s", rj_last_error());
+}
+
 bool run_at_both_guards(trial *t, rj_function function) {
     trial_place(t, AGAINST_START, 0);
     if (!run_function(t, function) || !check_gaps(t))

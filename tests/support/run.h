@@ -7,6 +7,7 @@
 /* Gives false if the function faults, as it does on a guard page. */
 bool run_function(trial *t, rj_function function);
 bool run_kernel(trial *t, const rj_kernel *kernel, const rj_run_options *options);
+bool run_by_policy(trial *t, rj_context *context, const rj_run_options *options);
 /* Runs the function against one guard and then the other, for the same bits and clean gaps. */
 bool run_at_both_guards(trial *t, rj_function function);
 

@@ -3,7 +3,6 @@
 #include "tests/support/layout.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Layouts */
@@ -30,6 +29,14 @@ void draw_side(random_source *rng, test_request *request, rj_tensor_role role, r
         side->strides = layout_any_strides(rng, shape, true);
 }
 
+void draw_masks(random_source *rng, test_request *request) {
+    const int64_t which = random_below(rng, 6);
+    if (which <= 1)
+        draw_side(rng, request, RJ_INVERSE_MASK, RJ_BOOL);
+    if (which >= 1)
+        draw_side(rng, request, RJ_MASK, RJ_BOOL);
+}
+
 /* The walk */
 
 side_walk sides_begin(const trial *t) {
@@ -53,11 +60,20 @@ side_elements sides_next_element(side_walk *walk) {
         void *array = walk->t->sides[i].plain;
         const int64_t offset = walk->start[i] + cursor_next(&walk->within[i]);
         if (side->role == RJ_WEIGHTS)
-            found = (side_elements){found.is_masked, array, side->dtype, offset};
+            found.weight = (side_element){array, side->dtype, offset};
+        else if (side->role == RJ_BIAS)
+            found.bias = (side_element){array, side->dtype, offset};
         else
             found.is_masked |= !element_load(RJ_BOOL, array, offset) == (side->role == RJ_MASK);
     }
     return found;
+}
+
+quad side_value(const side_element *element, quad if_absent) {
+    if (!element->array)
+        return if_absent;
+    return element_value(element->dtype,
+                         element_load(element->dtype, element->array, element->offset));
 }
 
 /* Elements */
@@ -124,7 +140,7 @@ static void fill_side(trial *t, int index, random_source *rng) {
     cursor elements = {.axes = &array->axes};
     for (int64_t i = 0; i < p.count; i++) {
         uint64_t bits = 0;
-        if (side->role == RJ_WEIGHTS)
+        if (side->role == RJ_WEIGHTS || side->role == RJ_BIAS)
             bits = element_bits(side->dtype, weight_at(&p, i, &element_types[side->dtype],
                                                        !needs_unsigned_weights(&t->request.op)));
         else
@@ -142,27 +158,17 @@ static void poison(random_source *rng, rj_dtype dtype, void *array, int64_t offs
 }
 
 /* An array whose elements serve several places is spared, or some places would use the poison. */
-static bool repeats(const view *axes) {
-    for (int a = 0; a < axes->rank; a++)
-        for (int other = 0; other < axes->rank; other++) {
-            const int64_t stride = llabs(axes->strides[a]), inner = llabs(axes->strides[other]);
-            if (axes->extents[a] > 1 && (stride == 0 || (other != a && inner <= stride &&
-                                                         inner * axes->extents[other] > stride)))
-                return true;
-        }
-    return false;
-}
-
-static bool weights_repeat(const trial *t) {
+static bool is_spared(const trial *t, rj_tensor_role role) {
     for (int i = 0; i < t->request.side_count; i++)
-        if (t->request.sides[i].role == RJ_WEIGHTS)
+        if (t->request.sides[i].role == role)
             return view_count(&t->sides[i].axes) < view_count(&t->in_view) ||
-                   repeats(&t->sides[i].axes);
+                   view_repeats(&t->sides[i].axes);
     return true;
 }
 
 static void poison_what_is_masked(trial *t, random_source *rng) {
-    const bool spares_data = repeats(&t->in_view), spares_weights = weights_repeat(t);
+    const bool spares_data = view_repeats(&t->in_view);
+    const bool spares_weights = is_spared(t, RJ_WEIGHTS), spares_bias = is_spared(t, RJ_BIAS);
     side_walk walk = sides_begin(t);
     cursor starts = {.axes = &t->slices.starts}, within = {.axes = &t->slices.slice};
     const int64_t count = view_count(within.axes);
@@ -175,7 +181,9 @@ static void poison_what_is_masked(trial *t, random_source *rng) {
             if (sides.is_masked && !spares_data)
                 poison(rng, t->request.input.dtype, t->input, offset);
             if (sides.is_masked && !spares_weights)
-                poison(rng, sides.weight_dtype, sides.weights, sides.weight_offset);
+                poison(rng, sides.weight.dtype, sides.weight.array, sides.weight.offset);
+            if (sides.is_masked && !spares_bias)
+                poison(rng, sides.bias.dtype, sides.bias.array, sides.bias.offset);
         }
     }
 }

@@ -101,6 +101,25 @@ bool sweep_compile(sweep_case *c, const test_request *request, const char *form)
            trial_fail(&c->trial, "the form is %s, not %s", rj_kernel_form(c->kernel), form);
 }
 
+bool sweep_prepare(sweep_case *c, const test_request *request, rj_kernel **twin) {
+    if (!sweep_open(c, request))
+        return false;
+    const test_inputs inputs = request_inputs(request);
+    rj_options often = request->options;
+    often.expected_calls = UINT32_MAX;
+    if (rj_prepare(c->context, &request->op, inputs.at, inputs.count, &request->options,
+                   &c->kernel) ||
+        rj_prepare(c->context, &request->op, inputs.at, inputs.count, &often, twin))
+        return trial_fail(&c->trial, "rj_prepare: %s", rj_last_error());
+    return true;
+}
+
+void sweep_fill(sweep_case *c) {
+    const uint32_t seed = (uint32_t)random_bits(&c->rng);
+    const int kinds = data_kind_count(c->trial.request.input.dtype);
+    trial_fill(&c->trial, (data_kind)random_below(&c->rng, kinds), seed);
+}
+
 bool sweep_verify(sweep_case *c) {
     c->trial.flexible_function = rj_kernel_flexible_function(c->kernel);
     return run_at_both_guards(&c->trial, rj_kernel_function(c->kernel)) && check_outputs(&c->trial);

@@ -27,6 +27,11 @@ int take_digit(int64_t *index, int count);
 bool sweep_open(sweep_case *c, const test_request *request);
 /* Opens the request and compiles it. Unless `form` is NULL, the kernel must have that form. */
 bool sweep_compile(sweep_case *c, const test_request *request, const char *form);
+/* Opens the request, and gets the policy's first kernel for it and the one for a request that keeps
+ * coming. The caller releases `*twin`. */
+bool sweep_prepare(sweep_case *c, const test_request *request, rj_kernel **twin);
+/* Fills the trial with any kind of data. */
+void sweep_fill(sweep_case *c);
 /* Runs the kernel on the trial's data at both guards, and checks it against the reference. */
 bool sweep_verify(sweep_case *c);
 /* Compiles, and verifies on as many kinds of data as the request's size allows. */

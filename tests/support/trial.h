@@ -23,6 +23,7 @@ typedef struct {
     slicing slices;
     view in_view;
     view out_view;
+    view stats_view; /* of a normalisation's other outputs */
     guarded_buffer in_buffer;
     guarded_buffer out_buffers[RJ_MAX_OUTPUTS];
     void *input; /* these point to the element whose indices are all 0 */
@@ -31,9 +32,11 @@ typedef struct {
     guarded_buffer copies[MOST_INPUTS];     /* as in stored.h */
     const void *inputs[MOST_INPUTS];        /* what a kernel reads, as of the last trial_place */
     rj_flexible_function flexible_function; /* runs in the place of a NULL function */
+    /* trial_place then copies the data into the result, and has the kernel read them there. */
+    bool is_in_place;
     const char *data_name;
     uint64_t data_seed;
-    char failure[512]; /* why the last call gave false */
+    char failure[768]; /* why the last call gave false */
 } trial;
 
 /* The input starts as zeros. Needs trial_free even if the request is refused. */
@@ -43,7 +46,10 @@ void trial_free(trial *t);
 void trial_fill(trial *t, data_kind kind, uint64_t seed);
 /* Moves every operand to `inset` elements, at most 64, from a guard page, and wipes the outputs. */
 void trial_place(trial *t, guard_side side, int inset);
-/* A hash of the outputs' bits. */
+const view *trial_output_view(const trial *t, int output);
+/* Whether the result has the element size and the strides of the data. */
+bool trial_may_work_in_place(const trial *t);
+/* A hash of the outputs' bits. A normalisation's NaNs all count as one. */
 uint64_t trial_digest(const trial *t);
 /* Sets `failure`, and gives false. */
 bool trial_fail(trial *t, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -35,6 +35,17 @@ int64_t view_span(const view *axes) {
     return view_count(axes) ? span : 0;
 }
 
+bool view_repeats(const view *axes) {
+    for (int a = 0; a < axes->rank; a++)
+        for (int other = 0; other < axes->rank; other++) {
+            const int64_t stride = llabs(axes->strides[a]), inner = llabs(axes->strides[other]);
+            if (axes->extents[a] > 1 && (stride == 0 || (other != a && inner <= stride &&
+                                                         inner * axes->extents[other] > stride)))
+                return true;
+        }
+    return false;
+}
+
 int64_t cursor_next(cursor *at) {
     const view *axes = at->axes;
     const int64_t offset = at->offset;
@@ -59,11 +70,12 @@ int64_t list_from_end(const rj_list *list, int back) {
     return back <= list->count ? list->at[list->count - back] : 1;
 }
 
-static bool is_reduced(const rj_list *axes, int rank, int axis) {
+static bool is_reduced(const rj_op *op, int rank, int axis) {
+    const rj_list *axes = &op->axes;
     for (int i = 0; i < axes->count; i++)
         if (axes->at[i] == axis || axes->at[i] == axis - rank)
             return true;
-    return !axes->set;
+    return !axes->set && (!is_norm(op) || axis == rank - 1);
 }
 
 static void slice_copy(const rj_op *op, const rj_list *shape, const view *input, view *starts) {
@@ -93,11 +105,11 @@ slicing slicing_of(const rj_op *op, const rj_tensor *input) {
     slicing slices = {0};
     if (is_copy(op))
         slice_copy(op, &input->shape, &axes, &slices.starts);
-    else if (op->kind != RJ_REDUCE)
+    else if (op->kind != RJ_REDUCE && !is_norm(op))
         slice_gradient(op, &axes, &slices);
     else
         for (int a = 0; a < axes.rank; a++)
-            append(is_reduced(&op->axes, axes.rank, a) ? &slices.slice : &slices.starts,
-                   axes.extents[a], axes.strides[a]);
+            append(is_reduced(op, axes.rank, a) ? &slices.slice : &slices.starts, axes.extents[a],
+                   axes.strides[a]);
     return slices;
 }

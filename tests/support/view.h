@@ -23,6 +23,8 @@ int64_t view_count(const view *axes);
 int64_t view_lowest(const view *axes);
 /* Elements from the lowest to the highest, with the gaps. */
 int64_t view_span(const view *axes);
+/* Whether an element may serve several places. */
+bool view_repeats(const view *axes);
 
 /* Starts at the first element, as {.axes = ...}. After the last it starts again. */
 typedef struct {
@@ -35,7 +37,7 @@ typedef struct {
 int64_t cursor_next(cursor *at);
 
 /* Output i comes from the slice that starts at element i of `starts`. A copy's slices have one
- * element. */
+ * element, and a normalisation gives a whole slice for each. */
 typedef struct {
     view starts;
     view slice;
@@ -45,6 +47,15 @@ slicing slicing_of(const rj_op *op, const rj_tensor *input);
 
 static inline bool is_copy(const rj_op *op) {
     return op->kind == RJ_TILE || op->kind == RJ_BROADCAST;
+}
+
+static inline bool is_softmax(const rj_op *op) {
+    return op->kind == RJ_SOFTMAX || op->kind == RJ_LOG_SOFTMAX;
+}
+
+static inline bool is_norm(const rj_op *op) {
+    return op->kind == RJ_LAYER_NORM || op->kind == RJ_RMS_NORM || op->kind == RJ_NORMALIZE ||
+           is_softmax(op);
 }
 
 #endif

@@ -25,16 +25,10 @@ static int rounds_for(const trial *t) {
     return view_count(&t->in_view) > 20000 ? 2 : full_run() ? 24 : 6;
 }
 
-static void fill(sweep_case *c) {
-    trial *t = &c->trial;
-    const int kinds = data_kind_count(t->request.input.dtype);
-    trial_fill(t, (data_kind)random_below(&c->rng, kinds), (uint32_t)random_bits(&c->rng));
-}
-
 static bool by_kernel(sweep_case *c, const test_request *request) {
     bool right = sweep_compile(c, request, NULL);
     for (int round = 0; right && round < rounds_for(&c->trial); round++) {
-        fill(c);
+        sweep_fill(c);
         right = sweep_verify(c);
     }
     if (!right)
@@ -46,27 +40,16 @@ static bool by_kernel(sweep_case *c, const test_request *request) {
 }
 
 static bool by_flexible_kernel(sweep_case *c, test_request *request) {
-    const uint64_t axes = (UINT64_C(1) << request->input.shape.count) - 1;
-    request->options.flexible = true;
-    request->unknown_extents = axes & random_bits(&c->rng);
-    request->unknown_extents |= axes & random_bits(&c->rng);
-    request->unknown_strides = axes & random_bits(&c->rng);
+    draw_unknowns(&c->rng, request);
     return by_kernel(c, request);
 }
 
 static bool by_policy(sweep_case *c, const test_request *request) {
     trial *t = &c->trial;
-    const test_inputs inputs = request_inputs(request);
-    rj_options often = request->options;
-    often.expected_calls = UINT32_MAX;
     rj_kernel *twin = NULL;
-    bool right =
-        sweep_open(c, request) &&
-        passes(c, rj_prepare(c->context, &request->op, inputs.at, inputs.count, &request->options,
-                             &c->kernel)) &&
-        passes(c, rj_prepare(c->context, &request->op, inputs.at, inputs.count, &often, &twin));
+    bool right = sweep_prepare(c, request, &twin);
     for (int round = 0; right && round < rounds_for(t); round++) {
-        fill(c);
+        sweep_fill(c);
         trial_place(t, round % 2 ? AGAINST_START : AGAINST_END, 0);
         right = run_kernel(t, c->kernel, NULL) && check_outputs(t);
         const uint64_t digest = trial_digest(t);
@@ -130,7 +113,7 @@ static bool by_accumulators(sweep_case *c, const test_request *request, int axis
     bool right = sweep_open(c, request);
     for (int round = 0; right && round < rounds_for(t); round++) {
         rj_accumulator *early = NULL, *late = NULL;
-        fill(c);
+        sweep_fill(c);
         trial_place(t, round % 2 ? AGAINST_START : AGAINST_END, 0);
         right =
             start(c, &early) && start(c, &late) && feed(c, early, axis, 0, first / 2) &&
@@ -165,47 +148,6 @@ static bool by_any_way(sweep_case *c, test_request *request) {
 }
 
 /* Requests */
-
-static test_request draw_layout(sweep_case *c, rj_dtype dtype) {
-    test_request request = request_of(dtype);
-    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
-    const kernel_form form = random_below(&c->rng, REDUCING_FORMS);
-    const int64_t size = random_below(&c->rng, 16);
-    if (size < 3) {
-        const int rank = (int)random_between(&c->rng, 0, 5);
-        request.input.shape = layout_any_shape(&c->rng, rank, 4000);
-        if (random_one_in(&c->rng, 2))
-            request.input.strides = layout_any_strides(&c->rng, &request.input.shape, true);
-        request.op.axes = layout_any_axes(&c->rng, rank);
-        return request;
-    }
-    if (size == 3)
-        layout_large(&c->rng, &request, form, random_one_in(&c->rng, 3) ? 140000 : 30000);
-    else
-        layout_small(&c->rng, &request, form);
-    if (random_one_in(&c->rng, 2))
-        layout_disguise(&c->rng, &request);
-    return request;
-}
-
-static void draw_masks(sweep_case *c, test_request *request) {
-    const int64_t which = random_below(&c->rng, 6);
-    if (which <= 1)
-        draw_side(&c->rng, request, RJ_INVERSE_MASK, RJ_BOOL);
-    if (which >= 1)
-        draw_side(&c->rng, request, RJ_MASK, RJ_BOOL);
-}
-
-static void draw_storage(sweep_case *c, rj_tensor *tensor, test_storage *storage) {
-    tensor->byte_swapped = random_one_in(&c->rng, 2);
-    storage->is_unaligned = random_one_in(&c->rng, 3);
-    tensor->strides_in_bytes = random_one_in(&c->rng, 2);
-    if (!tensor->strides_in_bytes)
-        return;
-    const view axes = view_of(&tensor->shape, &tensor->strides);
-    tensor->strides = rj_list_of(axes.strides, (size_t)axes.rank);
-    storage->padding = (int)random_below(&c->rng, 6);
-}
 
 static bool takes(const rj_op *op, bool (*property)(const rj_stat_row *)) {
     for (int i = 0; i < op->stats.count; i++)
@@ -256,12 +198,12 @@ static bool finish_and_try(sweep_case *c, test_request *request) {
 static bool masked_case(sweep_case *c) {
     int64_t digits = c->index;
     const rj_stat stat = take_digit(&digits, STAT_COUNT) + 1;
-    test_request request = draw_layout(c, DTYPE_COUNT - take_digit(&digits, DTYPE_COUNT));
+    test_request request = draw_request(&c->rng, DTYPE_COUNT - take_digit(&digits, DTYPE_COUNT));
     set_stat(&request, stat);
     const int64_t other = random_between(&c->rng, 1, 4 * STAT_COUNT);
     if (other <= STAT_COUNT && other != stat)
         set_stat(&request, other);
-    draw_masks(c, &request);
+    draw_masks(&c->rng, &request);
     return finish_and_try(c, &request);
 }
 
@@ -279,14 +221,14 @@ static bool weighted_case(sweep_case *c) {
     int64_t digits = c->index;
     const rj_dtype dtype = take_digit(&digits, DTYPE_COUNT) + 1;
     const rj_dtype weights = take_digit(&digits, DTYPE_COUNT) + 1;
-    test_request request = draw_layout(c, maybe_f64(c, dtype));
+    test_request request = draw_request(&c->rng, maybe_f64(c, dtype));
     int order[COUNT_OF(weighted_stats)];
     random_order(&c->rng, COUNT_OF(order), order);
     for (int64_t i = random_one_in(&c->rng, 3) ? 2 : 0; i >= 0; i--)
         set_stat(&request, weighted_stats[order[i]]);
     draw_side(&c->rng, &request, RJ_WEIGHTS, maybe_f64(c, weights));
     if (random_one_in(&c->rng, 3))
-        draw_masks(c, &request);
+        draw_masks(&c->rng, &request);
     return finish_and_try(c, &request);
 }
 
@@ -334,17 +276,15 @@ static void masks_of_whole_rows(void **state) {
 }
 
 static bool stored_case(sweep_case *c) {
-    test_request request = draw_layout(c, c->index % DTYPE_COUNT + 1);
+    test_request request = draw_request(&c->rng, c->index % DTYPE_COUNT + 1);
     const bool weighs = random_one_in(&c->rng, 3);
     set_stat(&request, weighs ? RANDOM_PICK(&c->rng, weighted_stats)
                               : random_between(&c->rng, 1, STAT_COUNT));
     if (weighs)
         draw_side(&c->rng, &request, RJ_WEIGHTS, draw_dtype(&c->rng));
     if (random_one_in(&c->rng, 4))
-        draw_masks(c, &request);
-    draw_storage(c, &request.input, request.storage);
-    for (int i = 0; i < request.side_count; i++)
-        draw_storage(c, &request.sides[i], &request.storage[1 + i]);
+        draw_masks(&c->rng, &request);
+    draw_storage(&c->rng, &request);
     return finish_and_try(c, &request);
 }
 
@@ -358,7 +298,7 @@ static bool time_case(sweep_case *c) {
     static const rj_stat stats[] = {RJ_MIN,  RJ_MAX, RJ_ARGMIN, RJ_ARGMAX,
                                     RJ_MEAN, RJ_SUM, RJ_COUNT};
     int64_t digits = c->index;
-    test_request request = draw_layout(c, RJ_I64);
+    test_request request = draw_request(&c->rng, RJ_I64);
     set_stat(&request, stats[take_digit(&digits, COUNT_OF(stats))]);
     const rj_stat other = RANDOM_PICK(&c->rng, stats);
     if (other != request.op.stats.at[0] && random_one_in(&c->rng, 3))
@@ -367,7 +307,7 @@ static bool time_case(sweep_case *c) {
     request.op.skip_nan = take_digit(&digits, 2);
     request.op.last_index = random_one_in(&c->rng, 2);
     if (take_digit(&digits, 2))
-        draw_masks(c, &request);
+        draw_masks(&c->rng, &request);
     if (takes(&request.op, takes_initial) && random_one_in(&c->rng, 2))
         draw_initial(c, &request);
     return by_any_way(c, &request);
@@ -382,12 +322,12 @@ static bool initial_case(sweep_case *c) {
     static const rj_stat stats[] = {RJ_SUM, RJ_PROD, RJ_MIN, RJ_MAX};
     int64_t digits = c->index;
     const rj_stat stat = stats[take_digit(&digits, COUNT_OF(stats))];
-    test_request request = draw_layout(c, take_digit(&digits, DTYPE_COUNT) + 1);
+    test_request request = draw_request(&c->rng, take_digit(&digits, DTYPE_COUNT) + 1);
     request.op.stats = (rj_stats)RJ_STATS(stat); /* the slices may be empty */
     request.op.skip_nan = random_one_in(&c->rng, 3);
     request.op.out_dtype = random_one_in(&c->rng, 3) ? draw_dtype(&c->rng) : RJ_DTYPE_UNSET;
     if (random_one_in(&c->rng, 2))
-        draw_masks(c, &request);
+        draw_masks(&c->rng, &request);
     draw_initial(c, &request);
     return by_any_way(c, &request);
 }

@@ -146,14 +146,7 @@ static void many_blocks_and_chunks(void **state) {
 /* Beyond the cache, schedules change: they prefetch, and cut columns into short blocks. */
 static bool large_view_case(sweep_case *c) {
     test_request request = any_type_and_target(c);
-    const int rank = (int)random_between(&c->rng, 2, 5);
-    int64_t elements = 600000 / (int64_t)rj_dtype_size(request.input.dtype);
-    request.input.shape = (rj_list){.set = true, .count = rank};
-    for (int axis = 0; axis < rank - 1; axis++)
-        elements /= request.input.shape.at[axis] = random_between(&c->rng, 2, rank > 3 ? 14 : 200);
-    request.input.shape.at[rank - 1] = elements + 1;
-    request.input.strides = layout_any_strides(&c->rng, &request.input.shape, false);
-    request.op.axes = layout_any_axes(&c->rng, rank);
+    layout_large_view(&c->rng, &request, 600000 / (int64_t)rj_dtype_size(request.input.dtype));
     draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 2));
     return finish_and_try(c, &request, RJ_DTYPE_UNSET, NULL);
 }
