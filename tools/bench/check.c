@@ -2,6 +2,7 @@
 #include "bench/check.h"
 
 #include "bench/meaning.h"
+#include "bench/norm_reference.h"
 #include "bench/random.h"
 #include "common/element.h"
 #include "common/layout.h"
@@ -39,6 +40,11 @@ static int64_t locate(int64_t index, const rj_list *outer, const rj_list *inner,
     return at;
 }
 
+static void locate_in_each(const slice *part, int64_t index, int64_t at[MAX_ARRAYS]) {
+    for (int i = 0; i < MAX_ARRAYS; i++)
+        at[i] = part->starts[i] + locate(index, &part->shape, &part->shape, &part->strides[i]);
+}
+
 static bool check_copy(const request *asked, const char *input, const char *output, problem *why) {
     const int64_t size = rj_dtype_size(asked->input.dtype);
     const rj_list strides = strides_of(&asked->input);
@@ -55,6 +61,18 @@ static bool check_copy(const request *asked, const char *input, const char *outp
     return true;
 }
 
+static bool wrong_result(const request *asked, int output, int64_t index, long double found,
+                         long double expected, problem *why) {
+    return fail(why, "wrong result: %s[%" PRId64 "] is %.20Lg, but should be %.20Lg",
+                request_output_name(asked, output), index, found, expected);
+}
+
+static bool may_overflow_to(long double infinity, long double expected, rj_dtype output) {
+    const element_type type = element_type_of(output);
+    return copysignl(1, infinity) * expected >=
+           ldexpl(1 - ldexpl(2, -type.precision), 1 << (type.exponent_bits - 1));
+}
+
 static bool float_agrees(long double found, const expectation *expected, rj_dtype input,
                          rj_dtype output) {
     if (isnan(expected->value))
@@ -62,8 +80,7 @@ static bool float_agrees(long double found, const expectation *expected, rj_dtyp
     const element_type type = element_type_of(output);
     const int top_exponent = 1 << (type.exponent_bits - 1);
     if (isinf(found))
-        return copysignl(1, found) * expected->value >=
-               ldexpl(1 - ldexpl(2, -type.precision), top_exponent);
+        return may_overflow_to(found, expected->value, output);
     const bool is_narrow = (element_type_of(input).precision && rj_dtype_size(input) == 2) ||
                            rj_dtype_size(output) == 2;
     const long double size =
@@ -96,26 +113,55 @@ static bool check_slice(const request *asked, const slice *part, void *const *ou
         if (element_type_of(dtype).precision
                 ? !float_agrees(found, &expected[i], asked->input.dtype, dtype)
                 : !integer_agrees(found, &expected[i], dtype))
-            return fail(why, "wrong result: %s[%" PRId64 "] is %.20Lg, but should be %.20Lg",
-                        request_output_name(asked, i), index, found, expected[i].value);
+            return wrong_result(asked, i, index, found, expected[i].value, why);
     }
     return true;
 }
 
-static bool check_reduction(const request *asked, const void *const *inputs, void *const *outputs,
-                            problem *why) {
+static bool holds_bound(long double found, bounded expected, rj_dtype output) {
+    if (isnan(expected.value))
+        return isnan(found);
+    return isinf(found) ? may_overflow_to(found, expected.value, output)
+                        : fabsl(found - expected.value) <= expected.allowed;
+}
+
+/* A wrong element is named by its place in the result's memory. */
+static bool check_normalised(const request *asked, const slice *part, void *const *outputs,
+                             int64_t index, problem *why) {
+    const rj_dtype *dtypes = asked->result.dtypes;
+    const normaliser by = find_normaliser(asked, part);
+    const int64_t length = element_count(&part->shape);
+    const int64_t samples = count_samples(length, 0);
+    generator random = {index};
+    for (int64_t sample = 0; sample < samples; sample++) {
+        int64_t at[MAX_ARRAYS];
+        locate_in_each(part, sample_output(&random, sample, samples, length), at);
+        const bounded expected = expect_element(&by, part, at);
+        const long double found = element_load(dtypes[0], outputs[0], at[IN_RESULT]);
+        if (!holds_bound(found, expected, dtypes[0]))
+            return wrong_result(asked, 0, at[IN_RESULT], found, expected.value, why);
+    }
+    for (int i = 1; i < asked->result.output_count; i++) {
+        const long double found = element_load(dtypes[i], outputs[i], index);
+        if (!float_agrees(found, &by.stats[i - 1], asked->input.dtype, dtypes[i]))
+            return wrong_result(asked, i, index, found, by.stats[i - 1].value, why);
+    }
+    return true;
+}
+
+static bool check_slices(const request *asked, const void *const *inputs, void *const *outputs,
+                         problem *why) {
     meaning meant;
     find_meaning(asked, &meant);
-    const slice *kept = &meant.kept;
-    const int64_t count = element_count(&asked->result.shape);
+    const int64_t count = element_count(&meant.kept.shape);
     const int64_t samples = count ? count_samples(count, element_count(&meant.reduced.shape)) : 0;
     generator random = {1};
     meant.reduced.data = inputs;
     for (int64_t sample = 0; sample < samples; sample++) {
         const int64_t index = sample_output(&random, sample, samples, count);
-        for (int i = 0; i < asked->input_count; i++)
-            meant.reduced.starts[i] = locate(index, &kept->shape, &kept->shape, &kept->strides[i]);
-        TRY(check_slice(&meant.plain, &meant.reduced, outputs, index, why));
+        locate_in_each(&meant.kept, index, meant.reduced.starts);
+        TRY((request_normalises(asked) ? check_normalised : check_slice)(
+            &meant.plain, &meant.reduced, outputs, index, why));
     }
     return true;
 }
@@ -123,5 +169,5 @@ static bool check_reduction(const request *asked, const void *const *inputs, voi
 bool check_results(const request *asked, const void *const *inputs, void *const *outputs,
                    problem *why) {
     return request_copies(asked) ? check_copy(asked, inputs[0], outputs[0], why)
-                                 : check_reduction(asked, inputs, outputs, why);
+                                 : check_slices(asked, inputs, outputs, why);
 }

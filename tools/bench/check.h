@@ -4,7 +4,8 @@
 
 #include "common/request.h"
 
-/* `inputs` must come from data.h. This finds wrong answers, not the last bit's errors. */
+/* `inputs` must come from data.h. A normalisation's result must hold its error bound. Otherwise
+ * this finds wrong answers, not the last bit's errors. */
 bool check_results(const request *asked, const void *const *inputs, void *const *outputs,
                    problem *why);
 

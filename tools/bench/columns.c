@@ -12,8 +12,8 @@
 enum { ABSENT = -1, EXTRA = COLUMN_COUNT, REQUIRED_COUNT = COLUMN_SHAPE + 1 };
 
 static const char *const column_names[COLUMN_COUNT] = {
-    "name",   "op",        "dtype", "shape",   "axes",
-    "layout", "data_kind", "where", "weights", "weights_dtype"};
+    "name",      "op",    "dtype",   "shape",         "axes", "layout",
+    "data_kind", "where", "weights", "weights_dtype", "bias", "bias_dtype"};
 static const char columns_help[] =
     "the columns are name, op, dtype, shape, axes and layout, parted by tabs or commas";
 
@@ -76,21 +76,35 @@ bool could_be_title(const char *line) {
     return survey_with(line, find_delimiter(line)).filled < REQUIRED_COUNT;
 }
 
-/* To ignore a column that is named after a flag would time another request than the one meant. */
-static bool check_extra_title(const char *title, problem *why) {
+bool refuse_title(const char *title, problem *why) {
+    return fail(why,
+                "a column headed '%s' would not be applied; state it in the op, axes or "
+                "layout column, or rename it to have it ignored",
+                title);
+}
+
+static const char *find_title(const char *title, const char *const *titles, int count) {
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(title, titles[i]) == 0)
+            return titles[i];
+    return NULL;
+}
+
+/* To ignore a column that is named after a flag would time another request than the one meant. But
+ * beside other ops than normalisations, a column such as "scale" can only be a note. */
+static bool check_extra_title(const char *title, column_order *order, problem *why) {
+    static const char *const norm_flags[] = {
+        "eps",      "scale",       "p",           "with-stats", "with_stats",   "in-place",
+        "in_place", "out-strides", "out_strides", "bias-dtype", "bias-strides", "bias_strides"};
     static const char *const flags[] = {
         "dialect",       "keepdims",        "correction",     "ddof",          "skip-nan",
         "skip_nan",      "last-index",      "last_index",     "multiples",     "out-dtype",
         "out_dtype",     "strides",         "offset",         "index-dtype",   "index_dtype",
         "initial",       "byte-swapped",    "byte_swapped",   "weights-dtype", "where-strides",
         "where_strides", "weights-strides", "weights_strides"};
-    for (int i = 0; i < COUNT_OF(flags); i++)
-        if (strcasecmp(title, flags[i]) == 0)
-            return fail(why,
-                        "a column headed '%s' would not be applied; state it in the op, axes or "
-                        "layout column, or rename it to have it ignored",
-                        title);
-    return true;
+    if (!order->norm_flag)
+        order->norm_flag = find_title(title, norm_flags, COUNT_OF(norm_flags));
+    return !find_title(title, flags, COUNT_OF(flags)) || refuse_title(title, why);
 }
 
 /* Whether every column that the heading names is in its usual place. */
@@ -111,7 +125,7 @@ bool read_heading(char *line, column_order *order, problem *why) {
         TRY(take_cell(&cells, CELL_PROSE, &title, why));
         const int c = column_headed(title);
         if (c == EXTRA) {
-            TRY(check_extra_title(title, why));
+            TRY(check_extra_title(title, order, why));
             has_extra_title |= *title != '\0';
         } else if (order->place[c] != ABSENT) {
             return fail(why, "columns %d and %d are both headed %s", order->place[c] + 1,
@@ -133,7 +147,7 @@ bool read_heading(char *line, column_order *order, problem *why) {
 
 static bool may_start_with_number(int c) {
     return c != COLUMN_OP && c != COLUMN_DTYPE && c != COLUMN_LAYOUT && c != COLUMN_DATA_KIND &&
-           c != COLUMN_WEIGHTS_DTYPE;
+           c != COLUMN_WEIGHTS_DTYPE && c != COLUMN_BIAS_DTYPE;
 }
 
 /* A list needs no quotes between commas where its numbers cannot belong to a neighbour. */

@@ -16,6 +16,8 @@ typedef enum {
     COLUMN_WHERE,
     COLUMN_WEIGHTS,
     COLUMN_WEIGHTS_DTYPE,
+    COLUMN_BIAS,
+    COLUMN_BIAS_DTYPE,
     COLUMN_COUNT
 } column;
 
@@ -25,6 +27,7 @@ typedef struct {
     int place[COLUMN_COUNT]; /* of each column among a line's cells, or -1 */
     int cell_count;          /* with the extra columns, which are ignored */
     char delimiter;          /* 0: each line shows its own */
+    const char *norm_flag;   /* a normalisation's flag that heads an extra column, or NULL */
 } column_order;
 
 typedef const char *suite_row[COLUMN_COUNT];
@@ -35,6 +38,8 @@ bool is_heading(const char *line);
 /* Whether the line has too few cells for a workload, as a title above a table has. */
 bool could_be_title(const char *line);
 bool read_heading(char *line, column_order *order, problem *why);
+/* Refuses a column that is named after a flag. */
+bool refuse_title(const char *title, problem *why);
 /* The required columns are filled. The others may be empty. */
 bool read_row(char *line, const column_order *order, suite_row row, problem *why);
 

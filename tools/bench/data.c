@@ -126,20 +126,29 @@ void fill_input(const request *asked, data_kind kind, void *data, size_t bytes) 
     repeat(data, period, bytes);
 }
 
-static double draw_weight(generator *random, rj_dtype dtype) {
-    if (!element_type_of(dtype).precision)
+/* In place, each call reads the results of the last. Weights of another size than 1 would then
+ * shrink some elements until they are subnormal, and slow. */
+static double draw_operand(generator *random, const rj_tensor *operand, bool in_place) {
+    const element_type type = element_type_of(operand->dtype);
+    if (operand->role == RJ_MASK)
+        return random_below(random, 10) < 7;
+    if (operand->role == RJ_WEIGHTS && in_place)
+        return type.kind != 'u' && one_in(random, 2) ? -1 : 1;
+    if (!type.precision)
         return 1 + random_below(random, 9);
-    return 0.5 + ldexp(random_bits(random) >> 12, -52);
+    return (operand->role == RJ_BIAS ? -0.5 : 0.5) + ldexp(random_bits(random) >> 12, -52);
 }
 
-void fill_operand(const rj_tensor *operand, void *data, size_t bytes) {
+void fill_operand(const request *asked, int input, void *data, size_t bytes) {
+    const rj_tensor *operand = &asked->inputs[input];
     const size_t size = rj_dtype_size(operand->dtype);
     const size_t period = bytes < PERIOD * size ? bytes : PERIOD * size;
     generator random = {1 + operand->role};
     for (size_t i = 0; i < period / size; i++) {
         /* A mask starts with a true, so that even a tiny one leaves some work. */
-        const double value = operand->role == RJ_WEIGHTS ? draw_weight(&random, operand->dtype)
-                                                         : i == 0 || random_below(&random, 10) < 7;
+        const double value = i == 0 && operand->role == RJ_MASK
+                                 ? 1
+                                 : draw_operand(&random, operand, asked->in_place);
         element_store(operand->dtype, data, i, value);
     }
     repeat(data, period, bytes);

@@ -9,8 +9,9 @@ typedef enum { DATA_NOISE, DATA_OFFSET, DATA_CONSTANT, DATA_ZERO, DATA_SORTED } 
 extern const char *const data_kind_names[];
 
 bool parse_data_kind(const char *text, data_kind *kind, problem *why);
-/* Each fills the `bytes` that its tensor spans. A mask is 70% true, and weights are positive. */
+/* Each fills the `bytes` that its tensor spans. A mask is 70% true, and a reduction's weights are
+ * positive. */
 void fill_input(const request *asked, data_kind kind, void *data, size_t bytes);
-void fill_operand(const rj_tensor *operand, void *data, size_t bytes);
+void fill_operand(const request *asked, int input, void *data, size_t bytes);
 
 #endif

@@ -62,8 +62,9 @@ outcome outcome_of(const workload *work, const measurement *found, const method 
                 [FIGURE_VERSUS_TIME] = found->versus_time * 1e6,
                 [FIGURE_SPEEDUP] = found->versus_time / found->time,
                 [FIGURE_OVER_EXACT] = found->versus_time / found->time,
-                [FIGURE_OVER_NOISE] =
-                    work->data == DATA_NOISE ? NAN : found->time / found->versus_time,
+                [FIGURE_OVER_NOISE] = work->data == DATA_NOISE || work->asked.in_place
+                                          ? NAN
+                                          : found->time / found->versus_time,
                 [FIGURE_OVER_NATIVE] =
                     work->asked.input.byte_swapped ? found->time / found->versus_time : NAN,
                 [FIGURE_CACHE_HIT] = found->cache_hit_time * 1e9,
@@ -77,10 +78,12 @@ outcome outcome_of(const workload *work, const measurement *found, const method 
     return row;
 }
 
-typedef enum { EVERY_ROW, MEMORY_ROWS, LOGSUMEXP_ROWS, PROD_ROWS } group;
+typedef enum { EVERY_ROW, MEMORY_ROWS, LOGSUMEXP_ROWS, PROD_ROWS, NORM_ROWS, SOFTMAX_ROWS } group;
 
-/* Arithmetic, not memory, bounds logsumexp and prod. */
+/* Arithmetic, not memory, bounds logsumexp, prod and the softmaxes. A norm's roof is a copy. */
 static group group_of(const request *asked) {
+    if (request_normalises(asked))
+        return request_is_softmax(asked) ? SOFTMAX_ROWS : NORM_ROWS;
     return request_has(asked, RJ_LOGSUMEXP) ? LOGSUMEXP_ROWS
            : request_has(asked, RJ_PROD)    ? PROD_ROWS
                                             : MEMORY_ROWS;
@@ -124,6 +127,8 @@ int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIE
         {"ratio", "x roof", FIGURE_RATIO, MEMORY_ROWS},
         {"ratio_logsumexp", "x roof, logsumexp", FIGURE_RATIO, LOGSUMEXP_ROWS},
         {"ratio_prod", "x roof, prod", FIGURE_RATIO, PROD_ROWS},
+        {"ratio_norms", "x roof, norms", FIGURE_RATIO, NORM_ROWS},
+        {"ratio_softmax", "x roof, softmax", FIGURE_RATIO, SOFTMAX_ROWS},
         {"compile_ms", "compile ms", FIGURE_COMPILE, EVERY_ROW},
         {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
         {"over_exact", "x exact", FIGURE_OVER_EXACT, EVERY_ROW},

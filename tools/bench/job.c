@@ -4,6 +4,7 @@
 #include "bench/check.h"
 #include "bench/loosen.h"
 #include "bench/race.h"
+#include "common/layout.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,9 +64,10 @@ kernel_job make_job(const trial *on, const workload *work, const configuration *
                       .compiled = compile_as(chosen->kernel, work),
                       .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
     job.compiled.input.byte_swapped = on->asked->input.byte_swapped;
-    job.options = RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible,
-                             .candidate = (uint16_t)chosen->candidate,
-                             .expected_calls = chosen->kernel == KERNEL_WARM ? UINT32_MAX : 0);
+    job.options =
+        RJ_OPTIONS(.cpu = chosen->cpu, .flexible = job.compiled.is_flexible,
+                   .out_strides = on->asked->out_strides, .candidate = (uint16_t)chosen->candidate,
+                   .expected_calls = chosen->kernel == KERNEL_WARM ? UINT32_MAX : 0);
     return job;
 }
 
@@ -99,6 +101,18 @@ static uint64_t count_compiles(rj_context *context) {
     return info.misses;
 }
 
+static bool run_and_check(const kernel_job *job, problem *why) {
+    const trial *on = job->on;
+    memset(on->output_span, 0xa5, on->output_bytes); /* so that no earlier result can pass */
+    const void *inputs[MAX_INPUTS];
+    memcpy(inputs, on->inputs, sizeof inputs);
+    if (on->original) {
+        memcpy(on->spans[0], on->original, on->span_bytes[0]);
+        inputs[0] = on->original + span_of(&on->asked->input).origin;
+    }
+    return succeeded(run(job), why) && check_results(on->asked, inputs, on->outputs, why);
+}
+
 bool compile_and_check(kernel_job *job, double *compile_time, problem *why) {
     const trial *on = job->on;
     const uint64_t compiles = count_compiles(on->context);
@@ -107,9 +121,7 @@ bool compile_and_check(kernel_job *job, double *compile_time, problem *why) {
     const double elapsed = seconds_now() - start;
     *compile_time = count_compiles(on->context) > compiles ? elapsed : NAN;
 
-    TRY(set_up_call(job, why));
-    memset(on->outputs[0], 0xa5, on->output_bytes); /* so that no earlier result can pass */
-    return succeeded(run(job), why) && check_results(on->asked, on->inputs, on->outputs, why);
+    return set_up_call(job, why) && run_and_check(job, why);
 }
 
 bool candidate_exists(const kernel_job *job) {

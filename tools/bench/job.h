@@ -30,10 +30,12 @@ typedef struct {
     const request *asked;
     rj_context *context;
     const void *inputs[MAX_INPUTS];
-    const char *spans[MAX_INPUTS];
+    char *spans[MAX_INPUTS];
     size_t span_bytes[MAX_INPUTS];
     void *const *outputs;
+    char *output_span; /* of them all */
     size_t output_bytes;
+    const char *original; /* in place: a copy of the data's span, which the kernel overwrites */
 } trial;
 
 typedef struct {

@@ -7,14 +7,6 @@
 
 enum { MAX_CHANNELS = 64 };
 
-static bool is_dense(const rj_tensor *input) {
-    const rj_list dense = strides_of(&RJ_TENSOR(.dtype = input->dtype, .shape = input->shape));
-    for (int a = 0; a < input->strides.count; a++)
-        if (input->shape.at[a] > 1 && input->strides.at[a] != dense.at[a])
-            return false;
-    return true;
-}
-
 /* The axis that moves least in memory, or -1 if none moves. */
 static int innermost_axis(const rj_tensor *input) {
     if (!input->strides.set)
@@ -48,7 +40,7 @@ static void loosen_stride(rj_tensor *tensor, int axis) {
 }
 
 static void loosen_operand(rj_tensor *operand, const rj_list *data_shape) {
-    if (is_dense(operand))
+    if (is_in_c_order(operand))
         operand->strides = (rj_list){0};
     const int64_t *faced = data_shape->at + data_shape->count - operand->shape.count;
     for (int a = 0; a < operand->shape.count; a++) {
@@ -64,7 +56,7 @@ request loosen(const request *exact) {
     request loose = *exact;
     rj_tensor *input = &loose.input;
     loose.is_flexible = true;
-    if (element_count(&input->shape) == 0 || is_dense(input))
+    if (element_count(&input->shape) == 0 || is_in_c_order(input))
         input->strides = (rj_list){0};
     const int innermost = innermost_axis(input);
     const int channels =

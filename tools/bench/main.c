@@ -66,8 +66,9 @@ static const char *stray_flag(const command_line *line, const settings *chosen) 
     const request_flags *typed = &chosen->typed;
     for (int i = 0; i < line->flag_count; i++) {
         const void *target = line->flags[i].target;
-        const bool suits_many =
-            target == &typed->inputs.byte_swapped || (chosen->suite && target == &typed->dialect);
+        const bool suits_many = target == &typed->inputs.byte_swapped ||
+                                target == &typed->in_place ||
+                                (chosen->suite && target == &typed->dialect);
         if (line->given[i] && !suits_many && (uintptr_t)target - (uintptr_t)typed < sizeof *typed)
             return line->flags[i].name;
     }
@@ -97,6 +98,8 @@ static bool find_workloads(const command_line *line, const settings *chosen, wor
                       : sweep_make(chosen->sweep, chosen->seed, list, why));
     if (chosen->typed.inputs.byte_swapped)
         swap_workloads(list);
+    if (chosen->typed.in_place)
+        put_workloads_in_place(list);
     return true;
 }
 
@@ -169,13 +172,15 @@ static const tool jit_bench = {
         "       jit-bench --suite FILE [--dialect NAME] [FLAGS]\n"
         "       jit-bench --sweep N [--seed S] [FLAGS]\n"
         "Checks kernels, and times them beside a loop that only moves their bytes: the roof.\n"
+        "The roof of a normalisation is a copy.\n"
         "A suite has the columns name, op, dtype, shape, axes and layout. Under a heading they\n"
-        "may come in any order, with data_kind, where, weights and weights_dtype too. Other\n"
-        "columns are ignored.\n",
+        "may come in any order, with data_kind, where, weights, weights_dtype, bias and\n"
+        "bias_dtype too. Other columns are ignored.\n",
     .examples = "  jit-bench var_mean --shape 32x64x56x56 --axes 0,2,3\n"
                 "  jit-bench sum --shape 4096x1024 --axis 0 --threads 2 --versus threads\n"
                 "  jit-bench mean --shape '?x?x384' --sizes 8x100 --axis 1 --versus flexible\n"
                 "  jit-bench mean --shape 32x128x384 --axis 1 --where 32x128x1\n"
+                "  jit-bench layer_norm --shape 1024x768 --weights 768 --bias 768 --in-place\n"
                 "  jit-bench --sweep 10 --seed 7 --cpu haswell --versus cpu --json\n",
     .work = benchmark,
 };
@@ -208,6 +213,7 @@ int main(int argc, char **argv) {
     command_line line = {0};
     add_input_flags(&line, &chosen.typed.inputs);
     add_op_flags(&line, &chosen.typed);
+    add_result_flags(&line, &chosen.typed);
     add_cpu_flag(&line, &chosen.cpu);
     add_candidate_flag(&line, &chosen.candidate);
     add_threads_flag(&line, &chosen.threads, "the most threads to use (default: 1)");

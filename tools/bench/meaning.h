@@ -12,7 +12,7 @@ typedef struct {
 
 /* Refuses a request that the reference cannot check. */
 bool can_check(const request *asked, problem *why);
-/* For a reduction or a gradient. */
+/* For any request but a copy. */
 void find_meaning(const request *asked, meaning *found);
 
 #endif

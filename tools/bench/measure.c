@@ -10,8 +10,11 @@
 #include <math.h>
 #include <unistd.h>
 
+enum { MAX_ROOFS = 6 };
+
 typedef struct {
     const trial *on;
+    bool copies;
     int streams;
     int threads;
 } roof_job;
@@ -20,9 +23,28 @@ static void call_roof(const void *user) {
     const roof_job *job = user;
     const trial *on = job->on;
     for (int i = 1; i < on->asked->input_count; i++)
-        roof_pass(on->spans[i], on->span_bytes[i], on->outputs[0], 0, job->streams, job->threads);
-    roof_pass(on->spans[0], on->span_bytes[0], on->outputs[0], on->output_bytes, job->streams,
-              job->threads);
+        roof_pass(on->spans[i], on->span_bytes[i], on->output_span, 0, job->streams, job->threads);
+    if (!job->copies) {
+        roof_pass(on->spans[0], on->span_bytes[0], on->output_span, on->output_bytes, job->streams,
+                  job->threads);
+        return;
+    }
+    char *target = on->original ? on->spans[0] : on->output_span;
+    roof_copy(on->spans[0], on->span_bytes[0], target, on->output_span + on->output_bytes - target,
+              job->streams, job->threads);
+}
+
+/* Small work is quicker on one thread, which the kernel is free to choose too. */
+static int list_roofs(const trial *on, int threads, roof_job roofs[MAX_ROOFS]) {
+    static const int streams[] = {4, 1, 0};
+    const bool copies = request_normalises(on->asked);
+    const int ways = copies && !on->original ? 3 : 2;
+    int count = 0;
+    for (int i = 0; i < ways; i++)
+        roofs[count++] = (roof_job){on, copies, streams[i], 1};
+    for (int i = 0; threads > 1 && i < ways; i++)
+        roofs[count++] = (roof_job){on, copies, streams[i], threads};
+    return count;
 }
 
 static bool reads_other_data(const configuration *versus) {
@@ -33,17 +55,15 @@ static void time_jobs(const method *how, const kernel_job *tested, const kernel_
                       measurement *found) {
     const trial *on = tested->on;
     const int threads = how->tested.threads;
-    /* Small work is quicker on one thread, which the kernel is free to choose too. */
-    const roof_job roofs[] = {{on, 1, threads}, {on, 4, threads}, {on, 1, 1}, {on, 4, 1}};
     /* A rival that reads other data, or on other cores, must first fill the caches its own way. */
     const int warm_ups =
         how->has_versus && (reads_other_data(&how->versus) || how->versus.threads != threads) ? 4
                                                                                               : 0;
-    contender contenders[COUNT_OF(roofs) + 3];
-    int count = 0;
-    for (int i = threads > 1 ? 3 : 1; i >= 0; i--)
-        contenders[count++] =
-            (contender){call_roof, &roofs[i], &found->roof_time, .warm_ups = warm_ups};
+    roof_job roofs[MAX_ROOFS];
+    contender contenders[MAX_ROOFS + 3];
+    int count = list_roofs(on, threads, roofs);
+    for (int i = 0; i < count; i++)
+        contenders[i] = (contender){call_roof, &roofs[i], &found->roof_time, .warm_ups = warm_ups};
     contenders[count++] = (contender){call_kernel, tested, &found->time, .warm_ups = warm_ups};
     if (how->has_versus)
         contenders[count++] =
@@ -62,39 +82,52 @@ static bool place_input(trial *on, int input, data_kind data, mapping *memory, p
     if (input == 0)
         fill_input(on->asked, data, start, view.bytes);
     else
-        fill_operand(tensor, start, view.bytes);
+        fill_operand(on->asked, input, start, view.bytes);
+    if (input == 0 && on->asked->in_place) {
+        on->original = start;
+        start = (char *)on->outputs[0] - view.origin;
+    }
     on->inputs[input] = start + view.origin;
     on->spans[input] = start;
     on->span_bytes[input] = view.bytes;
     return true;
 }
 
-static bool set_up(bench *self, const workload *work, trial *on, problem *why) {
-    const request *asked = &work->asked;
+static bool set_up(bench *self, const request *asked, data_kind data, trial *on, problem *why) {
     const double needed = bytes_moved(asked);
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (needed > memory)
         return fail(why, "it needs %.3g bytes, but the machine has %.3g", needed, memory);
+    TRY(results_reserve(&self->outputs, asked, why));
     *on = (trial){asked, self->context, .outputs = self->outputs.at,
-                  .output_bytes = results_size(&asked->result)};
+                  .output_span = self->outputs.memory.data, .output_bytes = results_size(asked)};
     for (int i = 0; i < asked->input_count; i++)
-        TRY(place_input(on, i, work->data, &self->inputs[i], why));
-    return results_reserve(&self->outputs, &asked->result, why);
+        TRY(place_input(on, i, data, &self->inputs[i], why));
+    return true;
+}
+
+/* A flexible kernel's result is in C order, so its rival's must be too. */
+static bool suit_flexible_kernel(request *asked, problem *why) {
+    if (asked->in_place && asked->out_strides.set)
+        return fail(why, "a flexible kernel works in place only on dense data in C order");
+    asked->out_strides = (rj_list){0};
+    return true;
 }
 
 bool bench_measure(bench *self, const workload *work, measurement *found, problem *why) {
     const configuration *rival = &self->how.versus;
     trial on = {0};
-    TRY(can_check(&work->asked, why) && set_up(self, work, &on, why));
-    request versus_asked = work->asked;
+    request asked = work->asked;
+    TRY(rival->kernel != KERNEL_FLEXIBLE || suit_flexible_kernel(&asked, why));
+    TRY(can_check(&asked, why) && set_up(self, &asked, work->data, &on, why));
+    request versus_asked = asked;
     versus_asked.input.byte_swapped &= !rival->reads_native;
     trial versus_on = on;
     versus_on.asked = &versus_asked;
     TRY(!reads_other_data(rival) ||
         place_input(&versus_on, 0, rival->reads_noise ? DATA_NOISE : work->data, &self->other_data,
                     why));
-    *found = (measurement){
-        .bytes = bytes_moved(&work->asked), .versus_time = NAN, .cache_hit_time = NAN};
+    *found = (measurement){.bytes = bytes_moved(&asked), .versus_time = NAN, .cache_hit_time = NAN};
     kernel_job tested = make_job(&on, work, &self->how.tested);
     kernel_job versus = make_job(&versus_on, work, rival);
     bool ok = compile_and_check(&tested, &found->compile_time, why) &&

@@ -2,20 +2,8 @@
 #include "bench/reference.h"
 
 #include "common/element.h"
-#include "common/layout.h"
 
 #include <math.h>
-#include <string.h>
-
-/* The data are exact in a double, and a total of this few of them loses almost nothing in one. */
-enum { BLOCK = 256 };
-
-typedef struct {
-    int count;
-    double values[BLOCK];
-    double weights[BLOCK];
-    int64_t indices[BLOCK];
-} block;
 
 typedef struct {
     double value;
@@ -46,52 +34,9 @@ typedef struct {
     long double exp_sum;
 } totals;
 
-typedef void visitor(totals *found, const block *next);
-
-static double load(const request *asked, const slice *part, const int64_t *at, int input) {
-    const rj_tensor *tensor = &asked->inputs[input];
-    return (double)(tensor->byte_swapped ? element_load_swapped : element_load)(
-        tensor->dtype, part->data[input], at[input]);
-}
-
-/* Moves `position` on in C order, and `at` with it in each input. */
-static void advance(const slice *part, int input_count, int64_t *position, int64_t *at) {
-    for (int axis = part->shape.count - 1; axis >= 0; axis--) {
-        const bool wraps = position[axis] + 1 == part->shape.at[axis];
-        const int64_t steps = wraps ? -position[axis] : 1;
-        position[axis] += steps;
-        for (int i = 0; i < input_count; i++)
-            at[i] += steps * part->strides[i].at[axis];
-        if (!wraps)
-            return;
-    }
-}
-
-static void visit(const request *asked, const slice *part, visitor *take, totals *found) {
-    const int mask = request_operand(asked, RJ_MASK);
-    const int weights = request_operand(asked, RJ_WEIGHTS);
-    int64_t position[RJ_MAX_RANK] = {0};
-    int64_t at[MAX_INPUTS];
-    memcpy(at, part->starts, sizeof at);
-    block next;
-    next.count = 0;
-    const int64_t count = element_count(&part->shape);
-    for (int64_t index = 0; index < count; index++) {
-        const double value = load(asked, part, at, 0);
-        next.values[next.count] = value;
-        next.weights[next.count] = weights ? load(asked, part, at, weights) : 1;
-        next.indices[next.count] = index;
-        /* The data hold NaN only when it is to be skipped. */
-        next.count += !isnan(value) && (!mask || load(asked, part, at, mask));
-        if (next.count == BLOCK || index == count - 1) {
-            take(found, &next);
-            next.count = 0;
-        }
-        advance(part, asked->input_count, position, at);
-    }
-}
-
-static void first_pass(totals *found, const block *next) {
+/* The data are exact in a double, and a total of one block of them loses almost nothing in one. */
+static void first_pass(void *user, const block *next) {
+    totals *found = user;
     const bool last = found->op->last_index;
     double weight_sum = 0, sum = 0, abs_sum = 0, square_sum = 0, product = 1;
     for (int i = 0; i < next->count; i++) {
@@ -119,7 +64,8 @@ static void first_pass(totals *found, const block *next) {
     found->product *= product;
 }
 
-static void second_pass(totals *found, const block *next) {
+static void second_pass(void *user, const block *next) {
+    totals *found = user;
     const double mean = (double)found->mean;
     double deviations = 0, squared_deviations = 0, exp_sum = 0;
     for (int i = 0; i < next->count; i++) {
@@ -256,10 +202,10 @@ void expect_statistics(const request *asked, const slice *part, expectation *exp
         .least = {NAN, -1},
         .most = {NAN, -1},
     };
-    visit(asked, part, first_pass, &found);
+    slice_visit(asked, part, first_pass, &found);
     found.mean = found.sum / found.weight_sum;
     if (found.wants_deviations || found.wants_exp)
-        visit(asked, part, second_pass, &found);
+        slice_visit(asked, part, second_pass, &found);
     for (int i = 0; i < asked->op.stats.count; i++) {
         expected[i] = expect(asked->op.stats.at[i], &found);
         if (asked->op.initial.dtype)

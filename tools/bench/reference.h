@@ -2,15 +2,7 @@
 #ifndef TOOLS_BENCH_REFERENCE_H
 #define TOOLS_BENCH_REFERENCE_H
 
-#include "common/request.h"
-
-/* The elements that one output reduces, in each input. Its shape holds the reduced axes alone. */
-typedef struct {
-    rj_list shape;
-    const void *const *data;
-    int64_t starts[MAX_INPUTS];
-    rj_list strides[MAX_INPUTS];
-} slice;
+#include "bench/slice.h"
 
 typedef struct {
     long double value;

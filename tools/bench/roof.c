@@ -26,6 +26,8 @@ typedef struct {
 typedef uint64_t mover(const char *input, size_t input_bytes, char *output, size_t output_bytes,
                        bool far_apart);
 
+typedef void copier(const char *input, char *output, size_t bytes, bool far_apart);
+
 /* `bytes` is at least `width`. */
 static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool far_apart) {
     const size_t first = -(uintptr_t)start % width;
@@ -79,23 +81,53 @@ static inline walk plan_walk(const char *start, size_t bytes, size_t width, bool
         return seen;                                                                               \
     }
 
+#define DEFINE_COPIER(name, width)                                                          \
+    static void name(const char *input, char *output, size_t bytes, bool far_apart) {       \
+        typedef uint64_t vector __attribute__((vector_size(width), aligned(1), may_alias)); \
+        const walk w = plan_walk(output, bytes, width, far_apart);                          \
+        for (size_t step = 0, at = w.first; step < w.steps; step++, at += w.advance) {      \
+            const vector a = *(const vector *)(input + at);                                 \
+            const vector b = *(const vector *)(input + at + w.gap);                         \
+            const vector c = *(const vector *)(input + at + 2 * w.gap);                     \
+            const vector d = *(const vector *)(input + at + 3 * w.gap);                     \
+            *(vector *)(output + at) = a;                                                   \
+            *(vector *)(output + at + w.gap) = b;                                           \
+            *(vector *)(output + at + 2 * w.gap) = c;                                       \
+            *(vector *)(output + at + 3 * w.gap) = d;                                       \
+        }                                                                                   \
+        for (size_t i = w.rest; i + (width) <= bytes; i += (width))                         \
+            *(vector *)(output + i) = *(const vector *)(input + i);                         \
+        *(vector *)output = *(const vector *)input;                                         \
+        *(vector *)(output + bytes - (width)) = *(const vector *)(input + bytes - (width)); \
+    }
+
 DEFINE_MOVER(move_16, 16)
+DEFINE_COPIER(copy_16, 16)
 
 #ifdef __x86_64__
 static mover move_32 __attribute__((target("avx2")));
 static mover move_64 __attribute__((target("avx512f")));
+static copier copy_32 __attribute__((target("avx2")));
+static copier copy_64 __attribute__((target("avx512f")));
 DEFINE_MOVER(move_32, 32)
 DEFINE_MOVER(move_64, 64)
+DEFINE_COPIER(copy_32, 32)
+DEFINE_COPIER(copy_64, 64)
 #endif
 
-static mover *widest_mover(void) {
+typedef struct {
+    mover *move;
+    copier *copy;
+} loops;
+
+static loops widest_loops(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))
-        return move_64;
+        return (loops){move_64, copy_64};
     if (__builtin_cpu_supports("avx2"))
-        return move_32;
+        return (loops){move_32, copy_32};
 #endif
-    return move_16;
+    return (loops){move_16, copy_16};
 }
 
 /* A mover takes no bytes or at least a vector of them, so what is shorter is moved here. */
@@ -108,7 +140,7 @@ static uint64_t move(const char *input, size_t input_bytes, char *output, size_t
         memset(output, 0, output_bytes);
         output_bytes = 0;
     }
-    return seen | widest_mover()(input, input_bytes, output, output_bytes, far_apart);
+    return seen | widest_loops().move(input, input_bytes, output, output_bytes, far_apart);
 }
 
 static size_t share_start(size_t bytes, int share, int shares) {
@@ -140,4 +172,34 @@ __attribute__((visibility("default"))) uint8_t roof_pass(const void *input, size
     for (int shift = 32; shift >= 8; shift /= 2)
         seen |= seen >> shift;
     return (uint8_t)seen;
+}
+
+static void copy(const char *input, char *output, size_t bytes, int streams) {
+    if (bytes < CACHE_LINE || (streams == 0 && input != output))
+        memmove(output, input, bytes); /* which is memcpy, for buffers that lie apart */
+    else
+        widest_loops().copy(input, output, bytes, streams > 1);
+}
+
+static void copy_in_shares(const char *input, char *output, size_t bytes, int streams, int shares) {
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(shares) schedule(static)
+#endif
+    for (int share = 0; share < shares; share++) {
+        const size_t start = share_start(bytes, share, shares);
+        copy(input + start, output + start, share_start(bytes, share + 1, shares) - start, streams);
+    }
+}
+
+__attribute__((visibility("default"))) void roof_copy(const void *input, size_t input_bytes,
+                                                      void *output, size_t output_bytes,
+                                                      int streams, int threads) {
+    const size_t bytes = input_bytes < output_bytes ? input_bytes : output_bytes;
+    if (threads > 1)
+        copy_in_shares(input, output, bytes, streams, threads);
+    else
+        copy(input, output, bytes, streams);
+    if (input_bytes != output_bytes)
+        roof_pass((const char *)input + bytes, input_bytes - bytes, (char *)output + bytes,
+                  output_bytes - bytes, streams, threads);
 }

@@ -11,4 +11,10 @@
 uint8_t roof_pass(const void *input, size_t input_bytes, void *output, size_t output_bytes,
                   int streams, int threads);
 
+/* The same traffic as a copy, which writes while it reads. If one buffer is longer, roof_pass does
+ * the rest of it. `streams` may also be 0, for the C library's memcpy. The two buffers may start at
+ * one address; each byte is then read and written back, and 0 streams act as 1. */
+void roof_copy(const void *input, size_t input_bytes, void *output, size_t output_bytes,
+               int streams, int threads);
+
 #endif

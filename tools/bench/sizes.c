@@ -54,6 +54,7 @@ bool apply_sizes(const request *stated, const input_flags *typed, const rj_list 
     fill(&filled.data.strides, sizes, &taken);
     size_operand(&filled.mask, &filled.data.shape, sizes, &taken);
     size_operand(&filled.weights, &filled.data.shape, sizes, &taken);
+    size_operand(&filled.bias, &filled.data.shape, sizes, &taken);
     TRY(make_inputs(&filled, asked->inputs, &asked->input_count, why) || fail_in(why, "--sizes"));
     for (int i = 0; i < asked->op.shape.count; i++) {
         if (asked->op.shape.at[i] != RJ_UNKNOWN)

@@ -25,17 +25,22 @@ static bool takes_multiples(const char *word, const char *dialect_name) {
     return op.kind == RJ_TILE || op.kind == RJ_TILE_GRADIENT;
 }
 
+static bool read_operand(const char *shape, const char *dtype, rj_tensor_role role,
+                         array_flags *typed, problem *why) {
+    const char *title = operand_flag(role);
+    TRY(!*shape || parse_list(shape, &typed->shape, why) || fail_in(why, "%s", title));
+    return !*dtype || succeeded(rj_dtype_parse(dtype, &typed->dtype), why) ||
+           fail_in(why, "%s_dtype", title);
+}
+
 static bool read_inputs(suite_row row, input_flags *typed, problem *why) {
     typed->layout = *row[COLUMN_LAYOUT] ? row[COLUMN_LAYOUT] : NULL;
     TRY(succeeded(rj_dtype_parse(row[COLUMN_DTYPE], &typed->data.dtype), why));
     TRY(parse_list(row[COLUMN_SHAPE], &typed->data.shape, why) || fail_in(why, "shape"));
-    TRY(!*row[COLUMN_WHERE] || parse_list(row[COLUMN_WHERE], &typed->mask.shape, why) ||
-        fail_in(why, "where"));
-    TRY(!*row[COLUMN_WEIGHTS] || parse_list(row[COLUMN_WEIGHTS], &typed->weights.shape, why) ||
-        fail_in(why, "weights"));
-    return !*row[COLUMN_WEIGHTS_DTYPE] ||
-           succeeded(rj_dtype_parse(row[COLUMN_WEIGHTS_DTYPE], &typed->weights.dtype), why) ||
-           fail_in(why, "weights_dtype");
+    return read_operand(row[COLUMN_WHERE], "", RJ_MASK, &typed->mask, why) &&
+           read_operand(row[COLUMN_WEIGHTS], row[COLUMN_WEIGHTS_DTYPE], RJ_WEIGHTS, &typed->weights,
+                        why) &&
+           read_operand(row[COLUMN_BIAS], row[COLUMN_BIAS_DTYPE], RJ_BIAS, &typed->bias, why);
 }
 
 static bool add_row(suite_reader *in, char *line, problem *why) {
@@ -50,8 +55,10 @@ static bool add_row(suite_reader *in, char *line, problem *why) {
     TRY(!*row[COLUMN_DATA_KIND] || parse_data_kind(row[COLUMN_DATA_KIND], &data, why) ||
         fail_in(why, "data_kind"));
     request asked;
-    return request_make(row[COLUMN_OP], &typed, &asked, why) &&
-           add_workload(in->list, row[COLUMN_NAME], &asked, data, why);
+    TRY(request_make(row[COLUMN_OP], &typed, &asked, why));
+    if (in->order.norm_flag && request_normalises(&asked))
+        return refuse_title(in->order.norm_flag, why);
+    return add_workload(in->list, row[COLUMN_NAME], &asked, data, why);
 }
 
 static bool check_no_stray_title(const suite_reader *in, problem *why) {

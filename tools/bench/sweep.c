@@ -10,7 +10,8 @@ enum {
     LEAST_BYTES = 64 << 10,
     DOUBLINGS = 10,
     MOST_BYTES = LEAST_BYTES << DOUBLINGS,
-    MOST_RANK = 6
+    MOST_RANK = 6,
+    NORM_ODDS = 7
 };
 
 /* weight_sum comes only with weights. */
@@ -152,30 +153,41 @@ static data_kind draw_data_kind(generator *random, const request *asked) {
     static const data_kind kinds[] = {DATA_NOISE,    DATA_NOISE, DATA_OFFSET, DATA_OFFSET,
                                       DATA_CONSTANT, DATA_ZERO,  DATA_SORTED};
     const bool squares = request_has(asked, RJ_VAR) || request_has(asked, RJ_STD) ||
-                         request_has(asked, RJ_L2) || request_has(asked, RJ_SUM_SQUARE);
+                         request_has(asked, RJ_L2) || request_has(asked, RJ_SUM_SQUARE) ||
+                         (request_normalises(asked) && !request_is_softmax(asked));
     return squares ? PICK(random, kinds) : DATA_NOISE;
 }
 
-/* A request that its operands would make too large goes without them. */
-static bool try_operands(generator *random, request *asked, problem *why) {
+typedef bool grower(generator *random, request *asked, problem *why);
+
+/* A request that would grow too large stays as it is. */
+static bool try_growing(grower *grow, generator *random, request *asked, problem *why) {
     request grown = *asked;
-    TRY(draw_operands(random, &grown, why));
+    TRY(grow(random, &grown, why));
     if (is_in_range(&grown))
         *asked = grown;
     return true;
 }
 
-/* The data and the operands have generators of their own, so that they change no other choice. */
+/* The data, the operands and the normalisations have generators of their own, so that they change
+ * no other choice. */
 bool sweep_make(int count, uint64_t seed, workload_list *list, problem *why) {
     generator random = {seed};
     generator for_data = {~seed};
     generator for_operands = {seed ^ UINT64_C(1) << 63};
+    generator for_norms = {seed ^ UINT64_C(1) << 62};
     for (int i = 1; i <= count; i++) {
         char name[32];
         request asked;
         snprintf(name, sizeof name, "sweep-%04d", i);
-        TRY(draw_request(&random, &asked, why) && try_operands(&for_operands, &asked, why) &&
-            add_workload(list, name, &asked, draw_data_kind(&for_data, &asked), why));
+        TRY(draw_request(&random, &asked, why) &&
+            try_growing(draw_operands, &for_operands, &asked, why));
+        data_kind data = draw_data_kind(&for_data, &asked);
+        if (asked.op.kind == RJ_REDUCE && one_in(&for_norms, NORM_ODDS)) {
+            TRY(try_growing(draw_normalisation, &for_norms, &asked, why));
+            data = draw_data_kind(&for_norms, &asked);
+        }
+        TRY(add_workload(list, name, &asked, data, why));
     }
     return true;
 }

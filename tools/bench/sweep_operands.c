@@ -1,4 +1,5 @@
-/* Draws which operands a request gets, how they broadcast, and the weights' type. */
+/* Draws which operands a request gets, how they broadcast, and their types, and which
+ * normalisation it becomes. */
 #include "bench/sweep_operands.h"
 
 #include "common/layout.h"
@@ -60,6 +61,47 @@ static bool add_operand(generator *random, request *asked, rj_tensor_role role, 
 static rj_dtype draw_weights_dtype(generator *random, rj_dtype data) {
     const rj_dtype choices[] = {data, data, data, RJ_F32, RJ_F32, RJ_F64};
     return PICK(random, choices);
+}
+
+/* A bias is laid out as the weights are, if there are any. */
+static bool draw_weights_and_bias(generator *random, request *asked, problem *why) {
+    const rj_kind kind = asked->op.kind;
+    const rj_dtype dtype = draw_weights_dtype(random, asked->input.dtype);
+    const bool has_weights = (kind == RJ_LAYER_NORM || kind == RJ_RMS_NORM) && !one_in(random, 3);
+    TRY(!has_weights || add_operand(random, asked, RJ_WEIGHTS, dtype, why));
+    if (kind != RJ_LAYER_NORM || one_in(random, 3))
+        return true;
+    if (!has_weights)
+        return add_operand(random, asked, RJ_BIAS, dtype, why);
+    rj_tensor *bias = &asked->inputs[asked->input_count++];
+    *bias = asked->inputs[request_operand(asked, RJ_WEIGHTS)];
+    bias->role = RJ_BIAS;
+    return true;
+}
+
+bool draw_normalisation(generator *random, request *asked, problem *why) {
+    static const rj_kind kinds[] = {RJ_LAYER_NORM, RJ_LAYER_NORM, RJ_RMS_NORM,
+                                    RJ_NORMALIZE,  RJ_SOFTMAX,    RJ_LOG_SOFTMAX};
+    const rj_op reduction = asked->op;
+    rj_op *op = &asked->op;
+    *op = RJ_OP(.kind = PICK(random, kinds), .axes = reduction.axes);
+    if (request_is_softmax(asked)) {
+        op->scale = one_in(random, 4) ? (rj_real)RJ_REAL(0.125) : op->scale;
+    } else {
+        op->skip_nan = reduction.skip_nan;
+        op->with_stats = one_in(random, 4);
+    }
+    if (op->kind == RJ_NORMALIZE && one_in(random, 4))
+        op->p = (rj_real)RJ_REAL(1);
+    asked->input_count = request_operand(asked, RJ_MASK) + 1;
+    TRY(draw_weights_and_bias(random, asked, why) && request_infer(asked, why));
+
+    rj_tensor result = request_output(asked, 0);
+    TRY(follow_order(&asked->input, &result, why));
+    asked->out_strides = result.strides;
+    if (!asked->input.strides.set && one_in(random, 3))
+        request_set_in_place(asked, &(problem){""});
+    return true;
 }
 
 bool draw_operands(generator *random, request *asked, problem *why) {

@@ -51,7 +51,7 @@ bool add_workload(workload_list *list, const char *name, const request *asked, d
 }
 
 double bytes_moved(const request *asked) {
-    double bytes = (double)results_size(&asked->result);
+    double bytes = (double)results_size(asked);
     for (int i = 0; i < asked->input_count; i++)
         bytes += (double)span_of(&asked->inputs[i]).bytes;
     return bytes;
@@ -60,7 +60,13 @@ double bytes_moved(const request *asked) {
 void swap_workloads(workload_list *list) {
     for (workload *work = list->at; work < list->at + list->count; work++)
         work->asked.input.byte_swapped = work->stated.input.byte_swapped =
-            !request_copies(&work->asked);
+            !request_copies(&work->asked) && !work->asked.in_place;
+}
+
+void put_workloads_in_place(workload_list *list) {
+    for (workload *work = list->at; work < list->at + list->count; work++)
+        if (request_set_in_place(&work->asked, &(problem){""}))
+            work->stated = work->asked;
 }
 
 void print_workload(FILE *out, const workload *work) {

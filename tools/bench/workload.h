@@ -25,8 +25,10 @@ bool add_flexible_workload(workload_list *list, const char *name, const request 
                            const request *asked, problem *why);
 /* Bytes of the inputs' spans and of the outputs. */
 double bytes_moved(const request *asked);
-/* Makes the data byte-swapped, but for copies, which cannot read such data. */
+/* Makes the data byte-swapped, but for copies and work in place, which take no such data. */
 void swap_workloads(workload_list *list);
+/* Those that can work in place then do. */
+void put_workloads_in_place(workload_list *list);
 /* As the arguments of jit-bench. */
 void print_workload(FILE *out, const workload *work);
 /* The same as text. The caller frees it. NULL: no memory. */

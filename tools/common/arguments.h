@@ -33,7 +33,7 @@ typedef struct {
     uint64_t *unknown; /* if set, a list may hold ?, and this gets a bit for each */
 } flag;
 
-enum { MAX_FLAGS = 48, MAX_WORDS = 32768 };
+enum { MAX_FLAGS = 64, MAX_WORDS = 32768 };
 
 typedef struct {
     flag flags[MAX_FLAGS];

@@ -12,6 +12,7 @@ void add_input_flags(command_line *line, input_flags *typed) {
     array_flags *data = &typed->data;
     array_flags *mask = &typed->mask;
     array_flags *weights = &typed->weights;
+    array_flags *bias = &typed->bias;
     const flag flags[] = {
         {"shape", FLAG_LIST, &data->shape, "LIST", "the input's extents; ? leaves one to the call",
          .unknown = &data->unknown_extents},
@@ -34,12 +35,18 @@ void add_input_flags(command_line *line, input_flags *typed) {
          "their strides (default: C order)", .unknown = &weights->unknown_strides},
         {"weights-dtype", FLAG_DTYPE, &weights->dtype, "TYPE",
          .help = "their type (default: the input's if it is a float, or f32)"},
+        {"bias", FLAG_LIST, &bias->shape, "LIST", "the shape of layer_norm's bias, likewise",
+         .unknown = &bias->unknown_extents},
+        {"bias-strides", FLAG_LIST, &bias->strides, "LIST", "its strides (default: C order)",
+         .unknown = &bias->unknown_strides},
+        {"bias-dtype", FLAG_DTYPE, &bias->dtype, "TYPE",
+         .help = "its type (default: as for weights)"},
     };
     add_flags(line, flags, COUNT_OF(flags));
 }
 
 const char *operand_flag(rj_tensor_role role) {
-    return role == RJ_WEIGHTS ? "weights" : "where";
+    return role == RJ_WEIGHTS ? "weights" : role == RJ_BIAS ? "bias" : "where";
 }
 
 static bool is_open(const array_flags *typed) {
@@ -47,7 +54,8 @@ static bool is_open(const array_flags *typed) {
 }
 
 bool leaves_unknowns(const input_flags *typed) {
-    return is_open(&typed->data) || is_open(&typed->mask) || is_open(&typed->weights);
+    return is_open(&typed->data) || is_open(&typed->mask) || is_open(&typed->weights) ||
+           is_open(&typed->bias);
 }
 
 /* The library cannot be left to refuse these, since it takes INT64_MIN for RJ_UNKNOWN. */
@@ -91,7 +99,8 @@ static bool add_operand(const array_flags *typed, rj_dtype usual_dtype, rj_tenso
 bool make_inputs(const input_flags *typed, rj_tensor inputs[MAX_INPUTS], int *count, problem *why) {
     *count = 1;
     TRY(make_data(typed, inputs, why));
-    const rj_dtype for_weights = element_type_of(inputs->dtype).precision ? inputs->dtype : RJ_F32;
+    const rj_dtype usual = element_type_of(inputs->dtype).precision ? inputs->dtype : RJ_F32;
     return add_operand(&typed->mask, RJ_BOOL, RJ_MASK, inputs, count, why) &&
-           add_operand(&typed->weights, for_weights, RJ_WEIGHTS, inputs, count, why);
+           add_operand(&typed->weights, usual, RJ_WEIGHTS, inputs, count, why) &&
+           add_operand(&typed->bias, usual, RJ_BIAS, inputs, count, why);
 }

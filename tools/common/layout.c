@@ -112,6 +112,14 @@ rj_list strides_of(const rj_tensor *tensor) {
     return strides;
 }
 
+bool is_in_c_order(const rj_tensor *tensor) {
+    const rj_list dense = strides_of(&RJ_TENSOR(.dtype = tensor->dtype, .shape = tensor->shape));
+    for (int a = 0; a < tensor->strides.count; a++)
+        if (tensor->shape.at[a] > 1 && tensor->strides.at[a] != dense.at[a])
+            return false;
+    return true;
+}
+
 rj_list broadcast_strides(const rj_tensor *operand, int rank) {
     const rj_list own = strides_of(operand);
     rj_list strides = {.set = true, .count = rank};

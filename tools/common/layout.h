@@ -24,6 +24,8 @@ typedef struct {
 
 int64_t element_count(const rj_list *shape);
 rj_list strides_of(const rj_tensor *tensor);
+/* Whether it is dense, with its last axis innermost. */
+bool is_in_c_order(const rj_tensor *tensor);
 span span_of(const rj_tensor *tensor);
 /* An operand's strides along the `rank` axes of the data: 0 where it is broadcast. */
 rj_list broadcast_strides(const rj_tensor *operand, int rank);

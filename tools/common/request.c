@@ -1,6 +1,7 @@
 /* Makes a request from an op's word and flags. */
 #include "common/request.h"
 
+#include "common/layout.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -11,8 +12,8 @@ void add_op_flags(command_line *line, request_flags *typed) {
     const flag flags[] = {
         {"dialect", FLAG_TEXT, &typed->dialect, "NAME",
          .help = "whose defaults and edge cases (default: numpy)"},
-        {"axes", FLAG_LIST, &typed->axes, "LIST", "the axes to reduce (default: all)",
-         .alias = "axis"},
+        {"axes", FLAG_LIST, &typed->axes, "LIST",
+         "the axes to reduce (default: all; to normalise, the last)", .alias = "axis"},
         {"keepdims", FLAG_SWITCH, &typed->keepdims, .help = "keep reduced axes, with extent 1"},
         {"correction", FLAG_REAL, &typed->correction, "X",
          "var and std divide by count - X (default: 0)", .alias = "ddof"},
@@ -23,9 +24,25 @@ void add_op_flags(command_line *line, request_flags *typed) {
          .help = "in argmin and argmax the last index wins a tie"},
         {"multiples", FLAG_LIST, &typed->multiples, "LIST",
          .help = "tile's repeats along each axis"},
+        {"eps", FLAG_REAL, &typed->eps, "X",
+         .help = "of layer_norm (default: 1e-5), rms_norm (1e-6) or normalize (1e-12)"},
+        {"scale", FLAG_REAL, &typed->scale, "X",
+         .help = "softmax and log_softmax multiply the input by X (default: 1)"},
+        {"p", FLAG_REAL, &typed->p, "P", .help = "normalize's norm: 1, or 2 (the default)"},
+        {"with-stats", FLAG_SWITCH, &typed->with_stats,
+         .help = "layer_norm, rms_norm and normalize give their statistics too"},
         {"out-dtype", FLAG_DTYPE, &typed->out_dtype, "TYPE", .help = "the results' type"},
         {"index-dtype", FLAG_DTYPE, &typed->index_dtype, "TYPE",
          .help = "the type of indices and counts, apart from --out-dtype"},
+    };
+    add_flags(line, flags, COUNT_OF(flags));
+}
+
+void add_result_flags(command_line *line, request_flags *typed) {
+    const flag flags[] = {
+        {"out-strides", FLAG_LIST, &typed->out_strides, "LIST",
+         .help = "the strides of a normalisation's result (default: C order)"},
+        {"in-place", FLAG_SWITCH, &typed->in_place, .help = "or that result replaces the input"},
     };
     add_flags(line, flags, COUNT_OF(flags));
 }
@@ -86,6 +103,13 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
         op->multiples = typed->multiples;
     if (typed->initial.dtype)
         op->initial = typed->initial;
+    if (typed->eps.set)
+        op->eps = typed->eps;
+    if (typed->scale.set)
+        op->scale = typed->scale;
+    if (typed->p.set)
+        op->p = typed->p;
+    op->with_stats |= typed->with_stats;
     op->skip_nan |= typed->skip_nan;
     op->last_index |= typed->last_index;
     return true;
@@ -112,13 +136,49 @@ static bool set_time_type(request *made, const char *time_type, problem *why) {
     return true;
 }
 
+bool request_set_in_place(request *made, problem *why) {
+    const rj_tensor *data = &made->input;
+    if (!request_normalises(made))
+        return fail(why, "--in-place is for normalisations");
+    if (made->result.dtypes[0] != data->dtype || data->byte_swapped)
+        return fail(why, "--in-place needs a result of the data's type, but it is %s, not %s%s",
+                    rj_dtype_name(made->result.dtypes[0]),
+                    data->byte_swapped ? "byte-swapped " : "", rj_dtype_name(data->dtype));
+    if (made->is_flexible && data->strides.set)
+        return fail(why, "--in-place with a ? takes no strides, since the result is in C order");
+    made->in_place = true;
+    made->out_strides = is_in_c_order(data) ? (rj_list){0} : data->strides;
+    return true;
+}
+
+/* A sum of the result is refused if its strides are too few or overflow. A compile checks the rest.
+ */
+static bool set_out_strides(request *made, const rj_list *strides, problem *why) {
+    if (!request_normalises(made))
+        return fail(why, "--out-strides is for normalisations");
+    if (made->is_flexible)
+        return fail(why, "--out-strides takes no request with a ?, whose result is in C order");
+    made->out_strides = *strides;
+    const rj_tensor result = request_output(made, 0);
+    return succeeded(rj_infer(&RJ_OP(.stats = RJ_STATS(RJ_SUM)), &result, 1, &RJ_INFERENCE()),
+                     why) ||
+           fail_in(why, "--out-strides");
+}
+
+static bool place_result(request *made, const request_flags *typed, problem *why) {
+    if (!typed->out_strides.set)
+        return !typed->in_place || request_set_in_place(made, why);
+    return typed->in_place ? fail(why, "give --out-strides or --in-place, not both")
+                           : set_out_strides(made, &typed->out_strides, why);
+}
+
 bool request_make_open(const char *word, const request_flags *typed, request *made, problem *why) {
+    *made = (request){.offset = typed->inputs.offset};
     TRY(make_op(word, typed, &made->op, why));
     TRY(!typed->time_type || set_time_type(made, typed->time_type, why));
     TRY(make_inputs(&typed->inputs, made->inputs, &made->input_count, why));
-    made->offset = typed->inputs.offset;
     made->is_flexible = leaves_unknowns(&typed->inputs) || has_unknown(&made->op.shape);
-    return request_infer(made, why);
+    return request_infer(made, why) && place_result(made, typed, why);
 }
 
 bool request_make(const char *word, const request_flags *typed, request *made, problem *why) {
@@ -138,6 +198,14 @@ bool request_copies(const request *asked) {
     return asked->op.kind == RJ_TILE || asked->op.kind == RJ_BROADCAST;
 }
 
+bool request_normalises(const request *asked) {
+    return asked->op.kind >= RJ_LAYER_NORM && asked->op.kind <= RJ_LOG_SOFTMAX;
+}
+
+bool request_is_softmax(const request *asked) {
+    return asked->op.kind == RJ_SOFTMAX || asked->op.kind == RJ_LOG_SOFTMAX;
+}
+
 bool request_has(const request *asked, rj_stat stat) {
     for (int i = 0; i < asked->op.stats.count; i++)
         if (asked->op.stats.at[i] == stat)
@@ -153,13 +221,26 @@ bool request_reduces(const request *asked, int axis) {
     return false;
 }
 
+rj_tensor request_output(const request *asked, int output) {
+    const rj_inference *result = &asked->result;
+    if (output > 0 && request_normalises(asked))
+        return RJ_TENSOR(.dtype = result->dtypes[output], .shape = result->stats_shape);
+    return RJ_TENSOR(.dtype = result->dtypes[output], .shape = result->shape,
+                     .strides = asked->out_strides);
+}
+
 const char *request_output_name(const request *asked, int output) {
-    static const char *const kinds[] = {
-        [RJ_TILE] = "tile",
-        [RJ_BROADCAST] = "broadcast",
-        [RJ_TILE_GRADIENT] = "tile_gradient",
-        [RJ_BROADCAST_GRADIENT] = "broadcast_gradient",
+    static const char *const names[][3] = {
+        [RJ_TILE] = {"tile"},
+        [RJ_BROADCAST] = {"broadcast"},
+        [RJ_TILE_GRADIENT] = {"tile_gradient"},
+        [RJ_BROADCAST_GRADIENT] = {"broadcast_gradient"},
+        [RJ_LAYER_NORM] = {"layer_norm", "mean", "inverse_std"},
+        [RJ_RMS_NORM] = {"rms_norm", "inverse_rms"},
+        [RJ_NORMALIZE] = {"normalize", "length"},
+        [RJ_SOFTMAX] = {"softmax"},
+        [RJ_LOG_SOFTMAX] = {"log_softmax"},
     };
     const rj_op *op = &asked->op;
-    return op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[output]) : kinds[op->kind];
+    return op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[output]) : names[op->kind][output];
 }

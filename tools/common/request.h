@@ -16,8 +16,14 @@ typedef struct {
     bool last_index;
     rj_list multiples;
     rj_number initial;
+    rj_real eps;
+    rj_real scale;
+    rj_real p;
+    bool with_stats;
     const char *time_type; /* that of jit-run's files */
     input_flags inputs;
+    rj_list out_strides;
+    bool in_place;
 } request_flags;
 
 typedef struct {
@@ -29,10 +35,14 @@ typedef struct {
     int input_count;
     int64_t offset; /* elements from a page's start to the input's lowest element */
     rj_inference result;
+    rj_list out_strides; /* of a normalisation's result; unset: dense in C order */
+    bool in_place;
     bool is_flexible; /* an input or the op has an RJ_UNKNOWN */
 } request;
 
 void add_op_flags(command_line *line, request_flags *typed);
+/* Where a normalisation's result lies. */
+void add_result_flags(command_line *line, request_flags *typed);
 void add_cpu_flag(command_line *line, const char **cpu);
 void add_candidate_flag(command_line *line, int64_t *candidate);
 void add_threads_flag(command_line *line, int64_t *threads, const char *help);
@@ -43,14 +53,19 @@ bool request_make(const char *word, const request_flags *typed, request *made, p
 bool request_make_open(const char *word, const request_flags *typed, request *made, problem *why);
 /* Fills in the result, from the op and the inputs. */
 bool request_infer(request *made, problem *why);
+/* Puts the result in the place of the data. A refusal leaves the request as it was. */
+bool request_set_in_place(request *made, problem *why);
 
 /* The position among the inputs of the operand with this role, or 0 if there is none. */
 int request_operand(const request *asked, rj_tensor_role role);
 /* Whether the op is a tile or a broadcast. */
 bool request_copies(const request *asked);
+bool request_normalises(const request *asked);
+bool request_is_softmax(const request *asked); /* or log_softmax */
 bool request_has(const request *asked, rj_stat stat);
-/* Whether the request is a reduction, and this axis of its input is reduced. */
+/* Whether the slices of a reduction or a normalisation span this axis of the input. */
 bool request_reduces(const request *asked, int axis);
+rj_tensor request_output(const request *asked, int output);
 /* A statistic's name, or the kind's, such as "tile". */
 const char *request_output_name(const request *asked, int output);
 

@@ -3,13 +3,25 @@
 
 #include "common/text.h"
 
+#include <float.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void print_list_flag(FILE *out, const char *name, const rj_list *list, char separator) {
     if (!list->set)
         return;
     fprintf(out, " --%s ", name);
     print_list(out, list, separator);
+}
+
+/* With few digits, if those read back to the same value. */
+static void print_real_flag(FILE *out, const char *name, const rj_real *real) {
+    if (!real->set)
+        return;
+    char text[32];
+    snprintf(text, sizeof text, "%.*g", DBL_DIG, real->value);
+    fprintf(out, " --%s %.*g", name, strtod(text, NULL) == real->value ? DBL_DIG : DBL_DECIMAL_DIG,
+            real->value);
 }
 
 static void print_input_flag(FILE *out, const request *shown, const char *name, const rj_list *list,
@@ -26,17 +38,19 @@ static void print_operand(FILE *out, const request *shown, const rj_tensor *oper
     snprintf(strides_name, sizeof strides_name, "%s-strides", name);
     print_input_flag(out, shown, name, &operand->shape, 'x');
     print_input_flag(out, shown, strides_name, &operand->strides, ',');
-    if (operand->role == RJ_WEIGHTS)
-        fprintf(out, " --weights-dtype %s", rj_dtype_name(operand->dtype));
+    if (operand->role != RJ_MASK)
+        fprintf(out, " --%s-dtype %s", name, rj_dtype_name(operand->dtype));
 }
 
-static bool flags_can_state(const rj_op *op) {
+static bool flags_can_state(const request *shown) {
+    const rj_op *op = &shown->op;
+    const bool has_word = op->kind == RJ_TILE || request_normalises(shown);
     const rj_op stated =
-        RJ_OP(.kind = op->kind == RJ_TILE ? RJ_TILE : RJ_REDUCE, .stats = op->stats,
-              .axes = op->axes, .keepdims = op->keepdims == RJ_YES ? RJ_YES : RJ_UNSET,
-              .correction = op->correction, .out_dtype = op->out_dtype, .skip_nan = op->skip_nan,
-              .last_index = op->last_index, .multiples = op->multiples,
-              .index_dtype = op->index_dtype);
+        RJ_OP(.kind = has_word ? op->kind : RJ_REDUCE, .stats = op->stats, .axes = op->axes,
+              .keepdims = op->keepdims == RJ_YES ? RJ_YES : RJ_UNSET, .correction = op->correction,
+              .out_dtype = op->out_dtype, .skip_nan = op->skip_nan, .last_index = op->last_index,
+              .multiples = op->multiples, .index_dtype = op->index_dtype, .eps = op->eps,
+              .scale = op->scale, .p = op->p, .with_stats = op->with_stats);
     return rj_op_equal(op, &stated) && !op->label[0];
 }
 
@@ -54,9 +68,11 @@ void request_print(FILE *out, const request *shown) {
     static const rj_op nothing_for_flags;
     const rj_op *op = &shown->op;
     char text[RJ_OP_TEXT_SIZE];
-    if (!flags_can_state(op) && rj_op_format(op, text, sizeof text) == RJ_OK) {
+    if (!flags_can_state(shown) && rj_op_format(op, text, sizeof text) == RJ_OK) {
         print_for_shell(out, text);
         op = &nothing_for_flags;
+    } else if (op->kind != RJ_REDUCE) {
+        fputs(request_output_name(shown, 0), out);
     } else {
         for (int i = 0; i < shown->result.output_count; i++)
             fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
@@ -72,8 +88,10 @@ void request_print(FILE *out, const request *shown) {
         print_operand(out, shown, &shown->inputs[i]);
     if (op->keepdims == RJ_YES)
         fputs(" --keepdims", out);
-    if (op->correction.set)
-        fprintf(out, " --correction %.17g", op->correction.value);
+    print_real_flag(out, "correction", &op->correction);
+    print_real_flag(out, "eps", &op->eps);
+    print_real_flag(out, "scale", &op->scale);
+    print_real_flag(out, "p", &op->p);
     if (op->out_dtype)
         fprintf(out, " --out-dtype %s", rj_dtype_name(op->out_dtype));
     if (op->index_dtype)
@@ -82,6 +100,12 @@ void request_print(FILE *out, const request *shown) {
         fputs(" --skip-nan", out);
     if (op->last_index)
         fputs(" --last-index", out);
+    if (op->with_stats)
+        fputs(" --with-stats", out);
+    if (shown->in_place)
+        fputs(" --in-place", out);
+    else
+        print_list_flag(out, "out-strides", &shown->out_strides, ',');
     if (shown->offset)
         fprintf(out, " --offset %" PRId64, shown->offset);
 }

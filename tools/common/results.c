@@ -5,26 +5,31 @@
 
 enum { CACHE_LINE = 64 };
 
-static size_t padded_size(const rj_inference *inference, int output) {
-    const size_t bytes =
-        element_count(&inference->shape) * rj_dtype_size(inference->dtypes[output]);
-    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+/* In place, the result is as far off alignment as the data. */
+static span room_for(const request *asked, int output) {
+    const rj_tensor tensor = request_output(asked, output);
+    const int64_t offset =
+        asked->in_place && output == 0 ? asked->offset * rj_dtype_size(tensor.dtype) : 0;
+    const span own = span_of(&tensor);
+    return (span){(offset + own.bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE,
+                  offset + own.origin};
 }
 
-size_t results_size(const rj_inference *inference) {
+size_t results_size(const request *asked) {
     size_t size = 0;
-    for (int i = 0; i < inference->output_count; i++)
-        if (__builtin_add_overflow(size, padded_size(inference, i), &size))
+    for (int i = 0; i < asked->result.output_count; i++)
+        if (__builtin_add_overflow(size, room_for(asked, i).bytes, &size))
             return SIZE_MAX;
     return size;
 }
 
-bool results_reserve(results *held, const rj_inference *inference, problem *why) {
-    TRY(reserve_memory(results_size(inference), &held->memory, why) || fail_in(why, "the results"));
+bool results_reserve(results *held, const request *asked, problem *why) {
+    TRY(reserve_memory(results_size(asked), &held->memory, why) || fail_in(why, "the results"));
     char *next = held->memory.data;
-    for (int i = 0; i < inference->output_count; i++) {
-        held->at[i] = next;
-        next += padded_size(inference, i);
+    for (int i = 0; i < asked->result.output_count; i++) {
+        const span room = room_for(asked, i);
+        held->at[i] = next + room.origin;
+        next += room.bytes;
     }
     return true;
 }

@@ -45,7 +45,7 @@ static bool dump(const command_line *line, void *user, problem *why) {
     size_t size;
     const rj_options options =
         RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol, .flexible = asked.is_flexible,
-                   .candidate = (uint16_t)chosen->candidate);
+                   .out_strides = asked.out_strides, .candidate = (uint16_t)chosen->candidate);
     TRY(succeeded(
         rj_dump(&asked.op, asked.inputs, asked.input_count, &options, chosen->stage, &data, &size),
         why));
@@ -57,12 +57,13 @@ static bool dump(const command_line *line, void *user, problem *why) {
 static const tool jit_dump = {
     .name = "jit-dump",
     .usage = "Usage: jit-dump OP --shape LIST [FLAGS]\n"
-             "Shows one stage of the compile of a reduction or a tile.\n",
+             "Shows one stage of the compile of a reduction, a normalisation or a tile.\n",
     .examples =
         "  jit-dump var_mean --shape 32x64x56x56 --axes 0,2,3\n"
         "  jit-dump argmax --shape 8x1000 --dtype bf16 --axis -1 --cpu haswell --emit asm\n"
         "  jit-dump mean --shape '?x?x384' --axis 1\n"
         "  jit-dump mean --shape 365x180x360 --axes 1,2 --where 180x360 --weights 180x1\n"
+        "  jit-dump layer_norm --shape '?x768' --weights 768 --bias 768 --emit header\n"
         "  jit-dump tile --shape 4x5 --multiples 3,3 --emit ir\n"
         "  jit-dump mean --shape 49x8 --axis 0 --cpu neoverse-n1 --symbol pool --emit obj -o pool.o\n",
     .work = dump,
@@ -82,6 +83,7 @@ int main(int argc, char **argv) {
     command_line line = {0};
     add_input_flags(&line, &chosen.typed.inputs);
     add_op_flags(&line, &chosen.typed);
+    add_result_flags(&line, &chosen.typed);
     add_cpu_flag(&line, &chosen.cpu);
     add_candidate_flag(&line, &chosen.candidate);
     add_flags(&line, flags, COUNT_OF(flags));

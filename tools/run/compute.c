@@ -138,9 +138,9 @@ static bool compute_parts(job *work, writer *out, problem *why) {
     for (int64_t i = 0; i < box_count(&whole, &part_step); i++) {
         const box part = box_at(&whole, &part_step, i);
         const box written = view_project(seen, &part, REDUCED);
-        rj_inference result = work->limits.asked->result;
-        result.shape = written.shape;
-        TRY(results_reserve(&work->found, &result, why));
+        request sized = *work->limits.asked;
+        sized.result.shape = written.shape;
+        TRY(results_reserve(&work->found, &sized, why));
         TRY(cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
                                            : run_kernel(work, &part, why));
         TRY(writer_add(out, &all_results, &written, &work->found, why));
