@@ -1,6 +1,7 @@
 """Seeded, aligned input."""
 
 import math
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -61,11 +62,17 @@ def make_input(work: Workload) -> Array:
     return whole[tuple(slice(None, None, step) for step in numbers)]
 
 
+def aligned(values: Array, dtype: np.dtype[Any]) -> Array:
+    array = aligned_empty(values.shape, dtype)
+    array[...] = values
+    return array
+
+
 def make_operands(work: Workload) -> list[Array]:
-    """The workload's mask or its weights, which are positive."""
-    if not work.has_operand:
-        return []
-    uniform = np.random.default_rng(2).random(work.where or work.weights, np.float32)
-    operand = aligned_empty(uniform.shape, np.dtype(bool if work.where else np.float32))
-    operand[...] = uniform < TRUE_SHARE if work.where else 0.5 + uniform
-    return [operand]
+    """Those that the workload has of a mask, weights, which are positive, and a bias."""
+    uniform = partial(np.random.default_rng(2).random, dtype=np.float32)
+    dtype = numpy_type(work.dtype if work.normalises else "f32")
+    operands = [aligned(uniform(work.where) < TRUE_SHARE, np.dtype(bool))] if work.where else []
+    for shape, least in (work.weights, 0.5), (work.bias, -0.5):
+        operands += [aligned(least + uniform(shape), dtype)] if shape else []
+    return operands

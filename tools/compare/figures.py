@@ -1,7 +1,7 @@
 """What a run found, in the form of its JSON, and what follows from that."""
 
 import statistics
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from compare.contenders import PEERS
 
@@ -30,6 +30,7 @@ class Run(TypedDict):
     versions: dict[str, str]
     rows: list[Row]
     speedup: Summary | None  # over each row's fastest peer
+    normalises: NotRequired[bool]  # the roof is then a copy
 
 
 def time_of(row: Row, name: str) -> float:

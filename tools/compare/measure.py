@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from compare.accuracy import error_in_ulps, is_near, reference
+from compare.accuracy import error_in_ulps, error_sizes, is_near, reference
 from compare.contenders import TITLES, Call, Contender
 from compare.data import Array, make_input, make_operands
 from compare.figures import Figures, Row, Run, speedup, summarise
@@ -38,7 +38,12 @@ def cpu_name() -> str:
 
 
 def first_call(
-    name: str, contender: Contender, call: Call, work: Workload, exact: list[Array]
+    name: str,
+    contender: Contender,
+    call: Call,
+    work: Workload,
+    exact: list[Array],
+    sizes: Array | None,
 ) -> tuple[float, float | None]:
     """Its seconds, and its error in ulps."""
     start = time.perf_counter()
@@ -48,20 +53,22 @@ def first_call(
         return seconds, None
     found = map(contender.to_numpy, results if isinstance(results, tuple | list) else [results])
     pairs = list(zip(found, exact, strict=True))
-    error = max(error_in_ulps(*pair) for pair in pairs)
+    error = max(error_in_ulps(*pair, sizes) for pair in pairs)
     # These are formulas of our own making, so a wrong one must not pass for a peer's error.
-    if work.has_operand and not all(is_near(*pair) for pair in pairs):
+    if (work.is_weighed or work.normalises) and not all(is_near(*pair) for pair in pairs):
         sys.exit(f"\ncompare: {TITLES[name]} gives a wrong result for {work.name}")
     return seconds, error
 
 
 def measure_row(work: Workload, contenders: dict[str, Contender], threads: int) -> Row:
     x, operands = make_input(work), make_operands(work)
-    exact = reference(work, x, operands)
+    exact, sizes = reference(work, x, operands), error_sizes(work, x, operands)
     entries = [
         (name, call) for name, one in contenders.items() for call in one.spell(work, x, operands)
     ]
-    firsts = [first_call(name, contenders[name], call, work, exact) for name, call in entries]
+    firsts = [
+        first_call(name, contenders[name], call, work, exact, sizes) for name, call in entries
+    ]
     times = race([call for _, call in entries], threads)
 
     best: dict[str, Figures] = {}
@@ -83,5 +90,10 @@ def measure(suite: list[Workload], contenders: dict[str, Contender], threads: in
         print(f": speedup {ratio:.2f}" if ratio else ": no peer", file=sys.stderr)
     versions = {name: contender.version for name, contender in contenders.items()}
     return Run(
-        cpu=cpu_name(), threads=threads, versions=versions, rows=rows, speedup=summarise(rows)
+        cpu=cpu_name(),
+        threads=threads,
+        versions=versions,
+        rows=rows,
+        speedup=summarise(rows),
+        normalises=suite[0].normalises,
     )

@@ -10,6 +10,13 @@ from compare.figures import Row, Run, describe_machine, speedup, time_of
 Key = Literal["time_us", "first_call_ms", "error_ulps"]
 
 
+REDUCTIONS_ERROR = "at the exact result. Sums that nearly cancel magnify it."
+NORMS_ERROR = (
+    "at |weight| max(|z|, 1) + |bias|, where z is the exact result before those. For softmax it is"
+    " at the exact result."
+)
+
+
 def number(value: float | None) -> str:
     if value is None:
         return "-"
@@ -32,9 +39,11 @@ def time_table(run: Run) -> str:
         times = {name: figure(row, name, "time_us") for name in run["versions"]}
         least = min(time for name, time in times.items() if time and name != "roof")
         shown = [f"**{number(t)}**" if t == least else number(t) for t in times.values()]
-        return [row["name"], *shown, number(speedup(row))]
+        over_copy = [number(time_of(row, "redjit") / time_of(row, "roof"))] * copies
+        return [row["name"], *shown, *over_copy, number(speedup(row))]
 
-    titles = [TITLES[name] for name in run["versions"]]
+    copies = run.get("normalises", False)
+    titles = [TITLES[name] for name in run["versions"]] + ["x roof"] * copies
     return table(["workload", *titles, "speedup"], map(cells, run["rows"]))
 
 
@@ -71,6 +80,8 @@ def cost_of_policy(run: Run) -> str:
 
 def markdown(run: Run) -> str:
     versions = ", ".join(f"{TITLES[name]} {v}" for name, v in run["versions"].items() if v)
+    normalises = run.get("normalises", False)
+    roof = "copies the data" if normalises else "reads the inputs and writes the output"
     parts = [
         f"{describe_machine(run)}. {versions}. A dash: the peer lacks the op, type or view.",
         "### First call",
@@ -79,11 +90,11 @@ def markdown(run: Run) -> str:
         figure_table(run, "first_call_ms"),
         "### Error",
         "The largest error of any output against a reference in higher precision, in ulps of the"
-        " contender's result type at the exact result. Sums that nearly cancel magnify it.",
+        f" contender's result type {NORMS_ERROR if normalises else REDUCTIONS_ERROR}",
         figure_table(run, "error_ulps"),
         "### Time",
         "Microseconds a call from Python; the best of ten interleaved medians. The roof only"
-        " reads the inputs and writes the output, and alone allocates nothing; on the tiniest rows"
+        f" {roof}, and alone allocates nothing; on the tiniest rows"
         " it shows only the cost of a ctypes call. The speedup is the fastest peer's time over"
         " redjit's.",
         time_table(run),

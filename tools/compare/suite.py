@@ -6,7 +6,8 @@ from typing import Any
 
 BENCH = Path(__file__).parents[1] / "bench"
 # Each is a suite file of jit-bench.
-FAMILIES = ["suite", "masks"]
+FAMILIES = ["suite", "masks", "norms"]
+NORMALISATIONS = ["layer_norm", "rms_norm", "normalize", "softmax", "log_softmax"]
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,20 @@ class Workload:
     axes: tuple[int, ...]  # for tile, the multiples
     layout: str = ""
     data_kind: str = ""
-    # The shape of a mask or of f32 weights. A workload has at most one of them.
+    # Shapes. A reduction has at most a mask or f32 weights. A normalisation's weights and bias
+    # have the data's type.
     where: tuple[int, ...] = ()
     weights: tuple[int, ...] = ()
+    bias: tuple[int, ...] = ()
 
     @property
-    def has_operand(self) -> bool:
-        return bool(self.where or self.weights)
+    def normalises(self) -> bool:
+        return self.op in NORMALISATIONS
+
+    @property
+    def is_weighed(self) -> bool:
+        """Whether it is a reduction with a mask or weights."""
+        return bool(self.where or self.weights) and not self.normalises
 
     @property
     def axis(self) -> int | tuple[int, ...] | None:
@@ -39,7 +47,7 @@ def integers(text: str) -> tuple[int, ...]:
 
 
 def workload_of(cells: dict[str, str]) -> Workload:
-    lists = ("shape", "axes", "where", "weights")
+    lists = ("shape", "axes", "where", "weights", "bias")
     fields: dict[str, Any] = {
         title: integers(cell) if title in lists else cell for title, cell in cells.items() if cell
     }

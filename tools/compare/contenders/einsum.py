@@ -11,7 +11,7 @@ from compare.suite import Workload
 
 
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
-    if not operands:
+    if not work.is_weighed:
         return []
     return [partial(formula, x, *operands) for formula in ways_of(work, x).contractions()]
 

@@ -1,9 +1,11 @@
 """PyTorch through torch.compile, for each exact shape."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -13,15 +15,20 @@ from compare.data import Array
 from compare.suite import Workload
 
 
-def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
-    torch.compiler.reset()  # or each call would first try the guards of earlier workloads
+def functions_of(work: Workload) -> list[Callable[..., Any]]:
+    if work.normalises:
+        return eager.normalisations(work)
     # Without operands, it fuses the other functions to the same loop. A contraction it would leave
     # to the library that eager PyTorch calls.
-    functions = eager.ways_of(work).elementwise() if operands else eager.functions(work)[:1]
+    return eager.ways_of(work).elementwise() if work.is_weighed else eager.functions(work)[:1]
+
+
+def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    torch.compiler.reset()  # or each call would first try the guards of earlier workloads
     tensors = [eager.to_tensor(array) for array in (x, *operands)]
     return [
         partial(torch.compile(function, dynamic=False, fullgraph=True), *tensors)
-        for function in functions
+        for function in functions_of(work)
     ]
 
 

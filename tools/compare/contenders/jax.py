@@ -1,6 +1,7 @@
 """XLA through jax.jit. It takes its thread count from the CPU affinity."""
 
 from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import jax
@@ -8,8 +9,9 @@ import jax.numpy as jnp
 
 from compare.contenders import Call, Contender
 from compare.data import Array
+from compare.normalising import EPS, Form, composed, through_f32
 from compare.suite import Workload
-from compare.weighing import Formula, Ways
+from compare.weighing import Ways
 
 
 def function_of(work: Workload) -> Callable[[jax.Array], Any]:
@@ -28,21 +30,37 @@ def function_of(work: Workload) -> Callable[[jax.Array], Any]:
     return lambda x: getattr(jnp, work.op)(x, axis)
 
 
-def with_operands(work: Workload, arrays: list[Array]) -> list[Call]:
+def weighed(work: Workload) -> list[Form]:
     dtype = jnp.float64 if work.dtype == "f64" else jnp.float32
     ways = Ways(work, jnp, lambda a: a.astype(dtype))
+    return ways.elementwise() + ways.contractions()
+
+
+def normalisations(work: Workload, x: Array) -> list[Form]:
+    forms, axes = [composed(work, jnp)], work.axes
+    if work.op == "layer_norm":
+        forms.append(lambda x, w, b: jax.nn.standardize(x, axes, epsilon=EPS[work.op]) * w + b)
+    elif work.op not in EPS:
+        forms.append(lambda x: getattr(jax.nn, work.op)(x, axes))
+    widen, narrow = (methodcaller("astype", dtype) for dtype in (jnp.float32, x.dtype))
+    return [through_f32(work, form, widen, narrow) for form in forms]
+
+
+def calls_of(forms: list[Form], arrays: list[Array]) -> list[Call]:
     on_device = [jax.device_put(array).block_until_ready() for array in arrays]
 
-    def call(formula: Formula) -> Call:
-        compiled = jax.jit(formula)
+    def call(form: Form) -> Call:
+        compiled = jax.jit(form)
         return lambda: compiled(*on_device).block_until_ready()
 
-    return list(map(call, ways.elementwise() + ways.contractions()))
+    return list(map(call, forms))
 
 
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.normalises:
+        return calls_of(normalisations(work, x), [x, *operands])
     if operands:
-        return with_operands(work, [x, *operands])
+        return calls_of(weighed(work), [x, *operands])
     if work.layout:
         return []
     on_device = jax.device_put(x).block_until_ready()

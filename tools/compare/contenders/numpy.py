@@ -1,12 +1,14 @@
 """NumPy, whose reductions run on one thread."""
 
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 
 from compare.contenders import Call, Contender
 from compare.data import Array
+from compare.normalising import composed, through_f32
 from compare.suite import Workload
 from compare.weighing import Ways
 
@@ -45,6 +47,9 @@ def with_operand(work: Workload, x: Array, operand: Array) -> Call:
 
 
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.normalises:
+        widen, narrow = (methodcaller("astype", dtype) for dtype in (np.float32, x.dtype))
+        return [partial(through_f32(work, composed(work, np), widen, narrow), x, *operands)]
     if operands:
         by_hand = [partial(formula, x, *operands) for formula in ways_of(work, x).elementwise()]
         return [with_operand(work, x, *operands), *by_hand]

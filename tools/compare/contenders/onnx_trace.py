@@ -1,13 +1,16 @@
-"""Records a formula of compare.weighing as the nodes of an ONNX graph."""
+"""Records a formula of compare.weighing or compare.normalising as the nodes of an ONNX graph."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partialmethod
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+
+from compare.data import Array
 
 
 class Graph:
@@ -23,18 +26,23 @@ class Graph:
         self.nodes.append(helper.make_node(op, names, [result.name], **attributes))
         return result
 
+    def constant(self, array: Array) -> Value:
+        tensor = numpy_helper.from_array(array)
+        return self.add("Constant", is_float=array.dtype == self.dtype, value=tensor)
+
     def integers(self, values: tuple[int, ...]) -> Value:
-        tensor = numpy_helper.from_array(np.array(values, np.int64))
-        return self.add("Constant", is_float=False, value=tensor)
+        return self.constant(np.array(values, np.int64))
 
-    def to_float(self, value: Value | int) -> Value:
-        if isinstance(value, int):
-            return self.add("Constant", value=numpy_helper.from_array(np.array(value, self.dtype)))
-        if value.is_float:
-            return value
-        return self.add("Cast", value, to=helper.np_dtype_to_tensor_dtype(self.dtype))
+    def cast(self, value: Value, dtype: np.dtype[Any]) -> Value:
+        to = helper.np_dtype_to_tensor_dtype(dtype)
+        return self.add("Cast", value, is_float=dtype == self.dtype, to=to)
 
-    def compute(self, op: str, *inputs: Value | int) -> Value:
+    def to_float(self, value: Value | float) -> Value:
+        if not isinstance(value, Value):
+            return self.constant(np.array(value, self.dtype))
+        return value if value.is_float else self.cast(value, self.dtype)
+
+    def compute(self, op: str, *inputs: Value | float) -> Value:
         return self.add(op, *map(self.to_float, inputs))
 
     def where(self, mask: Value, chosen: Value, other: int) -> Value:
@@ -49,6 +57,20 @@ class Graph:
     def broadcast_to(self, value: Value, shape: tuple[int, ...]) -> Value:
         return self.add("Expand", value, self.integers(shape))
 
+    def reduce(self, op: str, value: Value, axes: tuple[int, ...], keepdims: bool) -> Value:
+        return self.add(op, self.to_float(value), self.integers(axes), keepdims=int(keepdims))
+
+    def clip(self, value: Value, least: float, most: None) -> Value:
+        return self.compute("Max", value, least)
+
+    sum = partialmethod(reduce, "ReduceSum")
+    mean = partialmethod(reduce, "ReduceMean")
+    amax = partialmethod(reduce, "ReduceMax")
+    sqrt = partialmethod(compute, "Sqrt")
+    reciprocal = partialmethod(compute, "Reciprocal")
+    exp = partialmethod(compute, "Exp")
+    log = partialmethod(compute, "Log")
+
 
 @dataclass(frozen=True)
 class Value:
@@ -58,6 +80,9 @@ class Value:
 
     def __mul__(self, other: Value | int) -> Value:
         return self.graph.compute("Mul", self, other)
+
+    def __add__(self, other: Value | float) -> Value:
+        return self.graph.compute("Add", self, other)
 
     def __sub__(self, other: Value) -> Value:
         return self.graph.compute("Sub", self, other)
@@ -75,5 +100,4 @@ class Value:
         return self.graph.add("Reshape", self, self.graph.integers(shape), is_float=self.is_float)
 
     def sum(self, axes: tuple[int, ...]) -> Value:
-        graph = self.graph
-        return graph.add("ReduceSum", graph.to_float(self), graph.integers(axes), keepdims=0)
+        return self.graph.sum(self, axes, keepdims=False)

@@ -1,5 +1,6 @@
 """ONNX Runtime, with a model for each exact shape."""
 
+import ctypes
 from functools import cache, partial
 from typing import Any
 
@@ -9,13 +10,14 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from compare.contenders import Call, Contender
+from compare.contenders.onnx_norms import normalisations
 from compare.contenders.onnx_trace import Graph, Value
-from compare.data import Array
+from compare.data import Array, numpy_type
 from compare.suite import Workload
 from compare.weighing import Ways
 
 OPSET = 18
-IR_VERSION = 8
+NORMS_OPSET = 23  # the first with RMSNormalization
 REDUCTIONS = {
     "sum": ["ReduceSum"],
     "mean": ["ReduceMean"],
@@ -53,6 +55,7 @@ def call_of(
     nodes: list[onnx.NodeProto],
     inputs: dict[str, Array],
     *constants: onnx.TensorProto,
+    opset: int = OPSET,
 ) -> Call:
     """The model's outputs are the values whose names start with y."""
     graph = helper.make_graph(
@@ -65,12 +68,35 @@ def call_of(
         [helper.make_empty_tensor_value_info(n.output[0]) for n in nodes if n.output[0][0] == "y"],
         constants,
     )
-    opsets = [helper.make_opsetid("", OPSET)]
+    opsets = [helper.make_opsetid("", opset)]
     model = helper.make_model(
-        graph, opset_imports=opsets, ir_version=IR_VERSION
+        graph, opset_imports=opsets, ir_version=helper.find_min_ir_version_for(opsets)
     ).SerializeToString()
     session = cache(lambda: onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]))
+    if inputs["x"].dtype.name == "bfloat16":  # which `run` neither takes nor gives
+        wrap = onnxruntime.OrtValue.ortvalue_from_numpy_with_onnx_type
+        values = {"x": wrap(inputs["x"].view(np.uint16), onnx.TensorProto.BFLOAT16)}
+        return lambda: session().run_with_ort_values(None, values)
     return lambda: session().run(None, inputs)
+
+
+def to_numpy(result: Any) -> Array:
+    if not isinstance(result, onnxruntime.OrtValue):
+        return np.asarray(result)
+    data = ctypes.string_at(result.data_ptr(), result.tensor_size_in_bytes())
+    return np.frombuffer(data, numpy_type("bf16")).reshape(result.shape())
+
+
+def normalise(options: Any, work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    """The weights and the bias are constants, as in a model."""
+    graph = Graph(np.dtype(np.float64 if work.dtype == "f64" else np.float32))
+    calls = []
+    for form in normalisations(work, graph, x):
+        graph.nodes = []
+        form(Value(graph, "x", x.dtype == graph.dtype), *map(graph.constant, operands))
+        graph.nodes[-1].output[0] = "y0"
+        calls.append(call_of(options, graph.nodes, {"x": x}, opset=NORMS_OPSET))
+    return calls
 
 
 def with_operand(options: Any, work: Workload, x: Array, operand: Array) -> list[Call]:
@@ -88,6 +114,8 @@ def with_operand(options: Any, work: Workload, x: Array, operand: Array) -> list
 
 
 def spell(options: Any, work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.normalises:
+        return normalise(options, work, x, operands)
     if operands:
         return with_operand(options, work, x, *operands)
     widens_integers = x.dtype.kind in "iu" and work.op in ("sum", "mean")
@@ -102,4 +130,4 @@ def start(threads: int) -> Contender:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3  # errors only
-    return Contender(onnxruntime.__version__, partial(spell, options))
+    return Contender(onnxruntime.__version__, partial(spell, options), to_numpy)

@@ -1,5 +1,6 @@
 """redjit through its NumPy-like functions, so each call looks its kernel up."""
 
+from functools import partial
 from typing import Any
 
 import redjit
@@ -22,6 +23,8 @@ def with_operand(work: Workload, x: Array, operand: Array) -> Call:
 
 
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.normalises:
+        return [partial(getattr(redjit, work.op), x, work.axis, *operands)]
     if operands:
         return [with_operand(work, x, *operands)]
     if work.op == "tile":

@@ -1,10 +1,12 @@
-"""jit-bench's memory roof: each input's span read once, and a standing output written once."""
+"""jit-bench's memory roof: each input's span read once, and a standing output written once.
+
+For a normalisation it is a copy of the data.
+"""
 
 import ctypes
 import math
 import subprocess
 import tempfile
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,15 +17,17 @@ from compare.data import Array, aligned_empty
 from compare.suite import BENCH, Workload
 
 
-def build() -> Callable[..., int]:
+def build() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/roof.so"
         flags = ["-O2", "-fopenmp", "-shared", "-fPIC"]
         subprocess.run(["cc", *flags, BENCH / "roof.c", "-o", library], check=True)
-        return ctypes.CDLL(library).roof_pass
+        return ctypes.CDLL(library)
 
 
 def output_bytes(work: Workload, x: Array) -> int:
+    if work.normalises:
+        return x.nbytes
     if work.op == "tile":
         return x.nbytes * math.prod(work.axes)
     slices = x.size // math.prod(x.shape[axis] for axis in work.axes)
@@ -43,16 +47,23 @@ def in_turn(passes: list[Call]) -> Call:
 
 
 def spell(
-    roof_pass: Callable[..., int], threads: int, work: Workload, x: Array, operands: list[Array]
+    roof: ctypes.CDLL, threads: int, work: Workload, x: Array, operands: list[Array]
 ) -> list[Call]:
     output = aligned_empty((output_bytes(work, x),), np.dtype(np.uint8))
     target = output.ctypes.data_as(ctypes.c_void_p)  # keeps it alive
     moves = [(*span_of(operand), target, ctypes.c_size_t(0)) for operand in operands]
     moves.append((*span_of(x), target, ctypes.c_size_t(output.size)))
+    teams = {1, threads}  # small work is quicker on one
+    if work.normalises:
+        return [
+            partial(roof.roof_copy, *moves[-1], streams, team)
+            for streams in (0, 1, 4)
+            for team in teams
+        ]
     return [
-        in_turn([partial(roof_pass, *move, streams, team) for move in moves])
+        in_turn([partial(roof.roof_pass, *move, streams, team) for move in moves])
         for streams in (1, 4)
-        for team in {1, threads}  # small work is quicker on one
+        for team in teams
     ]
 
 
