@@ -8,10 +8,13 @@
 
 #include <inttypes.h>
 
+enum { DEFAULT_PIECE_BYTES = 32 << 20 };
+
 typedef struct {
     const source *input;
     view seen;
     cutter limits;
+    bool has_default_budget;
     rj_options options;
     rj_run_options run_options;
     rj_context *context;
@@ -125,25 +128,38 @@ static bool accumulate(job *work, const box *part, const rj_list *step, problem 
     return ok;
 }
 
+static bool choose_step(const job *work, const grid *largest, rj_list *step, problem *why) {
+    const view *seen = &work->seen;
+    *step = seen->shape;
+    if (view_slices(seen, &seen->shape) == 0)
+        return true;
+    if (seen->normalises)
+        return cut_between_slices(work->limits, largest, work->has_default_budget, step, why);
+    *step = cut_any_axes(&work->limits, largest, largest->shape);
+    return true;
+}
+
+static bool reserve_part(job *work, const box *part, problem *why) {
+    request sized = *work->limits.asked;
+    sized.result.shape = view_result_box(&work->seen, part, 0).shape;
+    sized.result.stats_shape = view_result_box(&work->seen, part, 1).shape;
+    return results_reserve(&work->found, &sized, why);
+}
+
 static bool compute_parts(job *work, writer *out, problem *why) {
     const view *seen = &work->seen;
     const grid largest = share_of(work, largest_file(work->input));
-    const bool is_empty = element_count(&work->limits.asked->result.shape) == 0;
-    const rj_list step =
-        is_empty ? seen->shape : cut_any_axes(&work->limits, &largest, largest.shape);
+    rj_list step;
+    TRY(choose_step(work, &largest, &step, why));
     const rj_list part_step = combine(seen, step, &seen->shape);
     const grid whole = {seen->shape, largest.order};
-    const grid all_results = view_results(seen);
 
     for (int64_t i = 0; i < box_count(&whole, &part_step); i++) {
         const box part = box_at(&whole, &part_step, i);
-        const box written = view_project(seen, &part, REDUCED);
-        request sized = *work->limits.asked;
-        sized.result.shape = written.shape;
-        TRY(results_reserve(&work->found, &sized, why));
+        TRY(reserve_part(work, &part, why));
         TRY(cuts_reduced_axis(seen, &step) ? accumulate(work, &part, &step, why)
                                            : run_kernel(work, &part, why));
-        TRY(writer_add(out, &all_results, &written, &work->found, why));
+        TRY(writer_add(out, seen, &part, &work->found, why));
     }
     return true;
 }
@@ -152,7 +168,9 @@ bool compute(const request *asked, const source *input, const operand_list *oper
              const compute_options *chosen, problem *why) {
     job work = {input, view_of(asked), .options = RJ_OPTIONS(.cpu = chosen->cpu),
                 .run_options = RJ_RUN_OPTIONS(.threads = chosen->threads)};
-    work.limits = (cutter){&work.seen, asked, operands, chosen->piece_bytes};
+    work.has_default_budget = chosen->piece_bytes == 0;
+    work.limits = (cutter){&work.seen, asked, operands,
+                           work.has_default_budget ? DEFAULT_PIECE_BYTES : chosen->piece_bytes};
     work.meter.total = element_count(&work.seen.shape);
     if (work.meter.total > RJ_MAX_ELEMENTS)
         return fail(why, "the request moves %" PRId64 " elements; the limit is %" PRId64,

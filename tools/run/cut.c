@@ -3,10 +3,14 @@
 
 #include "common/layout.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* An allowance for one statistic's state in an accumulator, and that of the batch beside it. */
 enum { STATE_BYTES = 64 };
+
+/* A budget grows up to a limit, until the average read or write has this many bytes. */
+enum { MOST_GROWN_BUDGET = 1 << 30, LONG_TRANSFER = 2048 };
 
 bool cuts_reduced_axis(const view *seen, const rj_list *step) {
     for (int axis = 0; axis < step->count; axis++)
@@ -19,7 +23,7 @@ static rj_list operand_step(const grid *stored, const rj_list *step) {
     return operand_box(stored, &(box){.shape = *step}).shape;
 }
 
-static bool input_fits(const cutter *limits, const rj_list *step) {
+static uint64_t input_bytes(const cutter *limits, const rj_list *step) {
     const rj_list shape = view_fill(limits->seen, *step, REPEATED, 1);
     uint64_t bytes = element_count(&shape) * rj_dtype_size(limits->asked->input.dtype);
     for (int i = 0; i < limits->operands->count; i++) {
@@ -28,16 +32,30 @@ static bool input_fits(const cutter *limits, const rj_list *step) {
         const rj_list read = operand_step(&stored, step);
         bytes += element_count(&read) * rj_dtype_size(next->file.header.type.dtype);
     }
-    return bytes <= (uint64_t)limits->budget;
+    return bytes;
+}
+
+static rj_list result_step(const view *seen, const rj_list *step, int output) {
+    return view_result_box(seen, &(box){.shape = *step}, output).shape;
+}
+
+static uint64_t result_bytes(const cutter *limits, const rj_list *step) {
+    const rj_inference *result = &limits->asked->result;
+    const int64_t state = cuts_reduced_axis(limits->seen, step) ? STATE_BYTES : 0;
+    uint64_t bytes = 0;
+    for (int i = 0; i < result->output_count; i++) {
+        const rj_list shape = result_step(limits->seen, step, i);
+        bytes += element_count(&shape) * (rj_dtype_size(result->dtypes[i]) + state);
+    }
+    return bytes;
+}
+
+static bool input_fits(const cutter *limits, const rj_list *step) {
+    return input_bytes(limits, step) <= (uint64_t)limits->budget;
 }
 
 static bool results_fit(const cutter *limits, const rj_list *step) {
-    const rj_inference *result = &limits->asked->result;
-    int64_t size = cuts_reduced_axis(limits->seen, step) ? result->output_count * STATE_BYTES : 0;
-    for (int i = 0; i < result->output_count; i++)
-        size += rj_dtype_size(result->dtypes[i]);
-    const rj_list shape = view_fill(limits->seen, *step, REDUCED, 1);
-    return element_count(&shape) <= limits->budget / size;
+    return result_bytes(limits, step) <= (uint64_t)limits->budget;
 }
 
 static double runs_in(const grid *whole, const rj_list *shape) {
@@ -61,11 +79,14 @@ static double operand_reads(const cutter *limits, const grid *file, const rj_lis
 static double transfers(const cutter *limits, const grid *file, const rj_list *step) {
     const view *seen = limits->seen;
     const grid stored = {view_fill(seen, file->shape, REPEATED, 1), file->order};
-    const grid results = view_results(seen);
     const rj_list read = view_fill(seen, *step, REPEATED, 1);
-    const rj_list written = view_fill(seen, *step, REDUCED, 1);
-    return runs_in(&stored, &read) + operand_reads(limits, file, step) +
-           runs_in(&results, &written) * limits->asked->result.output_count;
+    double count = runs_in(&stored, &read) + operand_reads(limits, file, step);
+    for (int i = 0; i < limits->asked->result.output_count; i++) {
+        const grid whole = view_result(seen, i);
+        const rj_list written = result_step(seen, step, i);
+        count += runs_in(&whole, &written);
+    }
+    return count;
 }
 
 /* Among the axes that have one of the two roles, halves the one that adds the fewest reads and
@@ -101,4 +122,35 @@ rj_list cut_reduced_axes(const cutter *limits, const grid *file, rj_list step) {
     for (bool halved = true; halved;)
         halved = !input_fits(limits, &step) && halve(limits, file, REDUCED, REDUCED, &step);
     return step;
+}
+
+static uint64_t budget_for(const cutter *limits, const rj_list *step) {
+    const uint64_t read = input_bytes(limits, step);
+    const uint64_t written = result_bytes(limits, step);
+    return read > written ? read : written;
+}
+
+static bool has_short_transfers(const cutter *limits, const grid *file, const rj_list *step) {
+    const uint64_t bytes = input_bytes(limits, &file->shape) + result_bytes(limits, &file->shape);
+    return transfers(limits, file, step) * LONG_TRANSFER > (double)bytes;
+}
+
+bool cut_between_slices(cutter limits, const grid *file, bool may_grow, rj_list *step,
+                        problem *why) {
+    for (;; limits.budget *= 2) {
+        const uint64_t budget = limits.budget;
+        *step = file->shape;
+        for (bool halved = true; halved;)
+            halved = budget_for(&limits, step) > budget && halve(&limits, file, KEPT, KEPT, step);
+        const uint64_t needed = budget_for(&limits, step);
+        if (!may_grow || budget >= MOST_GROWN_BUDGET)
+            return needed <= budget ||
+                   fail(why,
+                        "a normalisation holds whole slices, and one takes %" PRIu64
+                        " bytes, but a piece may take %" PRIu64 "; raise --piece-bytes, if twice "
+                        "the slice fits in memory",
+                        needed, budget);
+        if (needed <= budget && !has_short_transfers(&limits, file, step))
+            return true;
+    }
 }

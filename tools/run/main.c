@@ -4,8 +4,6 @@
 
 #include <unistd.h>
 
-enum { DEFAULT_PIECE_BYTES = 32 << 20 };
-
 typedef struct {
     request_flags typed;
     rj_dtype dtype;
@@ -26,6 +24,8 @@ static bool join_files(const char *word, request_flags typed, source *input,
     TRY(operands_describe(&scalars, &typed.inputs, why));
     request one_element;
     TRY(request_make(word, &typed, &one_element, why));
+    if (request_normalises(&one_element))
+        return fail(why, "%.400s: a normalisation takes one file", input->files[1].path);
     const rj_list *reduced = &one_element.result.reduced_axes;
     if (reduced->count > 0)
         return source_join(input, (int)reduced->at[0], why);
@@ -78,17 +78,18 @@ static const tool jit_run = {
     .name = "jit-run",
     .usage =
         "Usage: jit-run OP FILE.npy... [FLAGS]\n"
-        "Reduces or tiles an array, and prints or saves the results.\n"
-        "Several files are batches of one array, along the first reduced axis.\n"
+        "Reduces, normalises or tiles an array, and prints or saves the results.\n"
+        "A reduction takes several files as batches of one array, along the first reduced axis.\n"
         "Neither a file nor DIR can be '-': pipes are not read, and results print without -o.\n",
     .examples = "  jit-run var_mean photo.npy --axes 0,1\n"
                 "  jit-run nanmin,nanmax readings.npy --axis -1 -o ranges\n"
+                "  jit-run layer_norm photo.npy --axes 0,1 --with-stats -o standard\n"
                 "  jit-run tile row.npy --multiples 8,1 -o .\n",
     .work = run,
 };
 
 int main(int argc, char **argv) {
-    settings chosen = {.compute.piece_bytes = DEFAULT_PIECE_BYTES};
+    settings chosen = {0};
     const flag flags[] = {
         {"dtype", FLAG_DTYPE, &chosen.dtype, "TYPE",
          .help = "the file's type; needed for bf16, saved as 2-byte void"},
@@ -98,10 +99,15 @@ int main(int argc, char **argv) {
          .help = "weights that broadcast, for sums, mean, var, std and norms"},
         {"weights-dtype", FLAG_DTYPE, &chosen.operands.weights_dtype, "TYPE",
          .help = "that file's type; needed for bf16"},
-        {"output", FLAG_TEXT, &chosen.folder, "DIR", "write DIR/<statistic>.npy and print nothing",
-         .letter = 'o'},
+        {"bias", FLAG_TEXT, &chosen.operands.bias, "FILE",
+         .help = "a bias that broadcasts, for layer_norm"},
+        {"bias-dtype", FLAG_DTYPE, &chosen.operands.bias_dtype, "TYPE",
+         .help = "that file's type; needed for bf16"},
+        {"output", FLAG_TEXT, &chosen.folder, "DIR",
+         "write DIR/<name>.npy for each result, and print nothing", .letter = 'o'},
         {"piece-bytes", FLAG_SIZE, &chosen.compute.piece_bytes, "SIZE",
-         .help = "the most input to hold at once, such as 512k (default: 32M)"},
+         .help =
+             "the most input to hold at once, such as 512k (default: 32M, up to 1G to normalise)"},
     };
     command_line line = {0};
     add_op_flags(&line, &chosen.typed);

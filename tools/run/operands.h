@@ -1,5 +1,5 @@
-/* A mask and weights in .npy files. They broadcast to the whole array, however many files hold it,
- * and are read piece by piece beside it. */
+/* A mask, weights and a bias in .npy files. They broadcast to the whole array, however many files
+ * hold it, and are read piece by piece beside it. */
 #ifndef TOOLS_RUN_OPERANDS_H
 #define TOOLS_RUN_OPERANDS_H
 
@@ -11,6 +11,8 @@ typedef struct {
     const char *mask;
     const char *weights;
     rj_dtype weights_dtype;
+    const char *bias;
+    rj_dtype bias_dtype;
 } operand_flags;
 
 typedef struct {

@@ -23,8 +23,8 @@ bool load_data(loaded_piece *loaded, const view *seen, const source_file *file, 
     const box part = view_project(seen, piece, REPEATED);
     TRY(load_box(loaded, 0, file, &stored, &part, why));
     rj_tensor *tensor = loaded->tensors;
-    /* Only a reduction's kernel swaps as it reads. */
-    if (tensor->byte_swapped && seen->op.kind != RJ_REDUCE) {
+    /* A copy's kernel cannot swap as it reads. */
+    if (tensor->byte_swapped && seen->op.kind == RJ_BROADCAST) {
         swap_bytes(tensor->dtype, loaded->memory->data, element_count(&part.shape));
         tensor->byte_swapped = false;
     }

@@ -1,4 +1,4 @@
-/* One piece of the data in memory, with what it needs of the mask and the weights. */
+/* One piece of the data in memory, with what it needs of the other inputs. */
 #ifndef TOOLS_RUN_PIECE_H
 #define TOOLS_RUN_PIECE_H
 

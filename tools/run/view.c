@@ -58,11 +58,15 @@ static void view_repeats(view *seen, const request *asked) {
 }
 
 view view_of(const request *asked) {
-    view seen = {asked->op, .shape = RJ_EMPTY, .c_order = RJ_EMPTY, .fortran_order = RJ_EMPTY};
-    if (asked->op.kind != RJ_REDUCE) {
+    view seen = {asked->op, request_normalises(asked), .shape = RJ_EMPTY, .c_order = RJ_EMPTY,
+                 .fortran_order = RJ_EMPTY};
+    if (asked->op.kind != RJ_REDUCE && !seen.normalises) {
         view_repeats(&seen, asked);
         return seen;
     }
+    /* The rank of the weights may have chosen the axes, and a piece's weights have every axis. */
+    if (seen.normalises && !seen.op.axes.set && !seen.op.reduce_to_end)
+        seen.op.axes = asked->result.reduced_axes;
     const rj_list *shape = &asked->input.shape;
     for (int axis = 0; axis < shape->count; axis++) {
         add_axis(&seen, shape->at[axis], request_reduces(asked, axis) ? REDUCED : KEPT);
@@ -83,6 +87,15 @@ box view_project(const view *seen, const box *part, role lacking) {
                  view_fill(seen, part->shape, lacking, 1)};
 }
 
-grid view_results(const view *seen) {
-    return (grid){view_fill(seen, seen->shape, REDUCED, 1), seen->c_order};
+box view_result_box(const view *seen, const box *part, int output) {
+    return seen->normalises && output == 0 ? *part : view_project(seen, part, REDUCED);
+}
+
+grid view_result(const view *seen, int output) {
+    return (grid){view_result_box(seen, &(box){.shape = seen->shape}, output).shape, seen->c_order};
+}
+
+int64_t view_slices(const view *seen, const rj_list *shape) {
+    const rj_list kept = view_fill(seen, *shape, REDUCED, 1);
+    return element_count(&kept);
 }

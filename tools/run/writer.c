@@ -54,7 +54,8 @@ bool writer_open(writer *out, const request *asked, const npy_type *of_data, con
         char path[PATH_MAX];
         TRY(join_path(path, folder, request_output_name(asked, i), ".npy", why));
         TRY(output_open(&out->files[i], path, why));
-        out->starts[i] = npy_write_header(out->files[i].stream, &out->types[i], &result->shape);
+        const rj_list shape = request_output(asked, i).shape;
+        out->starts[i] = npy_write_header(out->files[i].stream, &out->types[i], &shape);
     }
     return true;
 }
@@ -74,54 +75,58 @@ static bool open_nameless(output *file, problem *why) {
 }
 
 /* Seeks only when it must, so that results in order can go to a named pipe. */
-static bool write_run(writer *out, const results *found, int64_t from, int64_t to, int64_t count,
+static bool write_box(writer *out, int index, const grid *whole, const box *part, const char *data,
                       problem *why) {
-    for (int i = 0; i < out->asked->result.output_count; i++) {
-        output *file = &out->files[i];
-        const size_t size = rj_dtype_size(out->asked->result.dtypes[i]);
-        TRY(file->stream || open_nameless(file, why));
-        if ((to != out->next && fseeko(file->stream, out->starts[i] + to * size, SEEK_SET) != 0) ||
-            fwrite((char *)found->at[i] + from * size, size, count, file->stream) != (size_t)count)
+    output *file = &out->files[index];
+    const size_t size = rj_dtype_size(out->types[index].dtype);
+    const int64_t count = element_count(&part->shape);
+    const int64_t run = run_length(whole, &part->shape);
+    TRY(file->stream || open_nameless(file, why));
+    for (int64_t done = 0; done < count; done += run) {
+        const int64_t to = position_of(whole, part, done);
+        if ((to != out->next[index] &&
+             fseeko(file->stream, out->starts[index] + to * size, SEEK_SET) != 0) ||
+            fwrite(data + done * size, size, run, file->stream) != (size_t)run)
             return cannot_write(file->path, why);
+        out->next[index] = to + run;
     }
-    out->next = to + count;
     return true;
 }
 
 static void print_whole(const writer *out, const results *found) {
-    const rj_inference *result = &out->asked->result;
-    for (int i = 0; i < result->output_count; i++) {
-        print_heading(stdout, request_output_name(out->asked, i), &out->types[i], &result->shape);
-        print_elements(stdout, &out->types[i], &result->shape, found->at[i], 0,
-                       element_count(&result->shape));
+    for (int i = 0; i < out->asked->result.output_count; i++) {
+        const rj_list shape = request_output(out->asked, i).shape;
+        print_heading(stdout, request_output_name(out->asked, i), &out->types[i], &shape);
+        print_elements(stdout, &out->types[i], &shape, found->at[i], 0, element_count(&shape));
     }
 }
 
-bool writer_add(writer *out, const grid *whole, const box *part, const results *found,
+bool writer_add(writer *out, const view *seen, const box *part, const results *found,
                 problem *why) {
-    const int64_t count = element_count(&part->shape);
-    if (!out->folder && count == element_count(&whole->shape)) {
+    if (!out->folder && view_slices(seen, &part->shape) == view_slices(seen, &seen->shape)) {
         print_whole(out, found);
         return true;
     }
-    const int64_t run = run_length(whole, &part->shape);
-    for (int64_t done = 0; done < count; done += run)
-        TRY(write_run(out, found, done, position_of(whole, part, done), run, why));
+    for (int i = 0; i < out->asked->result.output_count; i++) {
+        const grid whole = view_result(seen, i);
+        const box written = view_result_box(seen, part, i);
+        TRY(write_box(out, i, &whole, &written, found->at[i], why));
+    }
     return true;
 }
 
 static bool print_file(const writer *out, int index, problem *why) {
     const output *file = &out->files[index];
     const npy_type *type = &out->types[index];
-    const rj_list *shape = &out->asked->result.shape;
+    const rj_list shape = request_output(out->asked, index).shape;
     const size_t size = rj_dtype_size(type->dtype);
     TRY(fseeko(file->stream, 0, SEEK_SET) == 0 || cannot_write(file->path, why));
-    print_heading(stdout, request_output_name(out->asked, index), type, shape);
+    print_heading(stdout, request_output_name(out->asked, index), type, &shape);
     _Alignas(max_align_t) char block[BUFSIZ];
-    for (int64_t done = 0, count; done < element_count(shape) && !ferror(stdout); done += count) {
+    for (int64_t done = 0, count; done < element_count(&shape) && !ferror(stdout); done += count) {
         if (!(count = fread(block, size, sizeof block / size, file->stream)))
             return fail(why, "cannot read %.400s: %s", file->path, strerror(errno));
-        print_elements(stdout, type, shape, block, done, count);
+        print_elements(stdout, type, &shape, block, done, count);
     }
     return true;
 }
