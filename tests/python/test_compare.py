@@ -53,6 +53,12 @@ def test_a_family_has_its_own_rows_and_peers(tmp_path):
     assert "matches no workload" in compare("--filter", "masked-pooling").stderr
 
 
+def shrunk(work):
+    shapes = {name: getattr(work, name) for name in ["shape", "where", "weights", "bias"]}
+    small = {name: tuple(min(n, 20) for n in shape) for name, shape in shapes.items()}
+    return dataclasses.replace(work, **small)
+
+
 def test_every_spelling_of_the_masks_family_agrees(monkeypatch):
     monkeypatch.syspath_prepend(TOOLS)
     from compare.accuracy import is_near, reference
@@ -63,10 +69,7 @@ def test_every_spelling_of_the_masks_family_agrees(monkeypatch):
 
     family = read_suite("masks", "")
     assert len(family) == 9
-    for whole in family:
-        shapes = {name: getattr(whole, name) for name in ["shape", "where", "weights"]}
-        small = {name: tuple(min(n, 20) for n in shape) for name, shape in shapes.items()}
-        work = dataclasses.replace(whole, **small)
+    for work in map(shrunk, family):
         x, operands = make_input(work), make_operands(work)
         (expected,) = reference(work, x, operands)
         assert not is_near(1.01 * expected, expected)
@@ -75,6 +78,42 @@ def test_every_spelling_of_the_masks_family_agrees(monkeypatch):
             assert {(r.shape, is_near(r, expected)) for r in results} == {(expected.shape, True)}
         (call,) = exact.spell(work, x, operands)
         assert is_near(*call(), expected)
+
+
+def test_normalisations_stand_beside_a_copy(tmp_path):
+    saved = tmp_path / "run.json"
+    done = compare("--family", "norms", "--filter", "small", "--json", saved)
+    assert done.returncode == 0, done.stderr
+    (row,) = json.loads(saved.read_text())["rows"]
+    _, redjit, roof = row["contenders"].values()
+    assert redjit["error_ulps"] <= 4
+    *_, heading, _, cells = (line for line in done.stdout.splitlines() if line.startswith("|"))
+    assert heading == "| workload | NumPy | redjit | roof | x roof | speedup |"
+    ratio = redjit["time_us"] / roof["time_us"]
+    assert float(cells.split("|")[-3]) == pytest.approx(ratio, 0.01, 0.01)
+    assert "The roof only copies the data" in done.stdout
+    assert compare("--load", saved).stdout == done.stdout
+
+
+def test_every_spelling_of_the_norms_family_agrees(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.accuracy import error_in_ulps, error_sizes, is_near, reference
+    from compare.contenders import einsum, numpy
+    from compare.contenders import redjit as functions
+    from compare.data import make_input, make_operands
+    from compare.suite import read_suite
+
+    family = read_suite("norms", "")
+    assert len(family) == 10
+    for work in map(shrunk, family):
+        x, operands = make_input(work), make_operands(work)
+        (expected,), sizes = reference(work, x, operands), error_sizes(work, x, operands)
+        assert not is_near((1.05 * expected).astype(x.dtype), expected)
+        assert einsum.spell(work, x, operands) == []
+        for contender in numpy, functions:
+            (call,) = contender.spell(work, x, operands)
+            assert (call().dtype, is_near(call(), expected)) == (x.dtype, True)
+            assert error_in_ulps(call(), expected, sizes) < 16
 
 
 def test_exact_kernels_are_no_peer(tmp_path):
@@ -92,7 +131,7 @@ def test_exact_kernels_are_no_peer(tmp_path):
     [
         ("--filter", "nothing"),
         ("--peers", "numpy,cupy"),
-        ("--family", "norms"),
+        ("--family", "medians"),
         ("--threads", "0"),
         ("--json", "no/such/folder.json"),
         ("--chart", "chart.doc"),
@@ -114,6 +153,7 @@ def test_error_in_ulps(monkeypatch):
     from compare.accuracy import error_in_ulps
 
     assert error_in_ulps(np.float32([1, 3]), np.array([1, 3 + 5 * 2.0**-23])) == 2.5
+    assert error_in_ulps(np.float32([2.0**-20]), np.zeros(1), sizes=np.array([3])) == 4
     assert error_in_ulps(np.float16([3 * 2.0**-24]), np.zeros(1)) == 3
     assert error_in_ulps(np.array(7), np.array(9)) == 2
     assert error_in_ulps(np.float32([np.nan]), np.ones(1)) == np.inf

@@ -168,6 +168,11 @@ def faulty_library(tmp_path_factory):
         "var --dialect torch",
         "tile_gradient --multiples 2,5",
         "mean --where 50 --weights 40x1 --byte-swapped",
+        "layer_norm --weights 50 --bias 50",
+        "rms_norm --in-place",
+        "normalize",
+        "softmax --axis 0",
+        "log_softmax --dtype f64",
     ],
 )
 def test_wrong_result_is_caught_and_not_timed(bench, faulty_library, op):
@@ -175,6 +180,21 @@ def test_wrong_result_is_caught_and_not_timed(bench, faulty_library, op):
     assert done.returncode == 1
     assert f"wrong result: {op.split()[0]}[0]" in done.stderr
     assert set(json.loads(done.stdout)["rows"][0]) == {"name", "request", "error"}
+
+
+@pytest.mark.parametrize(
+    ("op", "output", "bit", "name"),
+    [
+        ("softmax", 0, 5, "softmax"),
+        ("layer_norm --with-stats", 1, 12, "mean"),
+        ("layer_norm --with-stats", 2, 12, "inverse_std"),
+    ],
+)
+def test_small_errors_and_wrong_statistics_are_caught(bench, faulty_library, op, output, bit, name):
+    environment = {**faulty_library, "FAULTY_OUTPUT": str(output), "FAULTY_BIT": str(bit)}
+    assert f"wrong result: {name}[0]" in bench.refuses(
+        *op.split(), "--shape", "4x50", env=environment
+    )
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,16 @@ def test_each_output_and_the_loop_nest(dump):
     assert f", {lanes}\n" in dump(*request)
 
 
+def test_a_normalisation_with_its_operands_and_statistics(dump):
+    flags = "--shape 40x1000 --weights 1000 --bias 40x1 --bias-dtype f16 --eps 0.5 --with-stats"
+    lines = drawn(dump, "layer_norm", *flags.split())
+    assert {"layer_norm", "eps=0.5", "bias", "mean", "inverse_std"} <= set(lines)
+    shapes = ["f32 [40,1000]", "f32 [1000]", "f16 [40,1]", "f32 [40,1]"]
+    assert [lines.count(shape) for shape in shapes] == [2, 1, 1, 2]
+    loops = [line.split(",")[0] for line in lines if "extent" in line]
+    assert loops == ["kept: extent 40", "reduced: extent 1000"]
+
+
 @pytest.mark.parametrize(
     ("op", "shape", "sign"),
     [

@@ -92,6 +92,18 @@ def test_result_larger_than_the_resident_cap(run, tmp_path):
     (tmp_path / "out/sum.npy").unlink()
 
 
+def test_normalisation_larger_than_the_resident_cap(run, tmp_path):
+    shape = (RESIDENT_CAP // 4000 + 1, 1000)
+    index, values = sparse_file(tmp_path / "x.npy", shape, dtype="<f4")
+    run_under_cap(run, "normalize", "x.npy", "--p", 1, "--with-stats")
+    lengths = np.bincount(index[0], values, shape[0])
+    np.testing.assert_allclose(np.load(tmp_path / "out/length.npy")[:, 0], lengths, 1e-6)
+    found = np.load(tmp_path / "out/normalize.npy", "r")
+    assert np.count_nonzero(found) == len(values)
+    np.testing.assert_allclose(found[index], values / lengths[index[0]], 1e-6)
+    (tmp_path / "out/normalize.npy").unlink()
+
+
 def test_progress_shows_on_a_terminal(run, tmp_path):
     np.save(tmp_path / "x", np.ones(400))
     screen, terminal = pty.openpty()

@@ -142,7 +142,7 @@ def test_sweep_is_seeded(bench):
 def test_sweep_covers_the_tables(bench):
     rows = [line.split()[1:] for line in bench("--sweep", 1000, "--list").splitlines()]
     shapes = [[int(n) for n in row[4].split("x")] for row in rows]
-    assert len({name for row in rows for name in row[0].split(",")}) == 20 + 1
+    assert len({name for row in rows for name in row[0].split(",")}) == 20 + 1 + 5
     assert len({row[2] for row in rows}) == 13
     assert {len(shape) for shape in shapes} == {1, 2, 3, 4, 5, 6}
     assert {n for shape in shapes for n in shape} >= {2, 3, 5, 13, 49, 197, 1023, 1025}
