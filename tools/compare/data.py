@@ -1,7 +1,6 @@
 """Seeded, aligned input."""
 
 import math
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -70,7 +69,11 @@ def aligned(values: Array, dtype: np.dtype[Any]) -> Array:
 
 def make_operands(work: Workload) -> list[Array]:
     """Those that the workload has of a mask, weights, which are positive, and a bias."""
-    uniform = partial(np.random.default_rng(2).random, dtype=np.float32)
+    random = np.random.default_rng(2)
+
+    def uniform(shape: tuple[int, ...]) -> Array:
+        return random.random(shape, np.float32)
+
     dtype = numpy_type(work.dtype if work.normalises else "f32")
     operands = [aligned(uniform(work.where) < TRUE_SHARE, np.dtype(bool))] if work.where else []
     for shape, least in (work.weights, 0.5), (work.bias, -0.5):
