@@ -27,6 +27,12 @@ static const char *const names[ARG_COUNT] = {
     [ARG_MEAN] = "mean",
     [ARG_SHAPE] = "shape",
     [ARG_OFFSET] = "offset",
+    [ARG_WEIGHT] = "weight",
+    [ARG_BIAS] = "bias",
+    [ARG_EPS] = "eps",
+    [ARG_SCALE] = "scale",
+    [ARG_P] = "p",
+    [ARG_RETURN_STATS] = "return_stats",
 };
 
 static PyObject *interned[ARG_COUNT];

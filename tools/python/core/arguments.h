@@ -29,6 +29,12 @@ typedef enum {
     ARG_MEAN,
     ARG_SHAPE,
     ARG_OFFSET,
+    ARG_WEIGHT,
+    ARG_BIAS,
+    ARG_EPS,
+    ARG_SCALE,
+    ARG_P,
+    ARG_RETURN_STATS,
     ARG_COUNT
 } parameter;
 

@@ -3,8 +3,13 @@
 
 #include "dtypes.h"
 #include "errors.h"
+#include "shape/op/attribute.h"
 
 #include <numpy/arrayscalars.h>
+
+static bool is_normalization(const rj_op *op) {
+    return op->kind != RJ_REDUCE && rj_has_slices(op);
+}
 
 static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
     if (which == ARG_SHAPE && value == Py_None) {
@@ -135,11 +140,23 @@ static PyObject *statistic_names(void) {
     return names;
 }
 
+static bool refuse_normalization(const rj_op *op) {
+    char name[32];
+    if (!succeeded(rj_op_format(&RJ_OP(.kind = op->kind), name, sizeof name)))
+        return false;
+    return fail(unsupported_error,
+                "stats has '%s', which is not supported here, since it is a normalisation and no "
+                "statistic: call redjit.%s on an array that holds whole slices",
+                name, name);
+}
+
 static bool check_statistic(PyObject *name) {
     const char *text = PyUnicode_AsUTF8(name);
     rj_op op = RJ_OP();
     if (text && rj_op_parse(text, &op) == RJ_OK && op.kind == RJ_REDUCE)
         return true;
+    if (is_normalization(&op))
+        return refuse_normalization(&op);
     PyObject *names = text ? statistic_names() : NULL;
     if (names)
         fail(PyExc_ValueError,
@@ -173,6 +190,8 @@ static bool read_word(PyObject *value, rj_op *op) {
         return false;
     if (rj_op_parse(word, op) != RJ_OK)
         return refuse_word(value);
+    if (is_normalization(op))
+        return refuse_normalization(op);
     return rj_op_equal(op,
                        &RJ_OP(.kind = op->kind, .stats = op->stats, .skip_nan = op->skip_nan)) ||
            fail(PyExc_ValueError, "stats is %R: give the op's attributes as arguments", value);
@@ -214,6 +233,11 @@ static bool refuse_mean(const arguments *bound) {
                                    "mean in the same pass");
 }
 
+static bool read_normalization(const arguments *bound, rj_op *op) {
+    return read_real(bound, ARG_EPS, &op->eps) && read_real(bound, ARG_SCALE, &op->scale) &&
+           read_real(bound, ARG_P, &op->p) && read_truth(bound, ARG_RETURN_STATS, &op->with_stats);
+}
+
 bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
     return refuse_mean(bound) && read_stats(bound->at[ARG_STATS], op) &&
            read_list(argument(bound, ARG_AXIS), ARG_AXIS, rule, &op->axes) &&
@@ -224,5 +248,6 @@ bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
            read_dialect(argument(bound, ARG_DIALECT), &op->dialect) &&
            read_truth(bound, ARG_SKIP_NAN, &op->skip_nan) &&
            read_truth(bound, ARG_NOOP_WITH_EMPTY_AXES, &op->noop_with_empty_axes) &&
-           read_truth(bound, ARG_SELECT_LAST_INDEX, &op->last_index);
+           read_truth(bound, ARG_SELECT_LAST_INDEX, &op->last_index) &&
+           (!is_normalization(op) || read_normalization(bound, op));
 }

@@ -2,7 +2,7 @@
 #include "errors.h"
 
 PyObject *unsupported_error;
-static PyObject *axis_error;
+PyObject *axis_error;
 
 bool errors_init(void) {
     return (axis_error = import_from("numpy.exceptions", "AxisError")) &&

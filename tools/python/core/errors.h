@@ -5,6 +5,7 @@
 #include "api.h"
 
 extern PyObject *unsupported_error;
+extern PyObject *axis_error;
 
 bool errors_init(void);
 /* Sets the exception and returns false. The format is PyErr_Format's. */

@@ -6,10 +6,11 @@
 #include "initial.h"
 #include "kernel.h"
 #include "masked.h"
-#include "norm.h"
+#include "normalization.h"
 #include "out.h"
 #include "tile.h"
 #include "times.h"
+#include "vector_norm.h"
 
 typedef PyObject *action(rj_op *op, operands *inputs, const arguments *bound);
 
@@ -122,13 +123,35 @@ static const family SOFT = {
     AXES_TUPLE, act_in_out_dtype};
 #define SOFT_TEXT "a, axis=None, *, dtype=None, out=None, keepdims=False, where=True"
 
-static const family NORM = {
-    {1, 1, {ARG_X, ARG_AXIS, ARG_KEEPDIMS, ARG_ORD, ARG_WHERE}}, AXES_TUPLE, norm_run};
-#define NORM_TEXT "x, *, axis=None, keepdims=False, ord=2, where=True"
+static const family VECTOR_NORM = {
+    {1, 1, {ARG_X, ARG_AXIS, ARG_KEEPDIMS, ARG_ORD, ARG_WHERE}}, AXES_TUPLE, vector_norm_run};
+#define VECTOR_NORM_TEXT "x, *, axis=None, keepdims=False, ord=2, where=True"
 
 static const family TILE = {
     {2, 2, {ARG_CAPITAL_A, ARG_REPS, ARG_OUT, ARG_DIALECT}}, AXES_ITERABLE, act_for_tile};
 #define TILE_TEXT "A, reps, *, out=None, dialect=None"
+
+#define RESCALING ARG_DTYPE, ARG_OUT, ARG_WHERE
+#define RESCALING_TEXT "dtype=None, out=None, where=True"
+#define NORMING RESCALING, ARG_SKIP_NAN, ARG_RETURN_STATS
+#define NORMING_TEXT RESCALING_TEXT ", skip_nan=False, return_stats=False"
+
+static const family LAYER_NORM = {
+    {1, 5, {ARG_X, ARG_AXIS, ARG_WEIGHT, ARG_BIAS, ARG_EPS, NORMING}},
+    AXES_TUPLE, normalization_run};
+#define LAYER_NORM_TEXT "x, axis=-1, weight=None, bias=None, eps=1e-5, *, " NORMING_TEXT
+
+static const family RMS_NORM = {
+    {1, 4, {ARG_X, ARG_AXIS, ARG_WEIGHT, ARG_EPS, NORMING}}, AXES_TUPLE, normalization_run};
+#define RMS_NORM_TEXT "x, axis=-1, weight=None, eps=1e-6, *, " NORMING_TEXT
+
+static const family NORMALIZE = {
+    {1, 3, {ARG_X, ARG_AXIS, ARG_EPS, ARG_P, NORMING}}, AXES_TUPLE, normalization_run};
+#define NORMALIZE_TEXT "x, axis=-1, eps=1e-12, *, p=2, " NORMING_TEXT
+
+static const family SOFTMAX = {
+    {1, 2, {ARG_X, ARG_AXIS, ARG_SCALE, RESCALING}}, AXES_TUPLE, normalization_run};
+#define SOFTMAX_TEXT "x, axis=-1, *, scale=1.0, " RESCALING_TEXT
 
 #define REQUEST ARG_X, REQUEST_PARAMETERS, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS
 #define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, ddof=None, " \
@@ -152,6 +175,14 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
 #define NEEDS_INITIAL WHERE "\n`initial` is one more element of each slice, and `where` needs it."
 #define NEEDS_ONE \
     WHERE "\nAn index counts all elements. A slice with none chosen raises ValueError."
+#define SLICES(left_out) \
+    "\n\nEach slice spans `axis`: an axis, a tuple of axes, or None for all. The result has the\n" \
+    "shape of `x`, and a float type. `out` may be `x`, to work in place.\n\n" \
+    "Only elements at which `where` is true are used, and the others become " left_out ".\n" \
+    "It is bool, and broadcasts to `x`."
+#define NORM_SLICES(stats) \
+    SLICES("0") " With `skip_nan`, a NaN is not used either, and stays NaN.\n\n" \
+    "`return_stats=True` gives (result, " stats "), with extent 1 along `axis`."
 
 /* The name, the word for rj_op_parse, the family and the docstring. */
 #define EACH_FUNCTION(X) \
@@ -177,12 +208,25 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
     X(nanargmin, "nanargmin", INDEX, "The index of the least value" FIRST ALL_NAN NEEDS_ONE) \
     X(nanargmax, "nanargmax", INDEX, "The index of the greatest value" FIRST ALL_NAN NEEDS_ONE) \
     X(logsumexp, "logsumexp", SOFT, "log(sum(exp(a))), without overflow," OVER WHERE) \
-    X(vector_norm, "l2", NORM, "The norm of order 0, 1, 2 or inf" OVER WHERE) \
+    X(vector_norm, "l2", VECTOR_NORM, "The norm of order 0, 1, 2 or inf" OVER WHERE) \
     X(var_mean, "var_mean", VARIANCE, \
       "The pair (variance, mean), from one pass" OVER DIVISOR WHERE) \
     X(std_mean, "std_mean", VARIANCE, \
       "The pair (deviation, mean), from one pass" OVER DIVISOR WHERE) \
     X(min_max, "min_max", EXTREME, "The pair (least, greatest), from one pass" OVER NEEDS_INITIAL) \
+    X(layer_norm, "layer_norm", LAYER_NORM, \
+      "(x - mean) / sqrt(var + eps) * weight + bias, by the mean and variance of each slice.\n" \
+      "`weight` and `bias` broadcast to `x`." NORM_SLICES("mean, 1 / sqrt(var + eps)")) \
+    X(rms_norm, "rms_norm", RMS_NORM, \
+      "x / sqrt(ms + eps) * weight, where ms is the mean of the squares in each slice.\n" \
+      "`weight` broadcasts to `x`." NORM_SLICES("1 / sqrt(ms + eps)")) \
+    X(normalize, "normalize", NORMALIZE, \
+      "x / max(length, eps), where length is each slice's norm of order `p`, which is 1 or 2." \
+      NORM_SLICES("length")) \
+    X(softmax, "softmax", SOFTMAX, \
+      "exp(scale * x), divided by its sum over each slice, without overflow." SLICES("0")) \
+    X(log_softmax, "log_softmax", SOFTMAX, \
+      "The log of softmax, which stays finite where softmax rounds to 0." SLICES("-inf")) \
     X(tile, "tile", TILE, "`A` repeated `reps` times along each axis, in C order.") \
     X(reduce, NULL, REDUCE, \
       "A tuple of statistics, such as ['min', 'max', 'var'], from one pass over `x`.\n\n" \
@@ -212,6 +256,8 @@ static PyObject *act_on_masked(action *act, rj_op *op, operands *inputs, const a
 }
 
 static PyObject *act_on(action *act, rj_op *op, operands *inputs, const arguments *bound) {
+    if (act == normalization_run)
+        return act(op, inputs, bound);
     /* A tile only moves times, so the library need not know of them. */
     if (inputs->time && op->kind != RJ_TILE && !times_name(inputs->time, op->time_type))
         return NULL;

@@ -3,6 +3,7 @@
 
 #include "errors.h"
 #include "shape/base/strides.h"
+#include "shape/op/attribute.h"
 
 /* For each axis of a reduction's results, the size of the input's stride along it. A reduced axis
  * that the results keep, with extent 1, is left at 0. */
@@ -42,7 +43,8 @@ static void arrange(const rj_inference *result, const int64_t *input_strides,
     *layout = (result_layout){.count = result->output_count,
                               .elements = 1,
                               .shape = result->shape,
-                              .strides = {true, rank, {0}}};
+                              .strides = {true, rank, {0}},
+                              .stats_shape = result->stats_shape};
     memcpy(layout->dtypes, result->dtypes, sizeof layout->dtypes);
     int64_t order[RJ_MAX_RANK];
     for (int i = 0; i < rank; i++) {
@@ -61,12 +63,21 @@ bool layout_infer(const rj_op *op, const rj_tensor *inputs, int count, result_la
     int64_t input_strides[RJ_MAX_RANK] = {0};
     if (op->kind == RJ_REDUCE)
         find_input_strides(&inputs[0], &result, input_strides);
+    else if (rj_has_slices(op))
+        for (int a = 0; a < result.shape.count; a++)
+            input_strides[a] = llabs(inputs[0].strides.at[a]);
     arrange(&result, input_strides, layout);
     return true;
 }
 
 void layout_in_c_order(const rj_inference *result, result_layout *layout) {
     arrange(result, (int64_t[RJ_MAX_RANK]){0}, layout);
+}
+
+void layout_of_stats(const result_layout *layout, result_layout *stats) {
+    rj_inference result = {.output_count = layout->count, .shape = layout->stats_shape};
+    memcpy(result.dtypes, layout->dtypes, sizeof result.dtypes);
+    layout_in_c_order(&result, stats);
 }
 
 rj_options layout_options(const result_layout *layout) {

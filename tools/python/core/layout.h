@@ -7,14 +7,18 @@
 typedef struct {
     int count;
     rj_dtype dtypes[RJ_MAX_OUTPUTS];
-    int64_t elements; /* of each */
+    int64_t elements; /* of each, but a normalisation's statistics */
     rj_list shape;
-    rj_list strides; /* in elements, and dense */
+    rj_list strides;     /* in elements; dense, unless they are those of a normalisation's `out` */
+    rj_list stats_shape; /* of a normalisation's statistics, which are in C order; or unset */
 } result_layout;
 
-/* A reduction's results follow the memory order of the data's kept axes; a tile is in C order. */
+/* A reduction's results follow the memory order of the data's kept axes, and a normalisation's that
+ * of all its axes. A tile is in C order. */
 bool layout_infer(const rj_op *op, const rj_tensor *inputs, int count, result_layout *layout);
 void layout_in_c_order(const rj_inference *result, result_layout *layout);
+/* The layout that a normalisation's statistics have, at their own indices. */
+void layout_of_stats(const result_layout *layout, result_layout *stats);
 /* The options under which a kernel writes that layout. */
 rj_options layout_options(const result_layout *layout);
 /* A new tuple of the list's entries, each times `scale`. */

@@ -10,5 +10,7 @@ bool masked_check_kind(const rj_op *op, const operands *inputs);
 PyObject *masked_survey(const rj_op *op, const operands *inputs, bool has_initial, bool has_out);
 /* The run's answer, masked as the survey says. Takes both over; `answer` may be NULL. */
 PyObject *masked_answer(PyObject *survey, PyObject *answer);
+/* The same for a normalisation that was given no `out`. Takes `answer` over. */
+PyObject *masked_normalization(const rj_op *op, const operands *inputs, PyObject *answer);
 
 #endif

@@ -10,7 +10,7 @@
 enum {
     SET_BITS = 7,
     WAYS = 4,
-    MAX_KEY = 1 + MAX_OPERANDS * (1 + 2 * RJ_MAX_RANK) + RJ_MAX_OP_WORDS
+    MAX_KEY = 1 + MAX_OPERANDS * (1 + 2 * RJ_MAX_RANK) + (1 + RJ_MAX_RANK) + RJ_MAX_OP_WORDS
 };
 
 typedef struct {
@@ -18,6 +18,15 @@ typedef struct {
     uint64_t hash;
     int64_t words[MAX_KEY];
 } memo_key;
+
+/* What a caller asks for. */
+typedef struct {
+    const rj_op *op;
+    const rj_tensor *inputs;
+    int count;
+    kernel_choice choice;
+    const rj_list *out_strides; /* or NULL */
+} query;
 
 static rj_context *context;
 static prepared *sets[1 << SET_BITS][WAYS]; /* each with its newest entry first */
@@ -53,12 +62,14 @@ static int64_t *put_tensor(int64_t *at, const rj_tensor *input) {
     return at;
 }
 
-static void make_key(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice,
-                     memo_key *key) {
-    int64_t *end = rj_put_tag(key->words, (int)choice, (uint32_t)count);
-    for (int i = 0; i < count; i++)
-        end = put_tensor(end, &inputs[i]);
-    end = rj_put_op(end, op);
+static void make_key(const query *asked, memo_key *key) {
+    const int traits = (int)asked->choice | (asked->out_strides != NULL) << 8;
+    int64_t *end = rj_put_tag(key->words, traits, (uint32_t)asked->count);
+    for (int i = 0; i < asked->count; i++)
+        end = put_tensor(end, &asked->inputs[i]);
+    if (asked->out_strides)
+        end = rj_put_list(end, 0, asked->out_strides);
+    end = rj_put_op(end, asked->op);
 
     uint64_t hash = 0;
     for (const int64_t *word = key->words; word < end; word++)
@@ -67,19 +78,19 @@ static void make_key(const rj_op *op, const rj_tensor *inputs, int count, kernel
     key->size = (int)(end - key->words);
 }
 
-static bool compile(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice,
-                    prepared *request) {
+static bool compile(const query *asked, prepared *request) {
+    if (asked->out_strides)
+        request->layout.strides = *asked->out_strides;
     rj_options options = layout_options(&request->layout);
     options.expected_calls = request->calls;
     PyThreadState *thread = PyEval_SaveThread();
-    const rj_status status = (choice == EXACT_KERNEL ? rj_compile : rj_prepare)(
-        context, op, inputs, (size_t)count, &options, &request->kernel);
+    const rj_status status = (asked->choice == EXACT_KERNEL ? rj_compile : rj_prepare)(
+        context, asked->op, asked->inputs, (size_t)asked->count, &options, &request->kernel);
     PyEval_RestoreThread(thread);
     return succeeded(status);
 }
 
-static prepared *prepare_anew(const rj_op *op, const rj_tensor *inputs, int count,
-                              kernel_choice choice, const memo_key *key, uint32_t calls) {
+static prepared *prepare_anew(const query *asked, const memo_key *key, uint32_t calls) {
     const size_t key_bytes = (size_t)key->size * sizeof key->words[0];
     prepared *request = PyMem_Calloc(1, sizeof *request + key_bytes);
     if (!request)
@@ -88,8 +99,8 @@ static prepared *prepare_anew(const rj_op *op, const rj_tensor *inputs, int coun
     request->calls = calls;
     request->key_size = key->size;
     memcpy(request->key, key->words, key_bytes);
-    if (layout_infer(op, inputs, count, &request->layout) &&
-        compile(op, inputs, count, choice, request))
+    if (layout_infer(asked->op, asked->inputs, asked->count, &request->layout) &&
+        compile(asked, request))
         return request;
     prepared_release(request);
     return NULL;
@@ -114,19 +125,19 @@ static int way_of(prepared *const *set, const memo_key *key, bool *is_there) {
 
 /* The policy does not see the calls that the memo answers. So whenever their number has doubled, it
  * is asked again, and told to expect as many more. */
-prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice) {
+static prepared *prepare(const query *asked) {
     memo_key key;
-    make_key(op, inputs, count, choice, &key);
+    make_key(asked, &key);
     prepared **set = sets[key.hash >> (64 - SET_BITS)];
     bool is_there;
     prepared *known = set[way_of(set, &key, &is_there)];
     const uint32_t calls = is_there ? ++known->calls : 1;
-    if (is_there && (choice == EXACT_KERNEL || calls & (calls - 1))) {
+    if (is_there && (asked->choice == EXACT_KERNEL || calls & (calls - 1))) {
         hits++;
         return retain(known);
     }
 
-    prepared *request = prepare_anew(op, inputs, count, choice, &key, calls);
+    prepared *request = prepare_anew(asked, &key, calls);
     if (!request)
         return NULL;
     int way = way_of(set, &key, &is_there); /* other threads have run meanwhile */
@@ -134,6 +145,15 @@ prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kern
     for (; way > 0; way--)
         set[way] = set[way - 1];
     return set[0] = retain(request);
+}
+
+prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice) {
+    return prepare(&(query){op, inputs, count, choice, NULL});
+}
+
+prepared *memo_prepare_strided(const rj_op *op, const rj_tensor *inputs, int count,
+                               const rj_list *out_strides) {
+    return prepare(&(query){op, inputs, count, BY_POLICY, out_strides});
 }
 
 void prepared_release(prepared *request) {

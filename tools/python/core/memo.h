@@ -21,6 +21,9 @@ bool memo_init(void);
 rj_context *memo_context(void);
 /* Compiles if need be, without the GIL. The caller releases the result. */
 prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice);
+/* The same by the policy, for a result with those strides; NULL: with those of its own layout. */
+prepared *memo_prepare_strided(const rj_op *op, const rj_tensor *inputs, int count,
+                               const rj_list *out_strides);
 /* Takes NULL. */
 void prepared_release(prepared *request);
 /* The kernel cache's counters, with the memo's hits among its hits. */

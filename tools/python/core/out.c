@@ -4,6 +4,7 @@
 #include "dtypes.h"
 #include "errors.h"
 #include "foreign.h"
+#include "shape/base/list.h"
 #include "times.h"
 
 static Py_ssize_t item_count(PyObject *out) {
@@ -14,13 +15,13 @@ PyObject *out_item(PyObject *out, int index) {
     return PyTuple_Check(out) ? PyTuple_GET_ITEM(out, index) : out;
 }
 
-static PyArrayObject *view_of(PyObject *item) {
+PyArrayObject *out_view(PyObject *item) {
     return (PyArrayObject *)(PyArray_CheckExact(item) ? Py_NewRef(item)
                                                       : foreign_call("view_of_out", item, NULL));
 }
 
 static rj_dtype item_dtype(PyObject *item) {
-    PyArrayObject *array = view_of(item);
+    PyArrayObject *array = out_view(item);
     if (!array) {
         PyErr_Clear(); /* out_check says why */
         return RJ_DTYPE_UNSET;
@@ -53,14 +54,17 @@ static bool check_shape(PyArrayObject *array, const rj_list *shape) {
     return false;
 }
 
+bool out_check_view(PyArrayObject *view, const rj_list *shape, rj_dtype *dtype) {
+    return check_shape(view, shape) && PyArray_FailUnlessWriteable(view, "out") == 0 &&
+           (!dtype || dtype_require(PyArray_DESCR(view), "out's dtype", dtype));
+}
+
 static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape, bool is_time) {
-    PyArrayObject *array = view_of(item);
+    PyArrayObject *array = out_view(item);
     if (!array)
         return false;
     rj_dtype dtype;
-    bool ok = check_shape(array, shape) && PyArray_FailUnlessWriteable(array, "out") == 0 &&
-              ((is_time && PyArray_ISDATETIME(array)) ||
-               dtype_require(PyArray_DESCR(array), "out's dtype", &dtype));
+    bool ok = out_check_view(array, shape, is_time && PyArray_ISDATETIME(array) ? NULL : &dtype);
     if (ok && (stat == RJ_ARGMIN || stat == RJ_ARGMAX) &&
         !PyArray_CanCastSafely(PyArray_TYPE(array), NPY_INTP))
         ok = fail(PyExc_TypeError, "out's dtype is %S, which is no type for an index",
@@ -99,6 +103,11 @@ static bool may_overlap(PyArrayObject *a, PyArrayObject *b) {
     return first.start < second.end && second.start < first.end;
 }
 
+static bool starts_natively(PyArrayObject *array) {
+    return !PyArray_ISBYTESWAPPED(array) &&
+           (uintptr_t)PyArray_DATA(array) % (uintptr_t)PyArray_ITEMSIZE(array) == 0;
+}
+
 bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArray_Descr *time,
                    const operands *inputs) {
     PyArrayObject *array = (PyArrayObject *)out_item(out, index);
@@ -108,7 +117,7 @@ bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArra
     if (time ? !PyArray_EquivTypes(descr, time) : dtype_of(descr) != layout->dtypes[index])
         return false;
     const npy_intp item = PyArray_ITEMSIZE(array);
-    if (PyArray_ISBYTESWAPPED(array) || (uintptr_t)PyArray_DATA(array) % (uintptr_t)item)
+    if (!starts_natively(array))
         return false;
     for (int a = 0; a < layout->shape.count; a++)
         if (layout->shape.at[a] > 1 && PyArray_STRIDE(array, a) != layout->strides.at[a] * item)
@@ -119,6 +128,36 @@ bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArra
             return false;
     for (int i = 0; i < inputs->count; i++)
         if (may_overlap(array, inputs->arrays[i]))
+            return false;
+    return true;
+}
+
+/* Whether each stride steps over all that the smaller ones reach, so that no two elements meet. */
+static bool strides_nest(const rj_list *shape, const rj_list *strides) {
+    for (int a = 0; a < shape->count; a++) {
+        int64_t reach = 0;
+        for (int b = 0; b < shape->count; b++)
+            if (b != a && llabs(strides->at[b]) <= llabs(strides->at[a]))
+                reach += (shape->at[b] - 1) * llabs(strides->at[b]);
+        if (shape->at[a] > 1 && llabs(strides->at[a]) <= reach)
+            return false;
+    }
+    return true;
+}
+
+static bool is_in_place(PyArrayObject *view, const rj_list *strides, const operands *inputs) {
+    const rj_tensor *data = &inputs->tensors[0];
+    return PyArray_DATA(view) == inputs->data[0] && !data->strides_in_bytes &&
+           PyArray_ITEMSIZE(view) == PyArray_ITEMSIZE(inputs->arrays[0]) &&
+           rj_lists_equal(strides, &data->strides);
+}
+
+bool out_takes_normalization(PyArrayObject *view, const operands *inputs, rj_list *strides) {
+    if (!inputs->elements || !starts_natively(view) || !strides_in_elements(view, strides) ||
+        !strides_nest(&inputs->tensors[0].shape, strides))
+        return false;
+    for (int i = is_in_place(view, strides, inputs); i < inputs->count; i++)
+        if (may_overlap(view, inputs->arrays[i]))
             return false;
     return true;
 }

@@ -13,8 +13,8 @@ enum { ELEMENTS_WORTH_THE_GIL = 1 << 15 };
 
 int32_t thread_limit;
 
-static bool fill(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,
-                 PyArrayObject **results, bool swaps_result) {
+bool run_into(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,
+              PyArrayObject **results, bool swaps_result) {
     void *outputs[RJ_MAX_OUTPUTS];
     for (int i = 0; i < layout->count; i++)
         outputs[i] = PyArray_DATA(results[i]);
@@ -81,7 +81,7 @@ PyObject *run_kernel(const rj_kernel *kernel, const result_layout *layout, const
         ready++;
 
     PyObject *answer = NULL;
-    if (ready == layout->count && fill(kernel, layout, inputs, results, how.swaps_result) &&
+    if (ready == layout->count && run_into(kernel, layout, inputs, results, how.swaps_result) &&
         (!how.no_index || check_indices(results[0], layout->elements, how.no_index)))
         answer = hand_over_all(results, ready, op, inputs, how);
     while (ready > 0)

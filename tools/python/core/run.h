@@ -16,7 +16,10 @@ typedef struct {
 /* The most threads that a call uses; 0: the library's default. */
 extern int32_t thread_limit;
 
-/* Runs a kernel that writes results of that layout. */
+/* Runs a kernel that writes results of that layout, into arrays that are ready for it. */
+bool run_into(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,
+              PyArrayObject **results, bool swaps_result);
+/* Finds those arrays, runs, and hands the results over. */
 PyObject *run_kernel(const rj_kernel *kernel, const result_layout *layout, const rj_op *op,
                      const operands *inputs, delivery how);
 /* Prepares, then runs. */

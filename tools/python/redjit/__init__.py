@@ -1,4 +1,4 @@
-"""NumPy's reductions and tile, compiled for the exact shape of each array.
+"""NumPy's reductions and tile, and normalisations, compiled for the shape of each array.
 
 >>> import redjit
 >>> redjit.var_mean([[1.0, 2.0], [3.0, 6.0]], axis=0)
@@ -17,6 +17,8 @@ from redjit._core import (
     compile,
     count_nonzero,
     get_num_threads,
+    layer_norm,
+    log_softmax,
     logsumexp,
     max,
     mean,
@@ -31,9 +33,12 @@ from redjit._core import (
     nanstd,
     nansum,
     nanvar,
+    normalize,
     prod,
     reduce,
+    rms_norm,
     set_num_threads,
+    softmax,
     std,
     std_mean,
     sum,
@@ -60,6 +65,8 @@ __all__ = [
     "compile",
     "count_nonzero",
     "get_num_threads",
+    "layer_norm",
+    "log_softmax",
     "logsumexp",
     "max",
     "mean",
@@ -75,9 +82,12 @@ __all__ = [
     "nanstd",
     "nansum",
     "nanvar",
+    "normalize",
     "prod",
     "reduce",
+    "rms_norm",
     "set_num_threads",
+    "softmax",
     "std",
     "std_mean",
     "sum",

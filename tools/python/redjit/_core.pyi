@@ -298,6 +298,61 @@ def min_max(
     initial: _Initial = None,
     where: _Where = True,
 ) -> tuple[Any, Any]: ...
+def layer_norm(
+    x: _Input,
+    axis: _Axes = -1,
+    weight: _Input | None = None,
+    bias: _Input | None = None,
+    eps: float = 1e-5,
+    *,
+    dtype: _DType = None,
+    out: _DLPack | None = None,
+    where: _Where = True,
+    skip_nan: bool = False,
+    return_stats: bool = False,
+) -> Any: ...
+def rms_norm(
+    x: _Input,
+    axis: _Axes = -1,
+    weight: _Input | None = None,
+    eps: float = 1e-6,
+    *,
+    dtype: _DType = None,
+    out: _DLPack | None = None,
+    where: _Where = True,
+    skip_nan: bool = False,
+    return_stats: bool = False,
+) -> Any: ...
+def normalize(
+    x: _Input,
+    axis: _Axes = -1,
+    eps: float = 1e-12,
+    *,
+    p: float = 2,
+    dtype: _DType = None,
+    out: _DLPack | None = None,
+    where: _Where = True,
+    skip_nan: bool = False,
+    return_stats: bool = False,
+) -> Any: ...
+def softmax(
+    x: _Input,
+    axis: _Axes = -1,
+    *,
+    scale: float = 1.0,
+    dtype: _DType = None,
+    out: _DLPack | None = None,
+    where: _Where = True,
+) -> Any: ...
+def log_softmax(
+    x: _Input,
+    axis: _Axes = -1,
+    *,
+    scale: float = 1.0,
+    dtype: _DType = None,
+    out: _DLPack | None = None,
+    where: _Where = True,
+) -> Any: ...
 def tile(A: _Input, reps: _Integers, *, out: _Out = None, dialect: str | None = None) -> Any: ...
 def reduce(
     x: _Input,

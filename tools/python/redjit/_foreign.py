@@ -9,7 +9,7 @@ from redjit import _tensors
 from redjit._containers import Contents, contents_of
 from redjit._dynamo import never_compiled
 from redjit._initial import as_number
-from redjit._masked_results import Outline, Survey, survey_call
+from redjit._masked_results import Outline, Survey, mask_like, mask_stats, survey_call
 from redjit._masks import flags_of, hides_something, is_numpy_masked, refusal_of_mask
 from redjit._tensors import is_tensor, view_as_tensor, view_tensor
 
@@ -48,6 +48,16 @@ def adopt_weights(value: object) -> NDArray[Any]:
 
 
 @never_compiled
+def adopt_weight(value: object) -> NDArray[Any]:
+    return _adopt_unmasked(value, "weight", 1)
+
+
+@never_compiled
+def adopt_bias(value: object) -> NDArray[Any]:
+    return _adopt_unmasked(value, "bias", 0)
+
+
+@never_compiled
 def initial_as_number(initial: Any, dtype: np.dtype[Any]) -> int | float:
     is_lone_tensor = is_tensor(initial) and not adopt(initial).array.ndim
     return as_number(initial.item() if is_lone_tensor else initial, dtype)
@@ -59,6 +69,13 @@ def survey(outline: tuple[Any, ...], call: tuple[Contents, Any, Any, bool]) -> S
 
 def mask_answer(found: Survey, answer: Any) -> Any:
     return found.apply(answer) if isinstance(answer, tuple) else found.apply([answer])[0]
+
+
+def mask_normalized(answer: Any, call: tuple[Contents, Any, tuple[int, ...], bool]) -> Any:
+    x = call[0]
+    if isinstance(answer, tuple):
+        return mask_like(answer[0], x), *mask_stats(answer[1:], *call)
+    return mask_like(answer, x)
 
 
 @never_compiled
@@ -83,6 +100,12 @@ def store(out: Any, result: NDArray[Any]) -> None:
         out.copy_(view_as_tensor(result))
     else:
         out[...] = view_as_tensor(result).float().numpy()
+
+
+@never_compiled
+def commit(out: Any, view: NDArray[Any]) -> None:
+    """Follows a kernel's write to the view of a tensor."""
+    _tensors.commit_view(out, view)
 
 
 def cast(result: Any, dtype: np.dtype[Any]) -> Any:

@@ -1,6 +1,7 @@
 """Masks the results of a masked array where a slice has nothing left.
 
 A census, which is a second reduction over the same slices, counts what is left in each.
+A normalisation's own result is masked where its input is.
 """
 
 from __future__ import annotations
@@ -109,3 +110,22 @@ def survey_call(
             "call without it"
         )
     return None if has_out else survey
+
+
+def mask_like(result: Any, x: Contents) -> Any:
+    """Gives a result of the input's shape its own copy of the input's mask."""
+    assert x.masker is not None
+    mask = np.zeros_like(result, bool)
+    if x.mask is not None:
+        np.not_equal(x.mask, False, out=mask)
+    return _masked(result, "", mask, x.masker)
+
+
+def mask_stats(
+    stats: Sequence[Any], x: Contents, where: Any, axes: tuple[int, ...], skip_nan: bool
+) -> tuple[Any, ...]:
+    """A normalisation's statistics are masked as a mean of the same slices would be."""
+    outline = Outline(("mean",) * len(stats), axes, True, skip_nan, 0, False)
+    survey = survey_call(outline, x, where, None, False)
+    assert survey is not None
+    return survey.apply(stats)

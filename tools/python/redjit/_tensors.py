@@ -54,14 +54,18 @@ class _Memory:
         }
 
 
+def _decides_its_values(tensor: Any) -> bool:
+    """Whether it is of a subclass whose values need not be those in its memory."""
+    return type(tensor).__torch_dispatch__ is not sys.modules["torch"].Tensor.__torch_dispatch__
+
+
 def _view_memory(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     torch = sys.modules["torch"]
     if tensor.layout is not torch.strided:
         raise TypeError(f"its layout is {tensor.layout}: use .to_dense()")
     if tensor.is_nested:
         raise TypeError("it is nested: use .unbind()")
-    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-        # Such a subclass decides what its values are, and they need not be those in its memory.
+    if _decides_its_values(tensor):
         return np.asarray(tensor.numpy())
     if not tensor.data_ptr():
         if tensor.numel():
@@ -94,6 +98,15 @@ def view_as_tensor(array: NDArray[Any]) -> Any:
     if array.dtype.kind == "V":  # bfloat16, as bare bits or as ml_dtypes' type
         return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
     return torch.from_numpy(array)
+
+
+def commit_view(tensor: Any, view: NDArray[Any]) -> None:
+    """Makes a write to what view_tensor gave count as a write to the tensor."""
+    if tensor.is_neg() or _decides_its_values(tensor):  # the view may be of a copy
+        tensor.copy_(view_as_tensor(view))
+    elif not tensor.is_inference():
+        # Autograd may have saved the old values, and must refuse to use the new ones for them.
+        sys.modules["torch"].autograd.graph.increment_version(tensor)
 
 
 def result_as_tensor(array: NDArray[Any]) -> Any:

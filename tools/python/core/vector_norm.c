@@ -1,5 +1,5 @@
 /* Runs vector_norm as one of the statistics. */
-#include "norm.h"
+#include "vector_norm.h"
 
 #include "dtypes.h"
 #include "errors.h"
@@ -30,7 +30,7 @@ static PyObject *greatest_size_or_zero(rj_op *op, const operands *inputs) {
     return norm;
 }
 
-PyObject *norm_run(rj_op *op, operands *inputs, const arguments *bound) {
+PyObject *vector_norm_run(rj_op *op, operands *inputs, const arguments *bound) {
     rj_stat *stat = &op->stats.at[0];
     if (!choose_stat(argument(bound, ARG_ORD), stat))
         return NULL;
