@@ -13,12 +13,13 @@ static const int type_numbers[] = {
 static rj_dtype by_number[NPY_HALF + 1] = {[NPY_LONGLONG] = RJ_I64, [NPY_ULONGLONG] = RJ_U64};
 static PyArray_Descr *bfloat16_bits;
 
-bool dtypes_init(void) {
+bool dtypes_init(PyObject *module) {
     for (rj_dtype dtype = RJ_BOOL; dtype <= RJ_F64; dtype++)
         if (dtype != RJ_BF16)
             by_number[type_numbers[dtype]] = dtype;
-    bfloat16_bits = (PyArray_Descr *)import_from("redjit._tensors", "BFLOAT16_BITS");
-    return bfloat16_bits != NULL;
+    if (!bfloat16_bits && (bfloat16_bits = PyArray_DescrNewFromType(NPY_VOID)))
+        PyDataType_SET_ELSIZE(bfloat16_bits, 2);
+    return PyModule_AddObjectRef(module, "BFLOAT16_BITS", (PyObject *)bfloat16_bits) == 0;
 }
 
 rj_dtype dtype_of(PyArray_Descr *descr) {

@@ -4,7 +4,9 @@
 
 #include "api.h"
 
-bool dtypes_init(void);
+/* Adds BFLOAT16_BITS, which carries a tensor's bfloat16 through NumPy and is known by its identity.
+ */
+bool dtypes_init(PyObject *module);
 /* RJ_DTYPE_UNSET, with no exception, for a type that redjit lacks. Byte order is left aside. */
 rj_dtype dtype_of(PyArray_Descr *descr);
 /* The same, but a type that redjit lacks is refused under the given name. */

@@ -8,6 +8,7 @@
 #include "request.h"
 #include "run.h"
 #include "state.h"
+#include "view.h"
 
 static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *value) {
     const Py_ssize_t threads = value == Py_None ? 0 : PyNumber_AsSsize_t(value, NULL);
@@ -52,13 +53,13 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__core(void) {
     import_array();
-    if (!errors_init() || !dtypes_init() || !arguments_init() || !memo_init())
+    if (!errors_init() || !arguments_init() || !memo_init())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
-    if (module &&
-        (!functions_add(module) || !request_functions_add(module) ||
-         PyModule_AddType(module, &state_type) < 0 || PyModule_AddType(module, &kernel_type) < 0 ||
-         PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
+    if (module && (!dtypes_init(module) || !functions_add(module) || !view_functions_add(module) ||
+                   !request_functions_add(module) || PyModule_AddType(module, &state_type) < 0 ||
+                   PyModule_AddType(module, &kernel_type) < 0 ||
+                   PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
         Py_CLEAR(module);
     return module;
 }

@@ -1,7 +1,8 @@
 from collections.abc import Iterable
 from typing import Any, Protocol, SupportsIndex, TypeAlias, final
 
-from numpy.typing import ArrayLike, DTypeLike
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from redjit._containers import Contents
 
@@ -24,6 +25,7 @@ _Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex | None]
 _Stats: TypeAlias = str | list[str] | tuple[str, ...]
 
 __version__: str
+BFLOAT16_BITS: np.dtype[Any]
 
 @final
 class Kernel:
@@ -81,6 +83,14 @@ class State:
     @property
     def request(self) -> str: ...
 
+def view_memory(
+    owner: object,
+    address: int,
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    /,
+) -> NDArray[Any]: ...
 def request_text(stats: _Stats, axis: _Integers | None, **attributes: object) -> str: ...
 def request_outline(
     request: str, x: _Input, weights: _Input | None, /

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from redjit._core import BFLOAT16_BITS, view_memory
 from redjit._errors import UnsupportedError
 from redjit._loaded import is_instance
 from redjit._masks import refusal_of_mask
 from redjit._tracing import check_tensor_is_untraced
-
-# Carries a tensor's bfloat16 through NumPy, which has no such type. It is known by its identity.
-BFLOAT16_BITS = np.dtype("V2")
 
 # A tensor on NumPy's memory cannot be resized. Up to this size, a copy costs a few microseconds.
 _LARGEST_COPIED_RESULT = 64 * 1024
@@ -40,26 +38,12 @@ def numpy_dtype(torch_dtype: object, name: str) -> np.dtype[Any]:
     return dtype
 
 
-class _Memory:
-    """Shows a tensor's memory to NumPy. Tensor.numpy() would forbid resizing it, for good."""
-
-    def __init__(self, tensor: Any, dtype: np.dtype[Any]) -> None:
-        self.tensor = tensor
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (tensor.data_ptr(), False),
-            "typestr": dtype.str,
-            "shape": tensor.shape,
-            "strides": tuple([stride * dtype.itemsize for stride in tensor.stride()]),
-        }
-
-
 def _decides_its_values(tensor: Any) -> bool:
     """Whether it is of a subclass whose values need not be those in its memory."""
     return type(tensor).__torch_dispatch__ is not sys.modules["torch"].Tensor.__torch_dispatch__
 
 
-def _view_memory(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+def _view_of(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
     torch = sys.modules["torch"]
     if tensor.layout is not torch.strided:
         raise TypeError(f"its layout is {tensor.layout}: use .to_dense()")
@@ -67,12 +51,15 @@ def _view_memory(tensor: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
         raise TypeError("it is nested: use .unbind()")
     if _decides_its_values(tensor):
         return np.asarray(tensor.numpy())
-    if not tensor.data_ptr():
+    if tensor.is_neg():
+        tensor = tensor.resolve_neg()
+    address = tensor.data_ptr()
+    if not address:
         if tensor.numel():
             raise TypeError("it has no memory")
         return np.empty(tensor.shape, dtype)
-    array = np.asarray(_Memory(tensor.resolve_neg() if tensor.is_neg() else tensor, dtype))
-    return array.view(dtype) if dtype is BFLOAT16_BITS else array
+    # Tensor.numpy() would forbid resizing the tensor, for good.
+    return view_memory(tensor, address, dtype, tensor.shape, tensor.stride())
 
 
 def view_tensor(tensor: Any, name: str) -> NDArray[Any]:
@@ -88,7 +75,7 @@ def view_tensor(tensor: Any, name: str) -> NDArray[Any]:
         )
     dtype = numpy_dtype(tensor.dtype, f"{name}'s dtype")
     try:
-        return _view_memory(tensor, dtype)
+        return _view_of(tensor, dtype)
     except (TypeError, RuntimeError) as error:
         raise UnsupportedError(f"{name} is a tensor that is not supported: {error}") from error
 
