@@ -14,11 +14,17 @@ def tool(name, *arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
 
 
-def run_op(op, x, *flags):
-    """Each result, by its name. A refusal raises ValueError."""
+def run_op(op, x, *flags, **operands):
+    """Each result, by its name. A keyword is a flag that takes an array.
+
+    A refusal raises ValueError.
+    """
     with tempfile.TemporaryDirectory() as folder:
         source, results = Path(folder, "x.npy"), Path(folder, "results")
         np.save(source, x)
+        for name, array in operands.items():
+            np.save(Path(folder, f"{name}.npy"), array)
+            flags += f"--{name}", Path(folder, f"{name}.npy")
         done = tool("jit-run", op, source, *flags, "-o", results)
         if done.returncode:
             raise ValueError(done.stderr)

@@ -25,6 +25,15 @@ STATS = {
     "ArgMax": "argmax",
 }
 POOLS = {"GlobalAveragePool", "GlobalMaxPool", "GlobalLpPool"}
+# The outputs of each, as jit-run names them.
+NORMS = {
+    "LayerNormalization": ["layer_norm", "mean", "inverse_std"],
+    "RMSNormalization": ["rms_norm"],
+    "LpNormalization": ["normalize"],
+    "Softmax": ["softmax"],
+    "LogSoftmax": ["log_softmax"],
+}
+NORM_FLAGS = {"axis": "--axes", "epsilon": "--eps", "p": "--p"}
 
 
 def op_type(case):
@@ -35,7 +44,8 @@ def is_ours(case):
     # An "expanded" case spells its op with other ops, and of the Lp norms a name gives the second.
     orders = {a.i for a in case.model.graph.node[0].attribute if a.name == "p"}
     families = ("Reduce", "ArgM", "Tile", "Expand", "Global")
-    return "expanded" not in case.name and op_type(case).startswith(families) and orders <= {2}
+    is_reduction_or_copy = op_type(case).startswith(families) and orders <= {2}
+    return "expanded" not in case.name and (is_reduction_or_copy or op_type(case) in NORMS)
 
 
 def shipped_cases():
@@ -45,6 +55,14 @@ def shipped_cases():
 
 
 CASES = shipped_cases()
+
+
+def run_norm(node, x, *operands):
+    flags = [f"{NORM_FLAGS[a.name]}={get_attribute_value(a)}" for a in node.attribute]
+    flags += ["--with-stats"] if len(node.output) > 1 else []
+    named = dict(zip(["weights", "bias"], operands, strict=False))
+    found = run_op(node.op_type, x, "--dialect", "onnx", *flags, **named)
+    return [found[name] for name in NORMS[node.op_type][: len(node.output)]]
 
 
 def run_node(node, x, second=None):
@@ -64,18 +82,19 @@ def run_node(node, x, second=None):
 
 
 def test_the_cases_were_found():
-    assert len(CASES) >= 124
+    assert len(CASES) >= 196
     # Older releases of onnx have no case for GlobalLpPool.
-    assert {*map(op_type, CASES), "GlobalLpPool"} == {*STATS, *POOLS, "Tile", "Expand"}
+    assert {*map(op_type, CASES), "GlobalLpPool"} == {*STATS, *POOLS, *NORMS, "Tile", "Expand"}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_node(case):
     (node,) = case.model.graph.node
-    ((inputs, (expected,)),) = case.data_sets
-    got = run_node(node, *inputs)
-    assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
-    if expected.dtype.kind == "f":
-        np.testing.assert_allclose(got, expected, rtol=case.rtol, atol=case.atol)
-    else:
-        np.testing.assert_array_equal(got, expected)
+    ((inputs, outputs),) = case.data_sets
+    results = run_norm(node, *inputs) if node.op_type in NORMS else [run_node(node, *inputs)]
+    for got, expected in zip(results, outputs, strict=True):
+        assert (got.shape, got.dtype) == (expected.shape, expected.dtype)
+        if expected.dtype.kind == "f":
+            np.testing.assert_allclose(got, expected, rtol=case.rtol, atol=case.atol)
+        else:
+            np.testing.assert_array_equal(got, expected)

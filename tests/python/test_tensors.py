@@ -34,6 +34,8 @@ USES = {
     "kernel": lambda x: redjit.compile(x, "sum")(x)[0],
     "list": lambda x: torch.as_tensor(redjit.sum([x])),
     "out": into_out,
+    "norm": lambda x: redjit.normalize(x, p=1, return_stats=True)[1][0],
+    "bias": lambda x: torch.as_tensor(redjit.layer_norm(np.ones(4), bias=x).sum()),
 }
 every_use = pytest.mark.parametrize("use", USES.values(), ids=USES)
 
@@ -190,3 +192,56 @@ def test_views_of_tensors(dtype):
 def test_a_conjugated_tensor_is_refused_for_its_type():
     with pytest.raises(redjit.UnsupportedError, match="complex64"):
         redjit.sum(torch.tensor([1j]).conj())
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.half])
+def test_normalisations_take_and_give_tensors(dtype):
+    x = torch.arange(24.0).reshape(4, 6).sin().to(dtype).T
+    weight, bias, keys = x[0] + 2, x[1], torch.tensor([True, False, True, True])
+    wide = x.double()
+    result, mean, inverse = redjit.layer_norm(x, -1, weight, bias, return_stats=True)
+    expected = torch.native_layer_norm(wide, (4,), weight.double(), bias.double(), 1e-5)
+    torch.testing.assert_close(result, expected[0].to(dtype))
+    torch.testing.assert_close((mean, inverse), (expected[1].float(), expected[2].float()))
+    assert result.stride() == x.stride()
+    shares = redjit.softmax(x, scale=2, where=keys, dtype=torch.float32)
+    torch.testing.assert_close(shares, (2 * wide).where(keys, -torch.inf).softmax(-1).float())
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_normalisation_writes_to_any_tensor(dtype):
+    x = torch.arange(12.0).reshape(3, 4).sin().to(dtype)
+    expected = redjit.softmax(x)
+    blank = torch.zeros(4, 4, dtype=dtype)
+    with torch.inference_mode():
+        of_inference = x.clone()
+    for out in blank[:3], blank.T[1:], torch._neg_view(blank[:3]), of_inference:
+        assert redjit.softmax(x, out=out) is out
+        torch.testing.assert_close(out.clone(), expected)
+        with torch.inference_mode():
+            out.copy_(x)
+        assert redjit.softmax(out, out=out) is out
+        torch.testing.assert_close(out.clone(), expected)
+    blank[:3] = x
+    torch.testing.assert_close(redjit.softmax(blank[:3], out=blank[1:]), expected)
+    array = redjit.softmax(x, dtype=dtype, out=np.zeros((3, 4)))
+    assert array.tolist() == expected.tolist()
+
+
+def test_autograd_notices_a_write_in_place():
+    weight, x = torch.ones(4, requires_grad=True), torch.arange(4.0)
+    loss = (weight * x).sum()
+    redjit.softmax(x, out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_a_normalisation_in_place_under_compile():
+    torch.compiler.reset()
+
+    def doubled_shares(x):
+        y = x + 1
+        redjit.softmax(y, out=y)
+        return y * 2
+
+    assert torch.compile(doubled_shares, backend="eager")(torch.ones(4)).tolist() == [0.5] * 4

@@ -136,6 +136,18 @@ ATEN = {
 REQUIRED = {"dim": 1, "keepdim": False, "p": 2, "dtype": torch.float32}
 
 
+def call_overload(op, ours, *arguments, **keywords):
+    places = [a.name for a in op._schema.arguments if a.is_out]
+    outs = {place: got.new_empty(0) for place, got in zip(places, ours, strict=bool(places))}
+    expected = op(*arguments, **keywords, **outs)
+    return expected if isinstance(expected, tuple) else (expected,)
+
+
+def overloads_of(name):
+    packet = getattr(torch.ops.aten, name)
+    return [(f"aten::{name}.{each}", getattr(packet, each)) for each in packet.overloads()]
+
+
 def arguments_of(schema):
     """What an overload needs besides its input, or None if it is no reduction of one tensor."""
     needed = [a for a in schema.arguments[1:] if not a.has_default_value() and not a.is_out]
@@ -148,9 +160,7 @@ def arguments_of(schema):
 @pytest.mark.parametrize("name", ATEN)
 def test_every_overload(name):
     x = torch.arange(24.0).reshape(2, 3, 4).sin()
-    packet = getattr(torch.ops.aten, name)
-    for overload in packet.overloads():
-        op, full_name = getattr(packet, overload), f"aten::{name}.{overload}"
+    for full_name, op in overloads_of(name):
         arguments = arguments_of(op._schema)
         if arguments is None:
             with pytest.raises(ValueError, match="unknown op"):
@@ -159,10 +169,7 @@ def test_every_overload(name):
         axes = ["--axes", "1"] if "dim" in arguments else []
         found = run_op(full_name, x.numpy(), "--dialect", "torch", *axes)
         got = tuple(torch.from_numpy(found[stat]) for stat in ATEN[name] if stat in found)
-        places = [a.name for a in op._schema.arguments if a.is_out]
-        outs = {place: ours.new_empty(0) for place, ours in zip(places, got, strict=bool(places))}
-        expected = op(x, **arguments, **outs)
-        torch.testing.assert_close(got, expected if isinstance(expected, tuple) else (expected,))
+        torch.testing.assert_close(got, call_overload(op, got, x, **arguments))
 
 
 @pytest.mark.parametrize(
@@ -172,3 +179,59 @@ def test_every_overload_of_a_copy_is_found(name):
     for overload in getattr(torch.ops.aten, name).overloads():
         done = tool("jit-dump", f"aten::{name}.{overload}", "--dialect", "torch", "--shape", "2")
         assert ("needs multiples" if name in ("tile", "repeat") else "needs shape") in done.stderr
+
+
+def run_norm(name, x, *flags, **operands):
+    """The outputs in PyTorch's order."""
+    arrays = {flag: tensor.numpy() for flag, tensor in operands.items()}
+    found = run_op(name, x.numpy(), "--dialect", "torch", *flags, **arrays)
+    order = sorted(found, key=lambda output: (output == "mean") + 2 * ("inverse" in output))
+    return tuple(torch.from_numpy(found[output]) for output in order)
+
+
+def waves(*shape, dtype=torch.float32):
+    return torch.arange(float(np.prod(shape))).reshape(shape).sin().to(dtype)
+
+
+# The data are so small that a wrong default for eps shows.
+@pytest.mark.parametrize(
+    ("dtype", "size"), [(torch.half, 1e-3), (torch.float32, 1e-3), (torch.float64, 1e-8)]
+)
+@pytest.mark.parametrize("extents", [(4,), (3, 4)])
+@pytest.mark.parametrize("name", ["layer_norm", "native_layer_norm", "rms_norm", "_fused_rms_norm"])
+def test_every_overload_of_a_norm(name, extents, dtype, size):
+    x, weight = waves(2, 3, 4, dtype=dtype) * size, waves(*extents, dtype=dtype) + 2
+    operands = {"weights": weight} | ({"bias": weight * 3} if "layer" in name else {})
+    eps = {"native_layer_norm": [1e-5], "_fused_rms_norm": [None]}.get(name, [])
+    for full_name, op in overloads_of(name):
+        got = run_norm(full_name, x, **operands)
+        expected = call_overload(op, got, x, extents, *operands.values(), *eps)
+        if (name, dtype) == ("native_layer_norm", torch.half):
+            # On a CPU, PyTorch rounds these statistics to half.
+            got = tuple(output.half() for output in got)
+        torch.testing.assert_close(got, expected)
+
+
+@pytest.mark.parametrize("dim", [0, -1])
+@pytest.mark.parametrize("kind", ["softmax", "log_softmax"])
+@pytest.mark.parametrize("prefix", ["", "_", "special_"])
+def test_every_overload_of_a_softmax(prefix, kind, dim):
+    x, half_to_float = waves(2, 3, 4), [False] if prefix == "_" else []
+    for full_name, op in overloads_of(prefix + kind):
+        got = run_norm(full_name, x, f"--axes={dim}")
+        torch.testing.assert_close(got, call_overload(op, got, x, dim, *half_to_float))
+
+
+@pytest.mark.parametrize("shape", [(), (2, 0), (3,)])
+@pytest.mark.parametrize("dim", [0, -1, 1])
+def test_softmax_of_scalars_and_of_nothing(shape, dim):
+    x = waves(*shape) if shape else torch.tensor(2.0)
+    assert_agree(lambda: x.softmax(dim), lambda: run_norm("aten::softmax", x, f"--axes={dim}")[0])
+
+
+@pytest.mark.parametrize("size", [1, 1e-13, 0])
+def test_normalize(size):
+    x = waves(2, 3, 4) * size
+    for flags, arguments in ([], {}), (["--p=1", "--axes=0,2"], {"p": 1, "dim": (0, 2)}):
+        (got,) = run_norm("nn.functional.normalize", x, *flags)
+        torch.testing.assert_close(got, torch.nn.functional.normalize(x, **arguments))
