@@ -107,6 +107,8 @@ rj_entries rj_emit_flexible(ir_builder *b, const rj_plan *plan, const rj_tuning 
     ir_value function = ir_function_begin(b, name, "", "*inputs *outputs *shape *strides");
     ir_value call = ir_stack_buffer(b, sizeof(rj_call), "call");
     RJ_CALL_SET(b, call, most_streams, ir_index(b, RJ_MAX_STREAMS));
+    if (plan->recipe.work == RJ_WORK_NORMALIZE)
+        RJ_CALL_SET(b, call, bypass_bytes, ir_index(b, tuning->bypass_bytes));
     ir_call(
         b, measure,
         (ir_value[]){LLVMGetParam(function, 2), LLVMGetParam(function, 3), ir_index(b, 1), call});

@@ -69,16 +69,6 @@ void rj_load_panel(rj_copy_emitter *c, ir_value in) {
         transpose(c->b, c->vectors, panel->store_count);
 }
 
-static void bypass_cache(ir_builder *b, ir_value store) {
-    static const char kind[] = "nontemporal";
-    ir_value one = ir_constant_bits(ir_int_type(b, 32), 1);
-    LLVMMetadataRef node =
-        LLVMMDNodeInContext2(b->context, (LLVMMetadataRef[]){LLVMValueAsMetadata(one)}, 1);
-    LLVMSetMetadata(store, LLVMGetMDKindIDInContext(b->context, kind, sizeof kind - 1),
-                    LLVMMetadataAsValue(b->context, node));
-    LLVMSetAlignment(store, (unsigned)b->tuning->vector_bytes);
-}
-
 static void store_vectors(const rj_copy_emitter *c, ir_value out, bool bypasses_cache) {
     const rj_copy_panel *panel = &c->nest->panel;
     prefetched lines = {.base = lead_by(c->b, out, c->lead.out)};
@@ -87,7 +77,7 @@ static void store_vectors(const rj_copy_emitter *c, ir_value out, bool bypasses_
         prefetch_once(c->b, &lines, offset);
         ir_value store = ir_store(c->b, c->vectors[i], ir_offset_by(c->b, out, offset));
         if (bypasses_cache)
-            bypass_cache(c->b, store);
+            ir_bypass_cache(c->b, store, c->b->tuning->vector_bytes);
     }
 }
 

@@ -38,9 +38,10 @@ typedef struct {
 /* One call of a flexible kernel: all that an exact kernel has as constants. */
 struct rj_call {
     rj_pieces pieces; /* with the entries of the variant that serves the call */
-    /* The two fields that its caller sets. A stock kernel serves CPUs that want a long run of
-     * memory read in fewer streams than it was tuned for. A power of two. */
-    int64_t most_streams;
+    /* The three fields that its caller sets. A stock kernel serves CPUs that differ from the one it
+     * was tuned for, in these two numbers of their rj_tuning. */
+    int64_t most_streams; /* a power of two */
+    int64_t bypass_bytes;
     rj_parameter parameter; /* if the recipe leaves it to the call */
     int64_t outputs;
     int64_t count;

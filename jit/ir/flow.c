@@ -196,6 +196,13 @@ ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition) 
     return branch;
 }
 
+ir_branch ir_else(ir_builder *b, ir_branch branch) {
+    LLVMBasicBlockRef after = new_block(b, "either", ".done");
+    LLVMBuildBr(b->builder, after);
+    LLVMPositionBuilderAtEnd(b->builder, branch);
+    return after;
+}
+
 void ir_if_end(ir_builder *b, ir_branch branch) {
     LLVMBuildBr(b->builder, branch);
     LLVMMoveBasicBlockAfter(branch, LLVMGetInsertBlock(b->builder));

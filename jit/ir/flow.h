@@ -45,6 +45,8 @@ typedef LLVMBasicBlockRef ir_branch;
 
 ir_branch ir_if_begin(ir_builder *b, const char *name, ir_value condition);
 ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition);
+/* Ends the branch that is taken, and begins the other. ir_if_end takes the result. */
+ir_branch ir_else(ir_builder *b, ir_branch branch);
 void ir_if_end(ir_builder *b, ir_branch branch);
 
 /* A stretch of code that can be left early, from any depth. ir_if_end ends it. */

@@ -101,6 +101,35 @@ ir_value ir_to_f16(ir_builder *b, ir_value single) {
     return ir_resize(b, ir_or(b, number, nan), 16, false);
 }
 
+static ir_value as_lanes_of(ir_builder *b, ir_value x, int bits) {
+    const int width = ir_width(x) * ir_bits(x) / bits;
+    return LLVMBuildBitCast(b->builder, x, LLVMVectorType(ir_int_type(b, bits), (unsigned)width),
+                            "");
+}
+
+static ir_value lanes_from(ir_builder *b, const ir_value *sources, int first, int width) {
+    int picks[RJ_MAX_WIDTH];
+    for (int i = 0; i < width; i++)
+        picks[i] = first + i;
+    return ir_pick(b, sources, picks, width);
+}
+
+ir_value ir_from_bf16_pairs(ir_builder *b, ir_value elements) {
+    ir_value pairs = as_lanes_of(b, elements, 32);
+    const ir_value halves[] = {ir_shift_left(b, pairs, 16),
+                               ir_and(b, pairs, ir_bits_like(pairs, -0x10000))};
+    return ir_as_float(b, lanes_from(b, halves, 0, ir_width(elements)));
+}
+
+ir_value ir_to_bf16_pairs(ir_builder *b, ir_value singles) {
+    const int half = ir_width(singles) / 2;
+    ir_value bits = ir_as_bits(b, singles);
+    ir_value rounded = ir_add(b, bits, ir_bits_like(bits, 0x8000));
+    ir_value even = ir_shift_right(b, lanes_from(b, &rounded, 0, half), 16, false);
+    ir_value odd = lanes_from(b, &rounded, half, half);
+    return as_lanes_of(b, ir_or(b, even, ir_and(b, odd, ir_bits_like(odd, -0x10000))), 16);
+}
+
 /* In integers, since the bf16 instructions flush subnormals. */
 ir_value ir_to_bf16(ir_builder *b, ir_value single) {
     ir_value bits = ir_as_bits(b, single);

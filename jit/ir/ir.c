@@ -286,6 +286,16 @@ ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer) {
     return store;
 }
 
+void ir_bypass_cache(ir_builder *b, ir_value store, int alignment) {
+    static const char kind[] = "nontemporal";
+    ir_value one = ir_constant_bits(ir_int_type(b, 32), 1);
+    LLVMMetadataRef node =
+        LLVMMDNodeInContext2(b->context, (LLVMMetadataRef[]){LLVMValueAsMetadata(one)}, 1);
+    LLVMSetMetadata(store, LLVMGetMDKindIDInContext(b->context, kind, sizeof kind - 1),
+                    LLVMMetadataAsValue(b->context, node));
+    LLVMSetAlignment(store, (unsigned)alignment);
+}
+
 void ir_prefetch(ir_builder *b, ir_value pointer, int level) {
     ir_type i32 = ir_int_type(b, 32);
     ir_value read = ir_constant_bits(i32, 0);

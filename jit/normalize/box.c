@@ -4,6 +4,21 @@
 #include "jit/ir/flow.h"
 #include "shape/schedule/normalize/arrays.h"
 
+bool rj_box_steps_along(const rj_normalize_emitter *n, const rj_write_box *box, int loop) {
+    return box->extents[loop] != ir_index(n->b, n->schedule->panel.lanes[loop]);
+}
+
+int rj_array_bytes(const rj_normalize_emitter *n, int array) {
+    const rj_recipe *recipe = &n->schedule->plan->recipe;
+    return array < RJ_OPERAND_END     ? rj_stride_bytes(recipe, array)
+           : array == RJ_ARRAY_RESULT ? rj_dtypes[recipe->out_dtypes[0]].bytes
+                                      : n->schedule->real_bits / 8;
+}
+
+ir_value rj_array_address(const rj_normalize_emitter *n, int array, rj_array_offsets at) {
+    return ir_offset(n->b, n->arrays[array], at.of[array], rj_array_bytes(n, array));
+}
+
 ir_value rj_array_stride_value(const rj_normalize_emitter *n, int array, int loop) {
     const rj_loop_values *strides = &n->nest.loops[loop];
     if (rj_array_stride_is_known(n->schedule, array, loop))

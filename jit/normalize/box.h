@@ -25,6 +25,12 @@ rj_write_box rj_box_of_strip(const rj_normalize_emitter *n, const rj_strip *stri
 ir_value rj_narrow_box(const rj_normalize_emitter *n, ir_value begin, ir_value end, ir_value parts,
                        rj_write_box *box);
 
+/* Whether the write takes several steps along a loop, or may do so. */
+bool rj_box_steps_along(const rj_normalize_emitter *n, const rj_write_box *box, int loop);
+
+/* The bytes that a stride of 1 moves on by; and an address in an array that has one. */
+int rj_array_bytes(const rj_normalize_emitter *n, int array);
+ir_value rj_array_address(const rj_normalize_emitter *n, int array, rj_array_offsets at);
 ir_value rj_array_stride_value(const rj_normalize_emitter *n, int array, int loop);
 /* On by an i64 of elements along a loop. */
 rj_array_offsets rj_move_arrays(const rj_normalize_emitter *n, rj_array_offsets from, int loop,

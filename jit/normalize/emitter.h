@@ -15,6 +15,7 @@ typedef struct {
     /* Where each array begins, or NULL. The statistics and the factors are several, below. */
     ir_value arrays[RJ_ARRAY_END];
     ir_value stats[RJ_MAX_NORM_STATS];
+    ir_value bypasses_cache; /* an i1: whether the call would, if it could. Or NULL */
     /* On the stack. A factor that the formula lacks is NULL. */
     ir_value factors[RJ_MAX_FACTORS];
     ir_value held_stats[RJ_MAX_NORM_STATS];

@@ -1,8 +1,6 @@
 /* Which formula each normalisation has, and what comes after any of them. */
 #include "jit/normalize/formulas.h"
 
-#include "jit/ir/convert.h"
-
 #include <math.h>
 
 static const rj_formula *const formulas[RJ_NORM_END] = {
@@ -36,6 +34,5 @@ ir_value rj_normalized(const rj_tally_context *c, const rj_write_vector *v, int 
         y = v->bias ? ir_mul_add(b, y, v->weights, v->bias) : ir_mul(b, y, v->weights);
     else if (v->bias)
         y = ir_add(b, y, v->bias);
-    y = rj_unless(b, v->sample.masked, y, rj_norm_rows[recipe->norm].masked);
-    return ir_encode(b, y, true, recipe->out_dtypes[0]);
+    return rj_unless(b, v->sample.masked, y, rj_norm_rows[recipe->norm].masked);
 }

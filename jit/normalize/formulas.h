@@ -35,7 +35,7 @@ extern const rj_formula rj_log_softmax_formula;
 
 /* `f` finishes the first output, and its context has the rate. */
 rj_factors rj_factors_of(const rj_finisher *f, int bits);
-/* The result's elements, with their weights, bias and mask. */
+/* The results as floats of `bits`, with their weights, bias and mask. */
 ir_value rj_normalized(const rj_tally_context *c, const rj_write_vector *v, int bits);
 
 #endif

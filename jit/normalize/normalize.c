@@ -3,6 +3,7 @@
 
 #include "jit/ir/flow.h"
 #include "jit/normalize/held.h"
+#include "jit/normalize/stores.h"
 #include "jit/normalize/write.h"
 #include "jit/reduce/cell_memory.h"
 #include "jit/reduce/cuts.h"
@@ -31,6 +32,7 @@ static void open_arrays(normalization *whole, ir_value function) {
     if (n->schedule->terms)
         n->arrays[RJ_ARRAY_TERMS] =
             ir_stack_buffer(b, n->schedule->terms * n->schedule->real_bits / 8, "terms");
+    rj_begin_stores(n, rj_call_of(schedule, function));
 }
 
 static void emit_short_unit(normalization *whole, rj_addresses inputs, ir_value unit) {
@@ -92,6 +94,7 @@ static void emit_write(normalization *whole) {
         rj_narrow_box(n, begin, LLVMGetParam(function, 5), r->emitter.cuts.chunks, &box));
     rj_write_result(n, &box);
     ir_if_end(b, some);
+    rj_end_stores(n);
     ir_function_end(b);
     r->entries.at[RJ_ENTRY_WRITE] = function;
 }
@@ -117,6 +120,7 @@ static void emit_short_units(void *emitter, ir_value function, ir_value begin, i
     ir_loop unit = ir_loop_begin(r->emitter.b, "unit", begin, end);
     emit_short_unit(whole, inputs, unit.index);
     ir_loop_end(r->emitter.b, &unit);
+    rj_end_stores(&whole->emitter);
 }
 
 rj_entries rj_emit_normalization(ir_builder *b, const rj_schedule *schedule, const char *name) {

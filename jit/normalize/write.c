@@ -3,18 +3,19 @@
 
 #include "jit/ir/convert.h"
 #include "jit/ir/flow.h"
+#include "jit/ir/half.h"
 #include "jit/ir/vector.h"
 #include "jit/normalize/formulas.h"
+#include "jit/normalize/stores.h"
 #include "jit/reduce/operands.h"
 #include "shape/schedule/normalize/arrays.h"
-
-#include <stdlib.h>
 
 typedef struct {
     const rj_normalize_emitter *n;
     const rj_write_box *box;
     rj_packing vectors;
     rj_tally_context context;
+    ir_value bypasses_cache; /* as in rj_store_result_panel */
 } walk;
 
 /* As far as it is loaded. */
@@ -22,21 +23,6 @@ typedef struct {
     uint32_t arrays; /* a bit for each that is */
     rj_write_vector at[RJ_MAX_WRITE_VECTORS];
 } panel;
-
-typedef struct {
-    ir_value at[RJ_MAX_WRITE_VECTORS];
-} results;
-
-static int stride_bytes(const walk *w, int array) {
-    const rj_recipe *recipe = &w->n->schedule->plan->recipe;
-    return array < RJ_OPERAND_END     ? rj_stride_bytes(recipe, array)
-           : array == RJ_ARRAY_RESULT ? rj_dtypes[recipe->out_dtypes[0]].bytes
-                                      : w->n->schedule->real_bits / 8;
-}
-
-static ir_value address_in(const walk *w, int array, rj_array_offsets at) {
-    return ir_offset(w->n->b, w->n->arrays[array], at.of[array], stride_bytes(w, array));
-}
 
 /* Loads */
 
@@ -52,8 +38,12 @@ static void load_operand(const walk *w, rj_operand operand, ir_value start,
                          const rj_windows *windows, rj_write_vector *v) {
     ir_builder *b = w->n->b;
     const rj_recipe *recipe = &w->n->schedule->plan->recipe;
-    const rj_dtype dtype = rj_operand_dtype(recipe, operand);
+    rj_dtype dtype = rj_operand_dtype(recipe, operand);
     ir_value loaded = rj_load_elements(b, recipe, operand, &start, windows);
+    if (w->n->schedule->pairs_lanes && dtype == RJ_BF16) {
+        loaded = ir_from_bf16_pairs(b, loaded);
+        dtype = RJ_F32;
+    }
     if (operand == RJ_OPERAND_DATA) {
         v->sample.elements = ir_named(loaded, "x");
     } else if (operand == RJ_OPERAND_WEIGHTS || operand == RJ_OPERAND_BIAS) {
@@ -71,7 +61,7 @@ static void load_vector(const walk *w, int array, rj_array_offsets at, int vecto
     const rj_windows windows =
         rj_write_windows(n->schedule, &n->schedule->panel, array, vector, n->b->tuning);
     if (array < RJ_OPERAND_END)
-        load_operand(w, array, address_in(w, array, at), &windows, v);
+        load_operand(w, array, rj_array_address(n, array, at), &windows, v);
     if (array == RJ_ARRAY_TERMS)
         v->terms = load_held(w, n->arrays[array], at.of[array], &windows);
     for (int i = 0; array == RJ_ARRAY_FACTORS && i < RJ_MAX_FACTORS; i++)
@@ -79,16 +69,13 @@ static void load_vector(const walk *w, int array, rj_array_offsets at, int vecto
             v->factors.at[i] = load_held(w, n->factors[i], at.of[array], &windows);
 }
 
-static bool steps_along(const walk *w, int loop) {
-    return w->box->extents[loop] != ir_index(w->n->b, w->n->schedule->panel.lanes[loop]);
-}
-
 /* Loads each array that stays the same along the loops from `loop` inward. */
 static void load_settled(const walk *w, int loop, rj_array_offsets at, panel *p) {
     for (int array = 0; array < RJ_ARRAY_END; array++) {
         bool is_due = rj_write_loads(w->n->schedule, array) && !(p->arrays >> array & 1);
         for (int i = 0; i <= loop; i++)
-            is_due &= !steps_along(w, i) || LLVMIsNull(rj_array_stride_value(w->n, array, i));
+            is_due &= !rj_box_steps_along(w->n, w->box, i) ||
+                      LLVMIsNull(rj_array_stride_value(w->n, array, i));
         for (int vector = 0; is_due && vector < w->vectors.vectors; vector++)
             load_vector(w, array, at, vector, &p->at[vector]);
         p->arrays |= (uint32_t)is_due << array;
@@ -97,51 +84,21 @@ static void load_settled(const walk *w, int loop, rj_array_offsets at, panel *p)
 
 /* Steps */
 
-static void prefetch(const walk *w, int array, rj_array_offsets at) {
-    const rj_normalize_emitter *n = w->n;
-    const int loop = n->reduce->schedule->strip_loop;
-    const int bytes = stride_bytes(w, array);
-    ir_value next = ir_stride(n->b, address_in(w, array, at), w->box->extents[loop],
-                              rj_array_stride_value(n, array, loop), bytes);
-    int64_t line = 0;
-    for (int lane = 0; lane < w->vectors.lanes; lane++) {
-        const int64_t offset =
-            rj_write_offset(n->schedule, &n->schedule->panel, array, lane) * bytes;
-        if (lane > 0 && llabs(offset - line) < RJ_LINE_BYTES)
-            continue;
-        line = offset;
-        ir_prefetch(n->b, ir_offset_by(n->b, next, line), 2);
-    }
-}
-
-static results compute(const walk *w, rj_array_offsets at, panel p) {
+static rj_results compute(const walk *w, rj_array_offsets at, panel p) {
+    ir_builder *b = w->n->b;
     const rj_normalize_schedule *s = w->n->schedule;
-    if (s->prefetches_data)
-        prefetch(w, RJ_OPERAND_DATA, at);
-    if (s->prefetches_result)
-        prefetch(w, RJ_ARRAY_RESULT, at);
     load_settled(w, -1, at, &p);
-    results y;
-    for (int vector = 0; vector < w->vectors.vectors; vector++)
-        y.at[vector] = ir_named(rj_normalized(&w->context, &p.at[vector], s->real_bits), "y");
-    return y;
+    rj_results results;
+    for (int vector = 0; vector < w->vectors.vectors; vector++) {
+        ir_value y = ir_named(rj_normalized(&w->context, &p.at[vector], s->real_bits), "y");
+        results.at[vector] = s->pairs_lanes ? ir_to_bf16_pairs(b, y)
+                                            : ir_encode(b, y, true, s->plan->recipe.out_dtypes[0]);
+    }
+    return results;
 }
 
-static void store(const walk *w, rj_array_offsets at, results y) {
-    const rj_normalize_schedule *s = w->n->schedule;
-    int slots[RJ_MAX_WRITE_VECTORS * RJ_MAX_WIDTH];
-    int64_t offsets[RJ_MAX_WRITE_VECTORS * RJ_MAX_WIDTH];
-    for (int lane = 0; lane < w->vectors.lanes; lane++) {
-        const int64_t offset = rj_write_offset(s, &s->panel, RJ_ARRAY_RESULT, lane);
-        int place = lane;
-        for (; place > 0 && offsets[place - 1] > offset; place--) {
-            offsets[place] = offsets[place - 1];
-            slots[place] = slots[place - 1];
-        }
-        offsets[place] = offset;
-        slots[place] = rj_slot_of(w->vectors, lane);
-    }
-    ir_scatter(w->n->b, y.at, slots, offsets, w->vectors.lanes, address_in(w, RJ_ARRAY_RESULT, at));
+static void store(const walk *w, rj_array_offsets at, rj_results results) {
+    rj_store_result_panel(w->n, w->box, w->bypasses_cache, at, &results);
 }
 
 /* The last step moves back over the one before it, so it must load before that one stores. */
@@ -151,7 +108,7 @@ static void emit_steps_with_tail(const walk *w, int loop, rj_array_offsets at, c
     ir_value lanes = ir_index(b, w->n->schedule->panel.lanes[loop]);
     ir_value before_last = ir_sub(b, w->box->extents[loop], lanes);
     const rj_array_offsets last = rj_move_arrays(w->n, at, loop, before_last);
-    const results tail = compute(w, last, *p);
+    const rj_results tail = compute(w, last, *p);
 
     ir_branch some = ir_if_begin(b, "steps", ir_greater(b, before_last, zero));
     ir_loop step = ir_loop_begin(b, "write", zero, ir_ceil_div(b, before_last, lanes));
@@ -165,7 +122,7 @@ static void emit_steps_with_tail(const walk *w, int loop, rj_array_offsets at, c
 /* Emits the loops from `loop` inward. Only the innermost that steps has several lanes. */
 static void emit_loops(const walk *w, int loop, rj_array_offsets at, panel p) {
     ir_builder *b = w->n->b;
-    while (loop >= 0 && !steps_along(w, loop))
+    while (loop >= 0 && !rj_box_steps_along(w->n, w->box, loop))
         loop--;
     if (loop < 0) {
         store(w, at, compute(w, at, p));
@@ -187,6 +144,9 @@ static void emit_loops(const walk *w, int loop, rj_array_offsets at, panel p) {
 void rj_write_result(const rj_normalize_emitter *n, const rj_write_box *box) {
     const rj_packing vectors = n->schedule->panel.vectors;
     const rj_tally tally = rj_tally_of(&n->reduce->schedule->numerics, 0);
-    const walk w = {n, box, vectors, rj_context_at(n->reduce, tally, vectors.width)};
+    walk w = {n, box, vectors, rj_context_at(n->reduce, tally, vectors.width),
+              rj_box_bypasses_cache(n, box)};
+    if (n->schedule->pairs_lanes) /* the loads have widened them */
+        w.context.dtype = RJ_F32;
     emit_loops(&w, n->schedule->plan->loop_count - 1, box->start, (panel){0});
 }

@@ -9,6 +9,22 @@
 
 #include <stdlib.h>
 
+/* In the data. Each unit's blocks come before the next unit's. */
+static ir_value later_box(const rj_reduce_emitter *e, rj_addresses inputs, ir_value unit,
+                          ir_value block, int64_t ahead) {
+    ir_builder *b = e->b;
+    ir_value number = ir_add(b, block, ir_index(b, ahead));
+    ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
+    const rj_strip strip = rj_locate_strip(e, ir_add(b, unit, number));
+    return rj_view_in_group(e, rj_locate_block(e, inputs, later_block),
+                            rj_locate_group(e, &strip, ir_index(b, 0)))
+        .inputs.of[RJ_OPERAND_DATA];
+}
+
+static ir_value bytes_between(ir_builder *b, ir_value from, ir_value to) {
+    return ir_sub(b, ir_address_bits(b, to), ir_address_bits(b, from));
+}
+
 rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, rj_addresses inputs, rj_addresses box,
                                 ir_value unit, ir_value block) {
     ir_builder *b = e->b;
@@ -17,14 +33,12 @@ rj_prefetcher rj_prefetch_begin(const rj_reduce_emitter *e, rj_addresses inputs,
         return (rj_prefetcher){
             .cursor =
                 ir_variable(b, ir_offset_by(b, box.of[RJ_OPERAND_DATA], fetch->ahead), "cursor")};
+    if (fetch->kind == RJ_FETCH_NEXT_BOX)
+        return (rj_prefetcher){.distance = bytes_between(b, box.of[RJ_OPERAND_DATA],
+                                                         later_box(e, inputs, unit, block, 1))};
     if (fetch->kind != RJ_FETCH_LATER_BOX)
         return (rj_prefetcher){0};
-    ir_value number = ir_add(b, block, ir_index(b, fetch->ahead));
-    ir_value later_block = ir_take_digit(b, &number, e->cuts.blocks);
-    const rj_strip strip = rj_locate_strip(e, ir_add(b, unit, number));
-    ir_value later = rj_view_in_group(e, rj_locate_block(e, inputs, later_block),
-                                      rj_locate_group(e, &strip, ir_index(b, 0)))
-                         .inputs.of[RJ_OPERAND_DATA];
+    ir_value later = later_box(e, inputs, unit, block, fetch->ahead);
     return (rj_prefetcher){
         .cursor = ir_variable(b, later, "cursor"),
         .left = fetch->pitch ? ir_variable(b, ir_index(b, fetch->run_steps), "left") : NULL};
@@ -105,8 +119,7 @@ static void prefetch_at_cursor(const rj_reduce_emitter *e, rj_addresses panel, i
     ir_builder *b = e->b;
     const rj_recipe *recipe = &e->plan->recipe;
     const rj_prefetch *fetch = &e->schedule->prefetch;
-    ir_value distance =
-        ir_sub(b, ir_address_bits(b, cursor), ir_address_bits(b, panel.of[RJ_OPERAND_DATA]));
+    ir_value distance = bytes_between(b, panel.of[RJ_OPERAND_DATA], cursor);
     RJ_EACH_OPERAND(operand, recipe) {
         if (!is_fetched(e, operand))
             continue;

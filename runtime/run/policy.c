@@ -16,6 +16,7 @@ static bool find_shared(const rj_key *exact, rj_key *shared, rj_binding *binding
         return false;
     shared->model_tuning = NULL;
     binding->most_streams = exact->target->tuning->run_streams;
+    binding->bypass_bytes = exact->target->tuning->bypass_bytes;
     const rj_target *stocked = exact->target->is_host ? rj_stock_target_for(&shared->plan) : NULL;
     if (stocked) {
         rj_key_set_target(shared, stocked);

@@ -88,20 +88,26 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
     const rj_recipe *recipe = rj_kernel_recipe(kernel);
     RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
     RJ_TRY(check_threads(options));
-    rj_operands operands = {inputs, outputs, options->shape.at, options->strides.at,
-                            .most_streams = RJ_MAX_STREAMS};
+    const rj_kernel *cached = kernel->base ? kernel->base : kernel;
+    rj_operands operands = {inputs,
+                            outputs,
+                            options->shape.at,
+                            options->strides.at,
+                            .most_streams = RJ_MAX_STREAMS,
+                            .bypass_bytes = cached->target->tuning->bypass_bytes};
     const void *moved[RJ_OPERAND_END];
     if (binding && kernel->code.measure) {
         operands.shape = binding->shape;
         operands.strides = binding->strides;
         operands.most_streams = binding->most_streams;
+        operands.bypass_bytes = binding->bypass_bytes;
         operands.parameter = binding->parameter;
         if (move_to_starts(recipe, binding, inputs, moved))
             operands.inputs = moved;
     }
     if (recipe->norm)
-        RJ_TRY(rj_check_overlap((const rj_plan *)(kernel->base ? kernel->base : kernel)->plan,
-                                operands.shape, operands.strides, operands.inputs, outputs));
+        RJ_TRY(rj_check_overlap((const rj_plan *)cached->plan, operands.shape, operands.strides,
+                                operands.inputs, outputs));
     return rj_run_shared(&kernel->code, &operands, options);
 }
 

@@ -204,6 +204,7 @@ static rj_status run_flexible(void *argument) {
     const rj_operands *operands = work.operands;
     rj_call call;
     call.most_streams = operands->most_streams;
+    call.bypass_bytes = operands->bypass_bytes;
     call.parameter = operands->parameter;
     work.call = &call;
     work.pieces = &call.pieces;

@@ -5,13 +5,14 @@
 
 #include "jit/jit.h"
 
-/* The arguments of a kernel's function. The last four are for a flexible kernel. */
+/* The arguments of a kernel's function. All but the first two are for a flexible kernel. */
 typedef struct {
     const void *const *inputs;
     void *const *outputs;
     const int64_t *shape;
     const int64_t *strides;
-    int most_streams; /* these two as in rj_call */
+    int most_streams; /* these three as in rj_call */
+    int bypass_bytes;
     rj_parameter parameter;
 } rj_operands;
 

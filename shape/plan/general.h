@@ -18,7 +18,9 @@ typedef struct {
     int64_t strides[RJ_MAX_CALL_STRIDES];
     int64_t in_starts[RJ_OPERAND_END]; /* strides of 1, to add to each input's address */
     rj_parameter parameter;
-    int most_streams; /* as in rj_call. It follows from the CPU, so the policy sets it */
+    /* As in rj_call. They follow from the CPU, so the policy sets them. */
+    int most_streams;
+    int bypass_bytes;
 } rj_binding;
 
 /* Gives false if the plan has too many loops. */

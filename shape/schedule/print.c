@@ -159,6 +159,8 @@ static void print_cuts(const rj_reduce_schedule *schedule, FILE *out) {
 static void print_prefetch(const rj_prefetch *fetch, FILE *out) {
     if (fetch->kind == RJ_FETCH_NEXT_ROW)
         fputs("prefetch  the next row\n", out);
+    else if (fetch->kind == RJ_FETCH_NEXT_BOX)
+        fputs("prefetch  the next block\n", out);
     else if (fetch->kind == RJ_FETCH_LATER_BOX)
         fprintf(out, "prefetch  %" PRId64 " block%s ahead, in the order of memory\n",
                 COUNTED(fetch->ahead));
@@ -195,9 +197,10 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
 
 static void print_write(const rj_normalize_schedule *schedule, FILE *out) {
     const rj_packing vectors = schedule->panel.vectors;
-    fprintf(out, "write     %d lanes, in %" PRId64 " vector%s of %d, in f%d%s\n", vectors.lanes,
+    fprintf(out, "write     %d lanes, in %" PRId64 " vector%s of %d, in f%d%s%s\n", vectors.lanes,
             COUNTED(vectors.vectors), vectors.width, schedule->real_bits,
-            schedule->terms ? ", from the terms that were kept" : "");
+            schedule->terms ? ", from the terms that were kept" : "",
+            schedule->may_bypass_cache ? "; past the cache if it can" : "");
 }
 
 static void print_slices(const rj_schedule *schedule, FILE *out) {

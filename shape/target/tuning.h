@@ -30,6 +30,7 @@ typedef struct rj_tuning {
 
     int cached_bytes; /* data up to this size lie in L2, where a prefetch only costs a load slot */
     int box_bytes;    /* what is being read, and as much that is being prefetched, fit L2 */
+    int bypass_bytes; /* a normalisation's result of this size is better stored past the caches */
     int prefetch_bytes;   /* cover the latency of memory at full speed */
     int bytes_per_cycle;  /* that the caches beyond L1 deliver to one core */
     int run_streams;      /* in which one long run of memory is read fastest */

@@ -40,6 +40,11 @@ int64_t rj_write_offset(const rj_normalize_schedule *s, const rj_write_panel *pa
     return offset;
 }
 
+int rj_write_slot(const rj_normalize_schedule *s, int slot) {
+    const int half = s->panel.vectors.width / 2;
+    return s->pairs_lanes ? 2 * (slot % half) + slot / half : slot;
+}
+
 rj_windows rj_write_windows(const rj_normalize_schedule *s, const rj_write_panel *panel, int array,
                             int vector, const rj_tuning *tuning) {
     const rj_recipe *recipe = &s->plan->recipe;
@@ -51,8 +56,11 @@ rj_windows rj_write_windows(const rj_normalize_schedule *s, const rj_write_panel
         const int64_t reach = (panel->lanes[i] - 1) * rj_array_stride(s, array, i);
         *(reach < 0 ? &gather.low : &gather.high) += reach;
     }
-    for (int slot = 0; slot < gather.width; slot++)
-        gather.offsets[slot] =
-            rj_write_offset(s, panel, array, rj_lane_at(panel->vectors, vector, slot));
+    const bool is_of_floats = !is_operand || array < RJ_OPERAND_WEIGHTS;
+    for (int slot = 0; slot < gather.width; slot++) {
+        const int lane =
+            rj_lane_at(panel->vectors, vector, is_of_floats ? rj_write_slot(s, slot) : slot);
+        gather.offsets[slot] = rj_write_offset(s, panel, array, lane);
+    }
     return rj_choose_windows(&gather, tuning);
 }

@@ -16,6 +16,9 @@ bool rj_array_stride_is_known(const rj_normalize_schedule *s, int array, int loo
 int64_t rj_write_offset(const rj_normalize_schedule *s, const rj_write_panel *panel, int array,
                         int lane);
 
+/* The slot of a vector's elements that a slot of its floats has. */
+int rj_write_slot(const rj_normalize_schedule *s, int slot);
+
 /* How one vector of a panel is loaded from an array. */
 rj_windows rj_write_windows(const rj_normalize_schedule *s, const rj_write_panel *panel, int array,
                             int vector, const rj_tuning *tuning);

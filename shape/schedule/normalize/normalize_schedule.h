@@ -43,9 +43,15 @@ typedef struct {
     int64_t strip_slots; /* that each factor and each statistic has on the stack */
     int64_t terms;       /* likewise; 0 if the write works them out again */
 
+    /* All floats are bf16. A vector then has its even lanes first, and the odd ones after them,
+     * since those are the two halves of an f32's bits. */
+    bool pairs_lanes;
     rj_write_panel panel;
-    /* Into L2, as far ahead as the next strip. */
-    bool prefetches_data;
+
+    /* A result of the tuning's `bypass_bytes` is stored past the caches, where its runs turn out to
+     * be aligned, and it does not lie over the data. */
+    bool may_bypass_cache;
+    /* Otherwise each store may fetch the same place in the next strip. */
     bool prefetches_result;
 } rj_normalize_schedule;
 

@@ -3,9 +3,9 @@
 
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
+#include "shape/schedule/normalize/stores.h"
 #include "shape/schedule/normalize/write_panel.h"
 #include "shape/schedule/reduce/loads.h"
-#include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/revisit.h"
 #include "shape/schedule/reduce/scheduler.h"
 
@@ -84,10 +84,11 @@ static void lay_out_terms(rj_reduce_schedule *reduce, rj_normalize_schedule *s) 
     rj_choose_loads(reduce);
 }
 
-static void choose_prefetches(const rj_reduce_schedule *reduce, rj_normalize_schedule *s) {
-    const bool is_large =
-        reduce->variant || 2 * rj_input_bytes(s->plan) > reduce->tuning->cached_bytes;
-    s->prefetches_data = s->prefetches_result = is_large && reduce->strip_loop != RJ_NO_LOOP;
+static bool is_all_bf16(const rj_recipe *recipe) {
+    bool is = recipe->out_dtypes[0] == RJ_BF16;
+    RJ_EACH_OPERAND(operand, recipe)
+        is &= operand < RJ_OPERAND_WEIGHTS || rj_operand_dtype(recipe, operand) == RJ_BF16;
+    return is;
 }
 
 void rj_schedule_normalization(const rj_plan *plan, const rj_variant *variant,
@@ -109,5 +110,6 @@ void rj_schedule_normalization(const rj_plan *plan, const rj_variant *variant,
     if (rj_keeps_terms(reduce))
         lay_out_terms(reduce, s);
     rj_choose_write_panel(reduce, s);
-    choose_prefetches(reduce, s);
+    s->pairs_lanes = is_all_bf16(&plan->recipe) && s->real_bits == 32 && s->panel.vectors.width > 2;
+    rj_choose_result_stores(reduce, s);
 }

@@ -42,8 +42,7 @@ static bool is_whole(const rj_normalize_schedule *s, const rj_write_panel *panel
            !rj_unknowns_of(s->plan, loop).extent;
 }
 
-/* The loop that the panel steps along, or the count of loops. */
-static int first_stepping(const rj_normalize_schedule *s, const rj_write_panel *panel) {
+int rj_write_loop(const rj_normalize_schedule *s, const rj_write_panel *panel) {
     int loop = 0;
     while (loop < s->plan->loop_count && is_whole(s, panel, loop))
         loop++;
@@ -52,7 +51,7 @@ static int first_stepping(const rj_normalize_schedule *s, const rj_write_panel *
 
 static bool grow(const rj_reduce_schedule *reduce, const rj_normalize_schedule *s,
                  rj_write_panel *panel) {
-    const int loop = first_stepping(s, panel);
+    const int loop = rj_write_loop(s, panel);
     if (loop == s->plan->loop_count || panel->lanes[loop] >= most_lanes(reduce, s, loop))
         return false;
     const int lanes = (int)rj_min(2 * panel->lanes[loop], most_lanes(reduce, s, loop));
@@ -97,7 +96,7 @@ static double cost_of(const rj_reduce_schedule *reduce, const rj_normalize_sched
                       const rj_write_panel *panel) {
     enum { LOOP_ENTRY_COST = 8, VECTORS_WORTH = 16 };
     const rj_tuning *tuning = reduce->tuning;
-    const int loop = first_stepping(s, panel);
+    const int loop = rj_write_loop(s, panel);
     const int register_lanes = 8 * tuning->vector_bytes / s->real_bits;
     const double ops = reduce->revisit.ops + (s->terms ? 0 : reduce->revisit.term_ops);
     const double step =

@@ -4,7 +4,10 @@
 
 #include "shape/schedule/normalize/normalize_schedule.h"
 
-/* Takes a schedule that has all but that and its prefetches. */
+/* Takes a schedule with its reduction and its terms. */
 void rj_choose_write_panel(const rj_reduce_schedule *reduce, rj_normalize_schedule *s);
+
+/* The innermost loop that the panel does not cover, or else the count of loops. */
+int rj_write_loop(const rj_normalize_schedule *s, const rj_write_panel *panel);
 
 #endif

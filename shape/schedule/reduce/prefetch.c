@@ -189,9 +189,15 @@ static bool reads_beyond_cache(const rj_reduce_schedule *s) {
            (s->variant || rj_input_bytes(s->plan) > s->tuning->cached_bytes);
 }
 
+static bool previews_rows(const rj_reduce_schedule *s) {
+    return rj_keeps(&s->numerics, RJ_TALLY_PARTITION) && rj_is_reduced(&s->plan->loops[0]) &&
+           rj_panel_bytes(s) <= MAX_STEP_BYTES;
+}
+
 void rj_choose_prefetch(rj_reduce_schedule *s) {
     const int streams = s->streams * s->panel.streams;
     s->prefetch = !reads_beyond_cache(s)     ? (rj_prefetch){0}
+                  : previews_rows(s)         ? (rj_prefetch){RJ_FETCH_NEXT_BOX, .level = 2}
                   : has_long_sharing_rows(s) ? follow_sharing_rows(s)
                   : streams > 1              ? follow_runs(s, streams)
                   : s->variant               ? for_variant(s)

@@ -4,6 +4,7 @@
  *   next row      the same panel of the next row, if a group's rows lie far apart
  *   next groups   a few lines at a cursor that runs a little ahead, through groups that adjoin
  *   later box     the same at a cursor that goes through a later box, in the order of memory
+ *   next box      the same panel of the next box, for a softmax, whose preview cannot wait
  *
  * A box is one block of one strip. For a sum over a few dozen rows, the groups go down the box
  * column by column, and the cursor goes along the next box row by row. */

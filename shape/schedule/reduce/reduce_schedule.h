@@ -26,7 +26,8 @@ typedef enum {
     RJ_FETCH_ALONG_RUNS,
     RJ_FETCH_NEXT_ROW,
     RJ_FETCH_NEXT_GROUPS,
-    RJ_FETCH_LATER_BOX
+    RJ_FETCH_LATER_BOX,
+    RJ_FETCH_NEXT_BOX
 } rj_fetch;
 
 typedef struct {
