@@ -121,10 +121,18 @@ ir_value ir_from_bf16_pairs(ir_builder *b, ir_value elements) {
     return ir_as_float(b, lanes_from(b, halves, 0, ir_width(elements)));
 }
 
+static ir_value rounded_roughly(ir_builder *b, ir_value single) {
+    ir_value bits = ir_as_bits(b, single);
+    return ir_add(b, bits, ir_bits_like(bits, 0x8000));
+}
+
+ir_value ir_to_bf16_roughly(ir_builder *b, ir_value single) {
+    return ir_resize(b, ir_shift_right(b, rounded_roughly(b, single), 16, true), 16, true);
+}
+
 ir_value ir_to_bf16_pairs(ir_builder *b, ir_value singles) {
     const int half = ir_width(singles) / 2;
-    ir_value bits = ir_as_bits(b, singles);
-    ir_value rounded = ir_add(b, bits, ir_bits_like(bits, 0x8000));
+    ir_value rounded = rounded_roughly(b, singles);
     ir_value even = ir_shift_right(b, lanes_from(b, &rounded, 0, half), 16, false);
     ir_value odd = lanes_from(b, &rounded, half, half);
     return as_lanes_of(b, ir_or(b, even, ir_and(b, odd, ir_bits_like(odd, -0x10000))), 16);

@@ -12,9 +12,10 @@ ir_value ir_from_bf16(ir_builder *b, ir_value element);
 ir_value ir_to_f16(ir_builder *b, ir_value single);
 ir_value ir_to_bf16(ir_builder *b, ir_value single);
 
-/* The cheapest way to bf16's numbers and back, for work that takes lanes in any order: the floats
- * have the even lanes first, and then the odd ones. On the way back a tie rounds away from 0, and a
- * NaN must have no bits beyond those of a bf16. */
+/* Far cheaper, but a tie rounds away from 0, and a NaN must have no bits beyond those of a bf16. */
+ir_value ir_to_bf16_roughly(ir_builder *b, ir_value single);
+/* The cheapest way from bf16 and roughly back, for work that takes lanes in any order. The floats
+ * have the even lanes first, and then the odd ones. */
 ir_value ir_from_bf16_pairs(ir_builder *b, ir_value elements);
 ir_value ir_to_bf16_pairs(ir_builder *b, ir_value singles);
 

@@ -3,7 +3,9 @@
  * The scale is a power of two, mostly 1, that keeps the rest within the range of the lanes. The
  * gain is the reciprocal of the divisor. Only a layer norm has the other two: the shift takes off
  * the mean as far as a lane holds it, which is exact for elements near the mean, and the offset
- * takes off what is left of it. */
+ * takes off what is left of it. That rest is never more than the deviation, since the shift is as
+ * near to the mean as any element can be. A 64-bit integer can be nearer, so it takes the rest off
+ * before the gain. */
 #include "jit/finish/finish.h"
 #include "jit/ir/convert.h"
 #include "jit/ir/vector.h"
@@ -26,6 +28,10 @@ typedef struct {
 
 static ir_value widened(ir_builder *b, ir_value x) {
     return x ? ir_resize(b, x, 64, true) : NULL;
+}
+
+static bool is_long(rj_dtype dtype) {
+    return dtype == RJ_I64 || dtype == RJ_U64;
 }
 
 static ir_value eps_of(const rj_finisher *f) {
@@ -98,7 +104,7 @@ static rj_factors factors_for(const rj_finisher *f, summary s, ir_value divisor,
     ir_value held = widened(b, ir_resize(b, s.mean.high, bits, true));
     ir_value excess = ir_sub(b, ir_sub(b, held, s.mean.high), s.mean.low);
     factors.at[SHIFT] = ir_neg(b, held);
-    factors.at[OFFSET] = ir_mul(b, excess, factors.at[GAIN]);
+    factors.at[OFFSET] = is_long(f->recipe->dtype) ? excess : ir_mul(b, excess, factors.at[GAIN]);
     return factors;
 }
 
@@ -175,25 +181,27 @@ static ir_value rescale(const rj_tally_context *c, const rj_write_vector *v, int
     return ir_mul(c->b, x, factors[GAIN]);
 }
 
-/* A 64-bit integer takes two floats, as the mean does. */
-static ir_value distance(const rj_tally_context *c, ir_value elements, const ir_value *factors,
-                         int bits) {
+/* It takes two floats, as the mean does. */
+static ir_value standardize_long(const rj_tally_context *c, const rj_write_vector *v) {
     ir_builder *b = c->b;
-    if (c->dtype == RJ_I64 || c->dtype == RJ_U64) {
-        ir_pair x;
-        ir_split_long(b, elements, c->dtype == RJ_I64, &x.high, &x.low);
-        x = ir_two_sum(b, x.high, x.low);
-        return ir_add(b, ir_add(b, x.high, factors[SHIFT]), x.low);
-    }
-    ir_value x = rj_reals(c, elements, bits);
-    return factors[SCALE] ? ir_mul_add(b, x, factors[SCALE], factors[SHIFT])
-                          : ir_add(b, x, factors[SHIFT]);
+    const ir_value *factors = v->factors.at;
+    ir_pair x;
+    ir_split_long(b, v->sample.elements, c->dtype == RJ_I64, &x.high, &x.low);
+    x = ir_two_sum(b, x.high, x.low);
+    ir_value distance =
+        ir_add(b, ir_add(b, x.high, factors[SHIFT]), ir_add(b, x.low, factors[OFFSET]));
+    return ir_mul(b, distance, factors[GAIN]);
 }
 
 static ir_value standardize(const rj_tally_context *c, const rj_write_vector *v, int bits) {
+    ir_builder *b = c->b;
     const ir_value *factors = v->factors.at;
-    return ir_mul_add(c->b, distance(c, v->sample.elements, factors, bits), factors[GAIN],
-                      factors[OFFSET]);
+    if (is_long(c->dtype))
+        return standardize_long(c, v);
+    ir_value x = rj_reals(c, v->sample.elements, bits);
+    ir_value distance = factors[SCALE] ? ir_mul_add(b, x, factors[SCALE], factors[SHIFT])
+                                       : ir_add(b, x, factors[SHIFT]);
+    return ir_mul_add(b, distance, factors[GAIN], factors[OFFSET]);
 }
 
 const rj_formula rj_layer_norm_formula = {layer_factors, standardize};

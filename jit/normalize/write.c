@@ -92,7 +92,9 @@ static rj_results compute(const walk *w, rj_array_offsets at, panel p) {
     for (int vector = 0; vector < w->vectors.vectors; vector++) {
         ir_value y = ir_named(rj_normalized(&w->context, &p.at[vector], s->real_bits), "y");
         results.at[vector] = s->pairs_lanes ? ir_to_bf16_pairs(b, y)
-                                            : ir_encode(b, y, true, s->plan->recipe.out_dtypes[0]);
+                             : s->is_all_bf16
+                                 ? ir_to_bf16_roughly(b, y)
+                                 : ir_encode(b, y, true, s->plan->recipe.out_dtypes[0]);
     }
     return results;
 }

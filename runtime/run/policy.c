@@ -47,15 +47,18 @@ static int twin_gains_one_in(const rj_plan *plan) {
 }
 
 /* How many calls it takes for a twin to save the time of its compile, or 0 if there is no twin. It
- * also spares each call the working out of its cuts. */
+ * also spares each call the working out of its cuts. A normalisation takes several times as long as
+ * reading its data. */
 static uint32_t calls_worth_a_twin(const rj_plan *plan, const rj_tuning *tuning) {
-    enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000 };
+    enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000, READS_TO_NORMALIZE = 6 };
     const rj_recipe *recipe = &plan->recipe;
     if (plan->loop_count == 0 || rj_is_elementwise(recipe) ||
         (rj_walks_slices(recipe) && plan->count < 2))
         return 0;
     const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
-    const int64_t saved = bytes / tuning->bytes_per_cycle / twin_gains_one_in(plan);
+    const int64_t cycles =
+        bytes / tuning->bytes_per_cycle * (recipe->norm ? READS_TO_NORMALIZE : 1);
+    const int64_t saved = cycles / twin_gains_one_in(plan);
     return (uint32_t)rj_ceil_div(COMPILE_CYCLES, CUTTING_CYCLES + saved);
 }
 

@@ -50,8 +50,8 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
 
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
  * shapes the code so much that large work is worth a kernel for it. So do a copy's few repeats of
- * such a loop. A deep nest is compiled anyway, since none is in stock. A normalisation's variants
- * suit all but the very short, and its rows are often as long as some text. */
+ * such a loop. A deep nest is compiled anyway, since none is in stock. A normalisation loses more
+ * by a very short loop; but its variants suit any other, which is often as long as some text. */
 static int known_loops(const rj_plan *exact) {
     enum {
         CHANNELS = 4,
@@ -59,12 +59,15 @@ static int known_loops(const rj_plan *exact) {
         DEEP = 4,
         UNDER_A_VECTOR = 7,
         SHORT = 64,
-        ELEMENTS_FOR_SHORT = 1 << 21
+        ELEMENTS_FOR_SHORT = 1 << 21,
+        ELEMENTS_TO_NORMALIZE = 1 << 16
     };
     const int64_t elements = exact->outputs * exact->count;
     const rj_loop *loops = exact->loops;
-    const int64_t longest = elements >= ELEMENTS_FOR_SHORT
-                                ? (exact->recipe.norm ? UNDER_A_VECTOR : SHORT)
+    if (exact->recipe.work == RJ_WORK_NORMALIZE)
+        return exact->loop_count > 1 && elements >= ELEMENTS_TO_NORMALIZE &&
+               loops[0].extent <= UNDER_A_VECTOR;
+    const int64_t longest = elements >= ELEMENTS_FOR_SHORT      ? SHORT
                             : exact->loop_count >= DEEP         ? UNDER_A_VECTOR
                             : elements >= ELEMENTS_FOR_CHANNELS ? CHANNELS
                                                                 : 0;

@@ -3,6 +3,7 @@
 #include "tests/support/draw.h"
 #include "tests/support/element.h"
 #include "tests/support/layout.h"
+#include "tests/support/norm_draw.h"
 
 static void draw_view(random_source *rng, test_request *request, int64_t most_elements) {
     request->input.shape = layout_any_shape(rng, (int)random_between(rng, 0, 5), most_elements);
@@ -48,10 +49,18 @@ static void draw_reduction(random_source *rng, test_request *request) {
         ask_for_result(request, random_between(rng, RJ_BOOL, DTYPE_COUNT));
 }
 
+static void draw_normalization(random_source *rng, test_request *request) {
+    draw_slices(rng, request);
+    norm_choose(request, (int)random_below(rng, NORM_COUNT));
+    norm_draw_attributes(rng, request);
+}
+
 test_request draw_any_request(random_source *rng) {
     test_request request = request_of(draw_dtype(rng));
     if (random_one_in(rng, 8))
         draw_tile(rng, &request);
+    else if (random_one_in(rng, 5))
+        draw_normalization(rng, &request);
     else if (random_one_in(rng, 20))
         draw_quantized_mean(rng, &request);
     else

@@ -50,7 +50,7 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
         REQUIRE(plan->loop_count == 0);
         return;
     }
-    const bool reduces = plan->recipe.work == RJ_WORK_REDUCE;
+    const bool reduces = plan->recipe.work != RJ_WORK_COPY;
     reach out = {plan->out_start, plan->out_start};
     reach index = {plan->index_start, plan->index_start};
     int64_t outputs = 1;
@@ -64,9 +64,14 @@ static void check_plan(const drawn_request *asked, const rj_list *out_shape, con
     }
     REQUIRE(outputs == plan->outputs && count == plan->count);
     REQUIRE(!reduces || outputs * count == elements_of(&asked->inputs->shape));
-    REQUIRE(covers(out, out_shape, &asked->out_strides));
     if (count > 0)
         check_reaches(asked, plan);
+    if (plan->recipe.norm) {
+        REQUIRE(count == 0 || covers(index, &asked->inputs->shape, &asked->out_strides));
+        REQUIRE(!rj_gives_stats(&plan->recipe) || covers(out, out_shape, &(rj_list){0}));
+        return;
+    }
+    REQUIRE(covers(out, out_shape, &asked->out_strides));
     REQUIRE(index.low == 0 && index.high == (rj_wants_index(&plan->recipe) ? count - 1 : 0));
 }
 
@@ -109,6 +114,8 @@ static void check_request(const drawn_request *asked, const uint8_t *data, size_
     rj_inference result = RJ_INFERENCE();
     REQUIRE(rj_infer(&asked->op, asked->inputs, asked->input_count, &result) == RJ_OK &&
             !result.deferred);
+    for (int i = 0; plan.recipe.norm && i < result.reduced_axes.count; i++)
+        result.shape.at[result.reduced_axes.at[i]] = 1; /* one for each slice */
     check_plan(asked, &result.shape, &plan);
     if (size % 4 == 0 && asked->op.kind == RJ_REDUCE && plan.count > 0)
         check_accumulation(asked, &plan);
@@ -122,6 +129,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     drawn_request asked = draw_request(data, size);
     check_request(&asked, data, size);
     if (draw_operands(data, size, &asked))
+        check_request(&asked, data, size);
+    if (draw_normalization(data, size, &asked))
         check_request(&asked, data, size);
     return 0;
 }

@@ -17,6 +17,8 @@ typedef struct {
 drawn_request draw_request(const uint8_t *data, size_t size);
 /* Adds masks, weights and other ways to lie to a reduction, if the same bytes ask for any. */
 bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn);
+/* Likewise, makes a normalisation of a reduction. */
+bool draw_normalization(const uint8_t *data, size_t size, drawn_request *drawn);
 /* Schedules the plan, and checks the bounds that the emitters rely on. */
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning);
 /* Those of the bounds that hold for a variant, whatever the call. */

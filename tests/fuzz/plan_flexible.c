@@ -71,7 +71,7 @@ void check_flexible(const drawn_request *asked, const rj_list *out_shape, const 
         REQUIRE(rj_last_error()[0]);
         return;
     }
-    if (plan.outputs > 0)
+    if (plan.outputs > 0 && (plan.count > 0 || !rj_only_marks_kept(&plan.recipe)))
         check_variants(&plan, asked->tuning);
     const rj_list *shape = open.op.kind == RJ_BROADCAST ? out_shape : &asked->inputs->shape;
     const rj_list strides = call_strides(asked);

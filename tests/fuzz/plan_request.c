@@ -1,4 +1,5 @@
 #include "shape/base/arith.h"
+#include "shape/infer/inputs.h"
 #include "shape/op/dialect.h"
 #include "shape/op/stat.h"
 #include "shape/target/target.h"
@@ -194,5 +195,21 @@ bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn) {
         drawn->inputs[i].byte_swapped = one_in(d, 4);
         drawn->inputs[i].strides_in_bytes = one_in(d, 4);
     }
+    return true;
+}
+
+bool draw_normalization(const uint8_t *data, size_t size, drawn_request *drawn) {
+    dice *d = &(dice){data + size / 3, size - size / 3, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
+    if (drawn->op.kind != RJ_REDUCE || !one_in(d, 2))
+        return false;
+    const bool has_weights = rj_input_with_role(drawn->inputs, drawn->input_count, RJ_WEIGHTS);
+    const rj_kind kind = (rj_kind)(RJ_LAYER_NORM + roll(d, has_weights ? 2 : 5));
+    drawn->op = RJ_OP(.kind = kind, .axes = drawn->op.axes,
+                      .with_stats = kind < RJ_SOFTMAX && one_in(d, 2));
+    if (one_in(d, 4))
+        drawn->op.out_dtype = (rj_dtype)(RJ_F16 + roll(d, 4));
+    if (kind == RJ_LAYER_NORM && one_in(d, 2))
+        draw_side(d, drawn, RJ_BIAS, draw_dtype(d));
+    drawn->out_strides = draw_strides(d, &drawn->inputs->shape, RJ_F64);
     return true;
 }

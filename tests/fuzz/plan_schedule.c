@@ -1,4 +1,5 @@
 #include "shape/base/dtype.h"
+#include "shape/schedule/normalize/arrays.h"
 #include "shape/schedule/reduce/loads.h"
 #include "shape/schedule/reduce/measure.h"
 #include "tests/fuzz/plan.h"
@@ -61,6 +62,23 @@ static void check_nest(const rj_plan *plan, const rj_tuning *tuning,
     REQUIRE(schedule->prefetch.ahead >= 0 && schedule->prefetch.step_bytes >= 0);
 }
 
+/* Each array on the stack may have a few slots to spare, and end within a line. */
+static void check_write(const rj_schedule *schedule) {
+    enum { SPARE_BYTES = 6 << 10 };
+    const rj_normalize_schedule *s = &schedule->normalize;
+    const rj_reduce_schedule *reduce = &schedule->reduce;
+    const int64_t held =
+        s->strip_slots * reduce->revisit.factor_bytes + s->terms * s->real_bits / 8;
+    REQUIRE(held + 2 * reduce->strip_state_bytes <= RJ_STRIP_BYTES + SPARE_BYTES);
+    REQUIRE(s->panel.vectors.vectors <= RJ_MAX_WRITE_VECTORS);
+    for (int i = 0; i < s->plan->loop_count; i++)
+        REQUIRE(s->panel.lanes[i] == 1 ||
+                s->panel.lanes[i] <= (rj_is_reduced(&s->plan->loops[i]) ? rj_least_extent(reduce, i)
+                                                                        : reduce->panel.lanes[i]));
+    for (int lane = 0; lane < s->panel.vectors.lanes; lane++)
+        REQUIRE(rj_write_offset(s, &s->panel, RJ_ARRAY_FACTORS, lane) < reduce->panel.kept);
+}
+
 static void check_stores(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_nest *nest) {
     const rj_copy_panel *panel = &nest->panel;
     REQUIRE(panel->store_count >= 1 && panel->store_count <= RJ_MAX_STORES);
@@ -107,9 +125,11 @@ static void check_copying(const rj_plan *plan, const rj_tuning *tuning,
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {
     rj_schedule schedule;
     rj_schedule_make(plan, tuning, &schedule);
-    REQUIRE((schedule.units > 0) == (plan->outputs > 0) && schedule.units <= plan->outputs);
+    const bool writes =
+        plan->outputs > 0 && (plan->count > 0 || !rj_only_marks_kept(&plan->recipe));
+    REQUIRE((schedule.units > 0) == writes && schedule.units <= plan->outputs);
     REQUIRE(schedule.chunks >= 1 && schedule.chunks <= RJ_MAX_CHUNKS && schedule.max_threads >= 1);
-    if (plan->outputs == 0)
+    if (!writes)
         return;
     REQUIRE(schedule.max_threads <= schedule.units * schedule.chunks);
     if (schedule.form == RJ_FORM_COPY)
@@ -117,14 +137,18 @@ void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {
     else if (rj_is_elementwise(&plan->recipe))
         REQUIRE(schedule.reduce.cells.width <= plan->outputs);
     else
-        check_nest(plan, schedule.tuning, &schedule.reduce);
+        check_nest(schedule.reduce.plan, schedule.tuning, &schedule.reduce);
+    if (plan->recipe.norm)
+        check_write(&schedule);
 }
 
 void check_variant(const rj_schedule *schedule) {
     const rj_plan *plan = schedule->plan;
     REQUIRE(isfinite(schedule->cycles));
-    if (plan->recipe.work == RJ_WORK_REDUCE) {
-        check_panel(plan, schedule->tuning, &schedule->reduce);
+    if (plan->recipe.norm)
+        check_write(schedule);
+    if (plan->recipe.work != RJ_WORK_COPY) {
+        check_panel(schedule->reduce.plan, schedule->tuning, &schedule->reduce);
         REQUIRE(schedule->reduce.block_steps <= schedule->reduce.numerics.max_steps);
     } else if (schedule->copy.nest.panel.is_staged) {
         check_stages(schedule->tuning, &schedule->copy);

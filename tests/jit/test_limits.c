@@ -2,6 +2,7 @@
  * their compiles short. */
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
+#include "tests/support/norm_draw.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
 
@@ -130,6 +131,27 @@ static void copies_that_pass_through_buffers(void **state) {
     sweep("staged", 8, 200, transposed_copy_case);
 }
 
+/* Wide columns fill a strip with factors, and with terms, states or parked accumulators. */
+static bool normalization_case(sweep_case *c) {
+    static const int64_t rows[] = {2, 20, 47, 60, 300, 3000};
+    int64_t digits = c->index;
+    test_request request = request_of(random_one_in(&c->rng, 2) ? RJ_F32 : draw_dtype(&c->rng));
+    norm_choose(&request, take_digit(&digits, NORM_COUNT));
+    const int64_t count = rows[(digits + c->index) % COUNT_OF(rows)];
+    layout_plain(&request, random_one_in(&c->rng, 4) ? FORM_ROW : FORM_COLUMN, 2000001 / count,
+                 count);
+    norm_draw_attributes(&c->rng, &request);
+    request.options =
+        RJ_OPTIONS(.cpu = RANDOM_PICK(&c->rng, test_targets), .flexible = c->index % 5 == 3);
+    request.unknown_extents = request.options.flexible ? 3 : 0;
+    return stays_within_limits(c, &request);
+}
+
+static void normalizations(void **state) {
+    (void)state;
+    sweep("norms", 3 * NORM_COUNT, 80 * NORM_COUNT, normalization_case);
+}
+
 /* Each variant has a frame of its own, so the shapes reach them all. */
 static bool flexible_case(sweep_case *c) {
     static const int64_t rows[] = {3, 40, 3000};
@@ -185,6 +207,7 @@ int main(void) {
         cmocka_unit_test(every_statistic_at_once),
         cmocka_unit_test(rank_64_with_alternating_axes),
         cmocka_unit_test(copies_that_pass_through_buffers),
+        cmocka_unit_test(normalizations),
         cmocka_unit_test(flexible_kernels),
         cmocka_unit_test(the_most_loops_that_a_plan_can_have),
     };

@@ -1,6 +1,7 @@
 /* A kernel calls nothing: no libm, no compiler runtime, no memset. */
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
+#include "tests/support/norm_draw.h"
 #include "tests/support/sides.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
@@ -110,6 +111,21 @@ static void masks_weights_and_swapped_bytes(void **state) {
     sweep("operand-objects", pass, 12 * pass, operands_case);
 }
 
+static bool normalization_case(sweep_case *c) {
+    int64_t digits = c->index;
+    test_request request = take_target_and_type(&digits);
+    draw_layout(c, &request, random_below(&c->rng, REDUCING_FORMS));
+    norm_choose(&request, (int)random_below(&c->rng, NORM_COUNT));
+    norm_draw_rest(&c->rng, &request);
+    return stands_alone(c, &request);
+}
+
+static void normalizations(void **state) {
+    (void)state;
+    const int pass = NAMED_TARGETS * DTYPE_COUNT;
+    sweep("norm-objects", pass, 4 * NORM_COUNT * pass, normalization_case);
+}
+
 /* Here the table's type is the result's. */
 static bool conversion_case(sweep_case *c) {
     static const rj_dtype inputs[] = {RJ_F64, RJ_U64, RJ_I64, RJ_F32, RJ_F16, RJ_BF16, RJ_I8};
@@ -163,6 +179,7 @@ int main(void) {
         cmocka_unit_test(all_statistics_of_every_type),
         cmocka_unit_test(each_statistic_alone),
         cmocka_unit_test(masks_weights_and_swapped_bytes),
+        cmocka_unit_test(normalizations),
         cmocka_unit_test(every_result_type),
         cmocka_unit_test(copies_fills_and_the_quantized_mean),
     };

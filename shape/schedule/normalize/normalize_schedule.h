@@ -43,8 +43,9 @@ typedef struct {
     int64_t strip_slots; /* that each factor and each statistic has on the stack */
     int64_t terms;       /* likewise; 0 if the write works them out again */
 
-    /* All floats are bf16. A vector then has its even lanes first, and the odd ones after them,
-     * since those are the two halves of an f32's bits. */
+    /* If all floats are bf16, the results round in the cheapest way. A vector that is wide enough
+     * then has its even lanes first and the odd ones after them, as the halves of an f32's bits. */
+    bool is_all_bf16;
     bool pairs_lanes;
     rj_write_panel panel;
 

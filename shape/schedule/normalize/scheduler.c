@@ -110,6 +110,7 @@ void rj_schedule_normalization(const rj_plan *plan, const rj_variant *variant,
     if (rj_keeps_terms(reduce))
         lay_out_terms(reduce, s);
     rj_choose_write_panel(reduce, s);
-    s->pairs_lanes = is_all_bf16(&plan->recipe) && s->real_bits == 32 && s->panel.vectors.width > 2;
+    s->is_all_bf16 = is_all_bf16(&plan->recipe) && s->real_bits == 32;
+    s->pairs_lanes = s->is_all_bf16 && s->panel.vectors.width > 2;
     rj_choose_result_stores(reduce, s);
 }
