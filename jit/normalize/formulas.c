@@ -26,12 +26,22 @@ rj_factors rj_factors_of(const rj_finisher *f, int bits) {
     return factors;
 }
 
+/* Without an FMA, the product may overflow where the bias would bring it back. Half of it cannot.
+ */
+static ir_value weigh_and_bias(ir_builder *b, ir_value z, ir_value weights, ir_value bias) {
+    if (b->tuning->has_fma)
+        return ir_mul_add(b, z, weights, bias);
+    ir_value half = ir_like(z, 0.5);
+    ir_value y = ir_mul_add(b, ir_mul(b, z, half), weights, ir_mul(b, bias, half));
+    return ir_add(b, y, y);
+}
+
 ir_value rj_normalized(const rj_tally_context *c, const rj_write_vector *v, int bits) {
     ir_builder *b = c->b;
     const rj_recipe *recipe = c->numerics->recipe;
     ir_value y = ir_named(formulas[recipe->norm]->apply(c, v, bits), "z");
     if (v->weights)
-        y = v->bias ? ir_mul_add(b, y, v->weights, v->bias) : ir_mul(b, y, v->weights);
+        y = v->bias ? weigh_and_bias(b, y, v->weights, v->bias) : ir_mul(b, y, v->weights);
     else if (v->bias)
         y = ir_add(b, y, v->bias);
     return rj_unless(b, v->sample.masked, y, rj_norm_rows[recipe->norm].masked);

@@ -25,8 +25,8 @@ enum { ROOM = 26, BIAS = 39 };
 
 static const double log2e_low = 0x1.777d0ffda0d24p-56;
 
-/* A log_softmax needs no room, since its bound is absolute; and the log of a sum that is far from 1
- * would cancel. A scale of 0 leaves all the room there is. */
+/* A log_softmax leaves no room, so that its peak has a whole term, which its log can take off. A
+ * scale of 0 leaves all the room there is, and every term is whole. */
 rj_exp_rate rj_exp_rate_of(ir_builder *b, const rj_numerics *numerics, ir_value scale) {
     const int bits = numerics->exp_bits;
     const ir_pair product = ir_two_product(b, scale, ir_like(scale, M_LOG2E));
@@ -84,11 +84,30 @@ static rj_fields adjustment(const rj_tally_context *c, ir_value peak) {
     return (rj_fields){{[SHIFT] = ir_select(b, is_far, peak, trailing)}};
 }
 
-/* Plain sums of a block are good enough for f16 and bf16. */
+static ir_value whole_term(const rj_tally_context *c, int bits) {
+    return ir_constant(rj_floats(c, bits), ldexp(1, BIAS));
+}
+
+static bool takes_log(const rj_tally_context *c) {
+    return c->numerics->recipe->norm == RJ_NORM_LOG_SOFTMAX;
+}
+
+/* Plain sums of a block are good enough for a softmax in f16 or bf16. For a log, a lane starts at a
+ * whole term, which no other exceeds, so that tiny terms keep their digits beside the peak's. */
 static rj_fields begin(const rj_tally_context *c) {
-    ir_value zero = ir_constant(rj_floats(c, c->numerics->exp_bits), 0);
+    ir_value whole = whole_term(c, c->numerics->exp_bits);
+    ir_value zero = ir_like(whole, 0);
+    if (takes_log(c))
+        return (rj_fields){{[SUM] = whole, [SUM_LOW] = zero}};
     const bool compensates = rj_dtypes[c->numerics->recipe->out_dtypes[0]].bytes > 2;
     return (rj_fields){{[SUM] = zero, [SUM_LOW] = compensates ? zero : NULL}};
+}
+
+static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
+    (void)indices;
+    if (takes_log(c))
+        sums.at[SUM] = ir_sub(c->b, sums.at[SUM], whole_term(c, c->numerics->exp_bits));
+    return sums;
 }
 
 static ir_exp_factors term_factors(const rj_tally_context *c, ir_value shift, rj_sample sample) {
@@ -183,11 +202,18 @@ const rj_tally_builder rj_partition_builder = {.previews = RJ_TALLY_PEAK,
                                                .adjustment = adjustment,
                                                .begin = begin,
                                                .step = step,
+                                               .close = close,
                                                .fold = fold,
                                                .flush = flush,
                                                .merge = merge};
 
 ir_value rj_partition_log(const rj_tally_context *c, rj_fields state) {
-    ir_value sum = ir_add(c->b, state.at[SUM], state.at[SUM_LOW]);
-    return ir_log(c->b, sum, ir_like(sum, ldexp(1, BIAS)), c->numerics->exp_bits == 32 ? 24 : 53);
+    ir_builder *b = c->b;
+    ir_value whole = whole_term(c, 64);
+    ir_value rest = ir_add(b, ir_sub(b, state.at[SUM], whole), state.at[SUM_LOW]);
+    rest = ir_mul(b, rest, ir_like(rest, ldexp(1, -BIAS)));
+    ir_value has_peak = ir_greater(b, rest, ir_like(rest, -0.5));
+    ir_value log =
+        ir_log1p(b, ir_max(b, rest, ir_like(rest, 0)), c->numerics->exp_bits == 32 ? 24 : 53);
+    return ir_select(b, has_peak, log, ir_like(log, NAN));
 }

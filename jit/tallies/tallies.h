@@ -67,7 +67,8 @@ rj_exp_rate rj_exp_rate_of(ir_builder *b, const rj_numerics *numerics, ir_value 
 ir_value rj_logits(const rj_tally_context *c, ir_value elements);
 /* What the sample adds to a state with this shift, which has the type of the lanes. */
 ir_value rj_partition_term(const rj_tally_context *c, ir_value shift, rj_sample sample);
-/* The log of the sum of exp(scale (x - shift)), as an f64. */
+/* For a log_softmax: the log of the sum of exp(scale (x - shift)), as an f64. It is NaN unless the
+ * peak is finite and no element is NaN. */
 ir_value rj_partition_log(const rj_tally_context *c, rj_fields state);
 
 #endif

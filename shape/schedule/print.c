@@ -197,8 +197,8 @@ static void print_reduction(const rj_reduce_schedule *schedule, FILE *out) {
 
 static void print_write(const rj_normalize_schedule *schedule, FILE *out) {
     const rj_packing vectors = schedule->panel.vectors;
-    fprintf(out, "write     %d lanes, in %" PRId64 " vector%s of %d, in f%d%s%s\n", vectors.lanes,
-            COUNTED(vectors.vectors), vectors.width, schedule->real_bits,
+    fprintf(out, "write     %" PRId64 " lane%s, in %" PRId64 " vector%s of %d, in f%d%s%s\n",
+            COUNTED(vectors.lanes), COUNTED(vectors.vectors), vectors.width, schedule->real_bits,
             schedule->terms ? ", from the terms that were kept" : "",
             schedule->may_bypass_cache ? "; past the cache if it can" : "");
 }

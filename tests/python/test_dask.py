@@ -13,6 +13,7 @@ import distributed
 import numpy as np
 import pytest
 from exact import assert_exact
+from exact_norms import NAMES as NORMALIZATIONS
 
 import redjit
 import redjit.dask as rd
@@ -55,7 +56,7 @@ def check(name, x, chunked, axis, keepdims=False):
 def test_every_reduction_is_there_and_pickles():
     assert set(rd.__all__) == {
         name for name in redjit.__all__ if name[0].islower() and "threads" not in name
-    } - {"tile", "compile", "cache_info"}
+    } - {"tile", "compile", "cache_info", *NORMALIZATIONS}
     for name in rd.__all__:
         assert pickle.loads(pickle.dumps(getattr(rd, name))) is getattr(rd, name)
 

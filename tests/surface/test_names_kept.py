@@ -14,9 +14,13 @@ import redjit.dask
 EVERY_TOOL = (
     "--dialect= --axes= --keepdims --correction= --skip-nan --last-index --multiples= --out-dtype= "
     "--index-dtype= --dtype= --cpu= -o --output= -h --help --version "
-    "--initial= --where= --weights= --weights-dtype="
+    "--initial= --where= --weights= --weights-dtype= --bias= --bias-dtype= "
+    "--eps= --scale= --p= --with-stats"
 )
-INPUT = "--shape= --strides= --layout= --offset= --byte-swapped --where-strides= --weights-strides="
+INPUT = (
+    "--shape= --strides= --layout= --offset= --byte-swapped --where-strides= --weights-strides= "
+    "--bias-strides= --out-strides= --in-place"
+)
 FLAGS = {
     "jit-dump": f"{INPUT} --emit= --symbol= --candidate= --data=",
     "jit-run": "--piece-bytes= --threads=",

@@ -24,14 +24,19 @@ static bool fills_lines_in_order(const rj_normalize_schedule *s) {
     return does;
 }
 
+static bool may_have_long_runs(const rj_reduce_schedule *reduce) {
+    return !rj_unknowns_of(reduce->plan, 0).extent || rj_most_extent(reduce, 0) >= RJ_LINE_BYTES;
+}
+
 /* A strip of rows is too short for the hardware to see the next one coming. */
 void rj_choose_result_stores(const rj_reduce_schedule *reduce, rj_normalize_schedule *s) {
     const rj_tuning *tuning = reduce->tuning;
     if (s->plan->count == 0 || s->plan->loop_count == 0)
         return;
     const double bytes = rj_elements_read(s->plan) * element_bytes(s);
-    s->may_bypass_cache = tuning->arch == RJ_ARCH_X86 && fills_lines_in_order(s) &&
-                          (reduce->variant || bytes >= tuning->bypass_bytes);
+    s->may_bypass_cache =
+        tuning->arch == RJ_ARCH_X86 && fills_lines_in_order(s) &&
+        (reduce->variant ? may_have_long_runs(reduce) : bytes >= tuning->bypass_bytes);
     s->prefetches_result = reduce->strip_loop != RJ_NO_LOOP && rj_is_reduced(s->plan->loops) &&
                            (reduce->variant || 2 * bytes > tuning->cached_bytes);
 }

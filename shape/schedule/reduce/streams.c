@@ -37,7 +37,6 @@ static bool streams_rows(const rj_reduce_schedule *s, int rows) {
     if (rj_is_reduced(&plan->loops[0]) || rj_narrow_row_bytes(plan) || s->panel.reduced > 1 ||
         rj_transposes(s) || !may_stream(s->numerics.tallies))
         return false;
-    return false;
     if (s->variant)
         return rj_least_extent(s, rows) >= FEWEST_ROWS;
     /* Streams meet their elements out of order, so that argmax must compare positions too. */

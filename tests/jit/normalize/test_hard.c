@@ -75,6 +75,7 @@ static const hard_slice slices[] = {
      {0x1p127, -0x1p127},
      {-0x1p126, 0},
      0},
+    {{.kind = RJ_LOG_SOFTMAX}, RJ_F32, 2, {-18, 0}, {-18, -1.5229979628736488e-08}, 0},
     {{.kind = RJ_LOG_SOFTMAX}, RJ_F64, 2, {5, NAN}, {0, -INFINITY}, 2},
 };
 

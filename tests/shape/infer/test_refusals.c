@@ -53,7 +53,7 @@ static void structs_made_without_their_macros(void **state) {
 
 static void values_outside_their_enums(void **state) {
     (void)state;
-    expect_refusal(infer(RJ_OP(.kind = (rj_kind)9), MATRIX), RJ_ERROR_ARGUMENT, "kind is 9");
+    expect_refusal(infer(RJ_OP(.kind = (rj_kind)99), MATRIX), RJ_ERROR_ARGUMENT, "kind is 99");
     expect_refusal(infer(RJ_OP(OF(RJ_SUM, (rj_stat)99)), MATRIX), RJ_ERROR_ARGUMENT,
                    "stats[1] is 99");
     expect_refusal(infer(RJ_OP(OF(RJ_SUM), .keepdims = (rj_flag)3), MATRIX), RJ_ERROR_ARGUMENT,

@@ -23,6 +23,8 @@ static void the_table_leaves_out_only_padding(void **state) {
         const size_t alignment = next->size < 8 ? next->size : 8;
         assert_int_equal(next->offset, (end + alignment - 1) / alignment * alignment);
         end = next->offset + next->size;
+        if (end == offsetof(rj_op, spare))
+            end += sizeof op.spare;
     }
     assert_int_equal(end, sizeof op);
 }

@@ -48,8 +48,8 @@ static void version_1_reads_and_writes(void **state) {
         .label = " A \"b\" \\ \n\r\t\x01\xff é)");
     for (rj_attribute attribute = 0; attribute < RJ_ATTRIBUTE_END; attribute++)
         assert_true(rj_attribute_is_set(attribute, &meant) ||
-                    attribute == RJ_ATTRIBUTE_INDEX_DTYPE || attribute == RJ_ATTRIBUTE_INITIAL ||
-                    attribute == RJ_ATTRIBUTE_TIME_TYPE);
+                    rj_attribute_rows[attribute].offset >=
+                        offsetof(rj_op, index_dtype)); /* added later */
     const rj_op read = parse(version_1);
     assert_true(rj_op_equal(&read, &meant));
     assert_string_equal(read.label, meant.label);

@@ -141,9 +141,11 @@ static PyObject *statistic_names(void) {
 }
 
 static bool refuse_normalization(const rj_op *op) {
-    char name[32];
-    if (!succeeded(rj_op_format(&RJ_OP(.kind = op->kind), name, sizeof name)))
+    char text[32];
+    if (!succeeded(rj_op_format(&RJ_OP(.kind = op->kind), text, sizeof text)))
         return false;
+    char *name = strchr(text, ':') + 1; /* as in "v1:softmax()" */
+    name[strcspn(name, "(")] = '\0';
     return fail(unsupported_error,
                 "stats has '%s', which is not supported here, since it is a normalisation and no "
                 "statistic: call redjit.%s on an array that holds whole slices",
