@@ -108,9 +108,11 @@ static void take_stride(binder *b, int64_t *stride, rj_unknowns *unknowns, int64
         leave_to_call(b, stride, unknowns);
 }
 
-/* A side that lies as the data do shares their unknowns, and so their offsets. */
+/* A side that lies as the data do shares their unknowns, and so their offsets. But a lone slice is
+ * normalised by the kernel for many, which share their sides. */
 static void take_side(binder *b, const rj_plan *exact, rj_operand side, rj_plan *general) {
-    const bool mirrors = rj_mirrors_data(exact, side);
+    const bool mirrors =
+        rj_mirrors_data(exact, side) && !(exact->recipe.norm && exact->outputs == 1);
     int64_t dense = 1;
     for (int i = 0; i < general->loop_count; i++) {
         rj_loop *loop = &general->loops[i];

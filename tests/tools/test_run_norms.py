@@ -77,7 +77,7 @@ def test_pixels_become_floats(run, tmp_path, flags, dtype, tolerance):
     check(tmp_path / "out", {"layer_norm": expected}, dtype, tolerance)
 
 
-@pytest.mark.parametrize("size", ["32M", 8])
+@pytest.mark.parametrize("size", ["32M", 12])
 @pytest.mark.parametrize(
     ("x", "op", "printed"),
     [

@@ -96,7 +96,7 @@ static void frameworks_keep_their_meaning_of_axis(void **state) {
         expect_ok(INFER(op, x));
         expect_list(&result.reduced_axes, rows[i].from_axis_1);
     }
-    const rj_op torch = looked_up(RJ_TORCH, "native_layer_norm");
+    const rj_op torch = looked_up(RJ_TORCH, "aten::native_layer_norm");
     expect_ok(INFER(torch, x, SIDE(RJ_WEIGHTS, RJ_F32, 3, 4)));
     expect_list(&result.stats_shape, (rj_list)RJ_DIMS(2, 1, 1));
 }
