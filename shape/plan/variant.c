@@ -49,9 +49,10 @@ void rj_variant_of_all(const rj_plan *plan, rj_variant *variant) {
 void rj_variant_narrow(const rj_plan *plan, int loop, int64_t least, int64_t most,
                        rj_variant *variant) {
     enum { FEW = 5 };
+    const int64_t above = plan->recipe.norm ? 2 * least + least / 4 : 12 * least;
     variant->least[loop] = least;
     variant->most[loop] = most;
     variant->typical.loops[loop].extent =
-        most == RJ_MAX_ELEMENTS ? TYPICAL : rj_max(rj_min(most, 12 * least), FEW) | 1;
+        most == RJ_MAX_ELEMENTS ? TYPICAL : rj_max(rj_min(most, above), FEW) | 1;
     count_elements(plan, variant);
 }

@@ -40,7 +40,7 @@ static rj_ranges ranges_to_normalize(const rj_plan *plan) {
         return (rj_ranges){loop, 1, {1}};
     if (loop > 0)
         return (rj_ranges){loop, 3, {MANY_ROWS * MANY_ROWS, MANY_ROWS, 1}};
-    return (rj_ranges){loop, 6, {4096, 512, 64, 16, 4, 1}};
+    return (rj_ranges){loop, 6, {4096, 1024, 128, 32, 8, 1}};
 }
 
 /* Before a reduction's comes a range for runs that are long enough to be read in streams. */

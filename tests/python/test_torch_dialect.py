@@ -205,10 +205,10 @@ def test_every_overload_of_a_norm(name, extents, dtype, size):
     eps = {"native_layer_norm": [1e-5], "_fused_rms_norm": [None]}.get(name, [])
     for full_name, op in overloads_of(name):
         got = run_norm(full_name, x, **operands)
-        expected = call_overload(op, got, x, extents, *operands.values(), *eps)
         if (name, dtype) == ("native_layer_norm", torch.half):
             # On a CPU, PyTorch rounds these statistics to half.
             got = tuple(output.half() for output in got)
+        expected = call_overload(op, got, x, extents, *operands.values(), *eps)
         torch.testing.assert_close(got, expected)
 
 

@@ -104,6 +104,18 @@ static rj_status add_normalizations(shelf *s) {
     return add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, batch_keys}, 2);
 }
 
+/* And the mean of its tokens that are no padding, likewise. */
+static rj_status add_pooling(shelf *s) {
+    const rj_op mean = RJ_OP(.stats = RJ_STATS(RJ_MEAN), .axes = RJ_AXES(1));
+    for (int64_t batch = 1; batch <= 2; batch++) {
+        const rj_tensor inputs[] = {
+            RJ_TENSOR(.dtype = s->dtype, .shape = RJ_DIMS(batch, 6, 7)),
+            RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(batch, 6, 1), .role = RJ_MASK)};
+        RJ_TRY(add_kernel(s, &mean, inputs, 2));
+    }
+    return RJ_OK;
+}
+
 /* Floats also have the nan forms, and a variance with ddof=1. */
 static rj_status fill(shelf *s) {
     for (size_t i = 0; i < sizeof stats / sizeof *stats; i++) {
@@ -116,7 +128,10 @@ static rj_status fill(shelf *s) {
         if (is_float && row->uses_correction)
             RJ_TRY(add_patterns(s, RJ_OP(.stats = plain.stats, .correction = RJ_REAL(1))));
     }
-    return s->dtype == RJ_F32 ? add_normalizations(s) : RJ_OK;
+    if (s->dtype != RJ_F32)
+        return RJ_OK;
+    RJ_TRY(add_normalizations(s));
+    return add_pooling(s);
 }
 
 static int compare_hashes(const void *a, const void *b) {

@@ -95,7 +95,16 @@ int64_t rj_held_bytes(const rj_reduce_schedule *s) {
            (rj_keeps_terms(s) ? group_term_bytes(s) : 0);
 }
 
+/* A group's fold and finish are one long chain, of which the next group can hide little. A preview
+ * has a second one. */
 double rj_revisit_ops(const rj_reduce_schedule *s) {
-    return rj_elements_read(s->plan) *
-           (s->revisit.ops + (rj_keeps_terms(s) ? 0 : s->revisit.term_ops));
+    enum { CHAIN_CYCLES = 70 };
+    if (!rj_revisits(s))
+        return 0;
+    const int chains = s->numerics.tallies & RJ_EXP_TALLIES ? 2 : 1;
+    const double waits =
+        has_rows(s) ? (double)rj_group_count(s) * chains * CHAIN_CYCLES * s->tuning->ops_per_cycle
+                    : 0;
+    return waits + rj_elements_read(s->plan) *
+                       (s->revisit.ops + (rj_keeps_terms(s) ? 0 : s->revisit.term_ops));
 }

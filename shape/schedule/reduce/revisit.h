@@ -34,7 +34,7 @@ int64_t rj_term_extent(const rj_reduce_schedule *s, int loop);
 /* For each group of a strip: its factors and its terms. */
 int64_t rj_held_bytes(const rj_reduce_schedule *s);
 
-/* Of all second walks. */
+/* Of all second walks, and of the waits for their factors. */
 double rj_revisit_ops(const rj_reduce_schedule *s);
 
 #endif

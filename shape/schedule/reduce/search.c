@@ -128,11 +128,12 @@ static double score_of(const rj_reduce_schedule *s, rj_cost cost) {
     return (cost.time + waiting) * exp(cost.code / code_worth);
 }
 
+/* A normalisation moves its bytes twice, and mostly not while it does its arithmetic. */
 static void estimate_cycles(rj_reduce_schedule *s, rj_cost cost) {
     const double arithmetic = cost.time / s->tuning->ops_per_cycle;
     const double memory = rj_input_bytes(s->plan) / s->tuning->bytes_per_cycle;
     s->hardware_keeps_up = arithmetic < s->tuning->light_work * memory;
-    s->cycles = fmax(arithmetic, memory);
+    s->cycles = rj_revisits(s) ? arithmetic + 2 * memory : fmax(arithmetic, memory);
 }
 
 typedef struct {

@@ -124,6 +124,21 @@ static bool stock_case(sweep_case *c) {
     return norm_by_policy(c, &request);
 }
 
+static void pooling_is_in_stock_too(void **state) {
+    (void)state;
+    if (!rj_stock_target())
+        skip();
+    for (int64_t batch = 1; batch <= 3; batch += 2) {
+        const rj_tensor inputs[] = {
+            INPUT(RJ_F32, batch, 50, 384),
+            RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(batch, 50, 1), .role = RJ_MASK)};
+        rj_kernel *kernel;
+        expect_ok(rj_prepare(context, &RJ_OP(OF(RJ_MEAN), .axes = RJ_AXES(1)), inputs, 2,
+                             &RJ_OPTIONS(.no_compile = true), &kernel));
+        rj_kernel_release(kernel);
+    }
+}
+
 static void the_last_axis_of_f32_is_in_stock(void **state) {
     (void)state;
     if (!rj_stock_target())
@@ -173,6 +188,7 @@ int main(void) {
         cmocka_unit_test(empty_slices_need_no_result),
         cmocka_unit_test(an_accumulator_refuses),
         cmocka_unit_test(the_last_axis_of_f32_is_in_stock),
+        cmocka_unit_test(pooling_is_in_stock_too),
         cmocka_unit_test(a_large_result_is_stored_past_the_cache),
     };
     if (rj_context_create(NULL, &context) != RJ_OK)

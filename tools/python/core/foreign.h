@@ -4,7 +4,7 @@
 
 #include "api.h"
 
-/* Calls one of its functions, with one argument if `second` is NULL. */
+/* Calls one of its functions, with the arguments that are not NULL. */
 PyObject *foreign_call(const char *function, PyObject *first, PyObject *second);
 
 #endif

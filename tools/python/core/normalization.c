@@ -6,6 +6,7 @@
 #include "foreign.h"
 #include "masked.h"
 #include "out.h"
+#include "plain_tensor.h"
 #include "results.h"
 #include "run.h"
 
@@ -100,6 +101,8 @@ static PyObject *hand_over(PyArrayObject *result, const operands *inputs, const 
         return result_present(result, inputs->is_tensor, true);
     if (!to->is_direct)
         return out_store(to->out, result) ? Py_NewRef(to->out) : NULL;
+    if (inputs->is_plain_tensor && result == inputs->arrays[0])
+        return plain_tensor_commit(to->out) ? Py_NewRef(to->out) : NULL;
     if (fills_tensor(to)) {
         PyObject *none = foreign_call("commit", to->out, (PyObject *)result);
         if (!none)

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "foreign.h"
 #include "layout.h"
+#include "plain_tensor.h"
 
 #include <numpy/arrayscalars.h>
 
@@ -116,7 +117,8 @@ static bool read_operand_dtype(PyArray_Descr *descr, const side *kind, rj_dtype 
 static PyArrayObject *array_of_operand(PyObject *object, const side *kind) {
     if (PyArray_CheckExact(object))
         return (PyArrayObject *)Py_NewRef(object);
-    return (PyArrayObject *)foreign_call(kind->adopter, object, NULL);
+    PyArrayObject *view = plain_tensor_view(object);
+    return view ? view : (PyArrayObject *)foreign_call(kind->adopter, object, NULL);
 }
 
 static bool add_operand(PyObject *object, const side *kind, operands *inputs) {
@@ -138,13 +140,21 @@ static bool add_where_and_weights(PyObject *where, PyObject *weights, operands *
 }
 
 static bool add_foreign(PyObject *data, PyObject *where, PyObject *weights, operands *inputs) {
+    PyArrayObject *view = plain_tensor_view(data);
+    if (view) {
+        inputs->is_tensor = inputs->is_plain_tensor = true;
+        const bool ok = add_data(view, inputs) && add_where_and_weights(where, weights, inputs);
+        release_aside((PyObject *)view);
+        return ok;
+    }
     PyObject *contents = foreign_call("adopt", data, NULL);
     if (!contents)
         return false;
     inputs->is_tensor = PyTuple_GET_ITEM(contents, CONTENTS_IS_TENSOR) == Py_True;
     if (PyTuple_GET_ITEM(contents, CONTENTS_MASKER) != Py_None)
         inputs->masked = Py_NewRef(contents);
-    const bool ok = add_data((PyArrayObject *)PyTuple_GET_ITEM(contents, CONTENTS_ARRAY), inputs) &&
+    const bool ok = (!inputs->is_tensor || plain_tensors_meet()) &&
+                    add_data((PyArrayObject *)PyTuple_GET_ITEM(contents, CONTENTS_ARRAY), inputs) &&
                     add_where_and_weights(where, weights, inputs) &&
                     add_operand(PyTuple_GET_ITEM(contents, CONTENTS_MASK), &MASK, inputs);
     release_aside(contents);
@@ -153,7 +163,7 @@ static bool add_foreign(PyObject *data, PyObject *where, PyObject *weights, oper
 
 bool operands_open(PyObject *data, PyObject *where, PyObject *weights, operands *inputs) {
     inputs->count = 0;
-    inputs->is_tensor = false;
+    inputs->is_tensor = inputs->is_plain_tensor = false;
     inputs->time = NULL;
     inputs->masked = NULL;
     const bool ok = PyArray_CheckExact(data) ? add_data((PyArrayObject *)data, inputs) &&

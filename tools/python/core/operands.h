@@ -10,10 +10,11 @@ enum { MAX_OPERANDS = 5 };
  * normalisation's weight and bias. Those that are absent leave no gap. All objects are owned. */
 typedef struct {
     int count;
-    bool is_tensor;      /* the data are PyTorch's, so results go back as tensors */
-    int64_t elements;    /* of the data */
-    PyArray_Descr *time; /* the data's type in native byte order, if they are times */
-    PyObject *masked;    /* if results are to be masked arrays, the data's Contents */
+    bool is_tensor;       /* the data are PyTorch's, so results go back as tensors */
+    bool is_plain_tensor; /* as in plain_tensor.h */
+    int64_t elements;     /* of the data */
+    PyArray_Descr *time;  /* the data's type in native byte order, if they are times */
+    PyObject *masked;     /* if results are to be masked arrays, the data's Contents */
     PyArrayObject *arrays[MAX_OPERANDS];
     const void *data[MAX_OPERANDS];
     rj_tensor tensors[MAX_OPERANDS]; /* only the first `count` entries of their lists are written */

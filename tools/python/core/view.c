@@ -11,13 +11,8 @@ static bool read_entries(PyObject *tuple, npy_intp scale, npy_intp *entries) {
     return true;
 }
 
-static PyObject *view_memory(PyObject *Py_UNUSED(module), PyObject *values) {
-    PyObject *owner, *extents, *steps;
-    unsigned long long address;
-    PyArray_Descr *descr;
-    if (!PyArg_ParseTuple(values, "OKO!O!O!", &owner, &address, &PyArrayDescr_Type, &descr,
-                          &PyTuple_Type, &extents, &PyTuple_Type, &steps))
-        return NULL;
+PyObject *view_at(PyObject *owner, void *address, PyArray_Descr *descr, PyObject *extents,
+                  PyObject *steps) {
     const Py_ssize_t rank = PyTuple_GET_SIZE(extents);
     if (rank > RJ_MAX_RANK)
         return PyErr_Format(PyExc_ValueError, "the rank is %zd, but the most is %d", rank,
@@ -29,11 +24,21 @@ static PyObject *view_memory(PyObject *Py_UNUSED(module), PyObject *values) {
     if (!read_entries(extents, 1, shape) || !read_entries(steps, PyDataType_ELSIZE(descr), strides))
         return NULL;
     Py_INCREF(descr);
-    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, descr, (int)rank, shape, strides,
-                                           (void *)(uintptr_t)address, NPY_ARRAY_WRITEABLE, NULL);
+    PyObject *array = PyArray_NewFromDescr(&PyArray_Type, descr, (int)rank, shape, strides, address,
+                                           NPY_ARRAY_WRITEABLE, NULL);
     if (array && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(owner)) < 0)
         Py_CLEAR(array);
     return array;
+}
+
+static PyObject *view_memory(PyObject *Py_UNUSED(module), PyObject *values) {
+    PyObject *owner, *extents, *steps;
+    unsigned long long address;
+    PyArray_Descr *descr;
+    if (!PyArg_ParseTuple(values, "OKO!O!O!", &owner, &address, &PyArrayDescr_Type, &descr,
+                          &PyTuple_Type, &extents, &PyTuple_Type, &steps))
+        return NULL;
+    return view_at(owner, (void *)(uintptr_t)address, descr, extents, steps);
 }
 
 bool view_functions_add(PyObject *module) {

@@ -4,6 +4,11 @@
 
 #include "api.h"
 
+/* An array that keeps `owner` alive. `extents` and `steps` are tuples, and the steps are in
+ * elements. */
+PyObject *view_at(PyObject *owner, void *address, PyArray_Descr *descr, PyObject *extents,
+                  PyObject *steps);
+
 bool view_functions_add(PyObject *module);
 
 #endif

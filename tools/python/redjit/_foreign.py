@@ -90,6 +90,11 @@ def view_of_out(out: object) -> NDArray[Any]:
 
 
 @never_compiled
+def shortcuts() -> _tensors.Shortcuts:
+    return _tensors.shortcuts()
+
+
+@never_compiled
 def as_tensor(result: NDArray[Any]) -> Any:
     return _tensors.result_as_tensor(result)
 

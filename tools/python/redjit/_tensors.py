@@ -2,7 +2,9 @@
 
 import functools
 import sys
-from typing import Any
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,34 @@ def _numpy_dtypes() -> dict[object, np.dtype[Any]]:
     torch = sys.modules["torch"]
     shared = {getattr(torch, dtype.name, None): dtype for dtype in map(np.dtype, "?bhilBHILefd")}
     return {**shared, torch.bfloat16: BFLOAT16_BITS}
+
+
+class Shortcuts(NamedTuple):
+    """What the C extension needs to view a plain tensor. It reads the fields by their positions."""
+
+    types: tuple[type, ...]
+    dtypes: dict[object, np.dtype[Any]]
+    watchers: tuple[Callable[[], int], ...]  # each is 0 while nothing can be recording
+    forward_ad: ModuleType
+    is_grad_enabled: Callable[[], bool]
+    increment_version: Callable[[Any], None]
+
+
+def shortcuts() -> Shortcuts:
+    torch = sys.modules["torch"]
+    internals = torch._C
+    return Shortcuts(
+        (torch.Tensor, torch.nn.Parameter),
+        _numpy_dtypes(),
+        (
+            internals._is_tracing,
+            internals._len_torch_dispatch_stack,
+            internals._len_torch_function_stack,
+        ),
+        torch.autograd.forward_ad,
+        torch.is_grad_enabled,
+        torch.autograd.graph.increment_version,
+    )
 
 
 def numpy_dtype(torch_dtype: object, name: str) -> np.dtype[Any]:
