@@ -124,7 +124,19 @@ static int way_of(prepared *const *set, const memo_key *key, bool *is_there) {
 }
 
 /* The policy does not see the calls that the memo answers. So whenever their number has doubled, it
- * is asked again, and told to expect as many more. */
+ * is asked again, and told to expect as many more; but not while they are far too little work to
+ * pay for a compile. */
+static bool is_worth_asking_again(const query *asked, const prepared *known) {
+    enum { MANY_CALLS = 256, MANY_ELEMENTS = 1 << 22 };
+    if (asked->choice == EXACT_KERNEL || known->calls & (known->calls - 1))
+        return false;
+    double elements = 1;
+    for (int a = 0; a < asked->inputs->shape.count; a++)
+        elements *= (double)asked->inputs->shape.at[a];
+    return known->calls >= MANY_CALLS ||
+           known->calls * (elements + (double)known->layout.elements) >= MANY_ELEMENTS;
+}
+
 static prepared *prepare(const query *asked) {
     memo_key key;
     make_key(asked, &key);
@@ -132,7 +144,7 @@ static prepared *prepare(const query *asked) {
     bool is_there;
     prepared *known = set[way_of(set, &key, &is_there)];
     const uint32_t calls = is_there ? ++known->calls : 1;
-    if (is_there && (asked->choice == EXACT_KERNEL || calls & (calls - 1))) {
+    if (is_there && !is_worth_asking_again(asked, known)) {
         hits++;
         return retain(known);
     }
