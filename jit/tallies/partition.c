@@ -116,7 +116,7 @@ static ir_exp_factors term_factors(const rj_tally_context *c, ir_value shift, rj
     ir_value depth =
         ir_max(b, in_lanes(c, rate->floor), ir_sub(b, rj_logits(c, sample.elements), shift));
     const ir_pair doublings = {in_lanes(c, rate->doublings.high), in_lanes(c, rate->doublings.low)};
-    ir_value left_out = rj_is_left_out(c, sample);
+    ir_value left_out = sample.masked;
     /* A masked element may lie above the peak, and its power be anything. */
     ir_exp_factors term = ir_exp2_of_product(b, rj_unless(b, left_out, ir_named(depth, "depth"), 0),
                                              doublings, BIAS, c->schedule->exp_digits);
@@ -124,11 +124,17 @@ static ir_exp_factors term_factors(const rj_tally_context *c, ir_value shift, rj
     return term;
 }
 
-/* A NaN that is skipped stays NaN in the result. */
 ir_value rj_partition_term(const rj_tally_context *c, ir_value shift, rj_sample sample) {
     const ir_exp_factors factors = term_factors(c, shift, sample);
-    ir_value term = ir_mul(c->b, factors.fraction, factors.power);
-    return rj_unless(c->b, c->numerics->skips ? rj_is_nan(c, sample.elements) : NULL, term, NAN);
+    return ir_mul(c->b, factors.fraction, factors.power);
+}
+
+/* A softmax mostly keeps its terms, and so multiplies them out anyway. A plain addition then spares
+ * the ports that multiply. */
+static ir_value add_term(const rj_tally_context *c, ir_value sum, ir_exp_factors term) {
+    if (takes_log(c))
+        return ir_mul_add(c->b, term.fraction, term.power, sum);
+    return ir_add(c->b, sum, ir_mul(c->b, term.fraction, term.power));
 }
 
 /* Dekker's fast two-sum. It is inexact only where a term is larger than the sum so far, and all of
@@ -137,9 +143,9 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
                       rj_sample sample) {
     ir_builder *b = c->b;
     const ir_exp_factors term = term_factors(c, adjustment.at[SHIFT], sample);
-    ir_value sum = ir_mul_add(b, term.fraction, term.power, sums.at[SUM]);
+    ir_value sum = add_term(c, sums.at[SUM], term);
     if (sums.at[SUM_LOW]) {
-        ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sums.at[SUM], sum));
+        ir_value lost = add_term(c, ir_sub(b, sums.at[SUM], sum), term);
         sums.at[SUM_LOW] = ir_add(b, sums.at[SUM_LOW], lost);
     }
     sums.at[SUM] = sum;

@@ -54,7 +54,7 @@ static void take_pieces(rj_schedule *schedule, int64_t units, int64_t chunks, do
 }
 
 const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning) {
-    const bool reduces = plan->recipe.work == RJ_WORK_REDUCE && !rj_is_elementwise(&plan->recipe);
+    const bool reduces = rj_walks_slices(&plan->recipe);
     return tuning->for_widening && reduces && mostly_widens(plan) ? tuning->for_widening : tuning;
 }
 

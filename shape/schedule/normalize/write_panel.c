@@ -87,7 +87,8 @@ static double store_cost(const rj_normalize_schedule *s, const rj_write_panel *p
             }
     }
     const int64_t width = rj_min(rj_floor_pow2(run), panel->vectors.width);
-    return 2.0 * (double)(panel->vectors.lanes / run * rj_ceil_div(run, width));
+    const int64_t stores = panel->vectors.lanes / run * rj_ceil_div(run, width);
+    return 2.0 * (double)stores;
 }
 
 /* For each element. The last step along a loop overlaps the one before it, and all the registers
