@@ -6,7 +6,9 @@
 #include "jit/jit.h"
 #include "runtime/accumulator/masked.h"
 #include "runtime/cache/context.h"
+#include "runtime/process/stack.h"
 #include "runtime/run/one_call.h"
+#include "runtime/run/share.h"
 #include "shape/base/list.h"
 #include "shape/base/sized.h"
 #include "shape/infer/inputs.h"
@@ -106,16 +108,24 @@ static rj_status absorb(rj_accumulator *accumulator, const unsigned char *later,
     return RJ_OK;
 }
 
-static rj_status update(rj_accumulator *accumulator, const rj_tensor *batches,
-                        const void *const *data, size_t input_count, const rj_list *offset,
-                        const rj_run_options *options) {
+typedef struct {
+    rj_accumulator *accumulator;
+    const rj_tensor *tensors;
+    const void *const *data;
+    size_t input_count;
+    const rj_list *offset;
+    const rj_run_options *options;
+} delivery;
+
+static rj_status update(rj_accumulator *accumulator, const delivery *batch) {
     rj_advance advance;
     rj_key key;
-    RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batches, input_count, offset,
-                                      &advance, &key.plan));
+    RJ_TRY(rj_accumulation_take_batch(&accumulator->accumulation, batch->tensors,
+                                      batch->input_count, batch->offset, &advance, &key.plan));
     if (advance.next.count == accumulator->accumulation.seen.count)
         return RJ_OK;
-    RJ_TRY(run_into_states(accumulator, &key, data, &accumulator->batch_states, options));
+    RJ_TRY(run_into_states(accumulator, &key, batch->data, &accumulator->batch_states,
+                           batch->options));
     return absorb(accumulator, accumulator->batch_states, &advance);
 }
 
@@ -151,6 +161,22 @@ static rj_status replace_with(rj_accumulator *accumulator, rj_accumulator *copy,
     return status;
 }
 
+static rj_status deliver(void *argument) {
+    const delivery *batch = argument;
+    const bool brings_mask =
+        rj_input_with_role(batch->tensors, batch->input_count, RJ_MASK) ||
+        rj_input_with_role(batch->tensors, batch->input_count, RJ_INVERSE_MASK);
+    if (!brings_mask || is_masked(batch->accumulator))
+        return update(batch->accumulator, batch);
+    rj_accumulator *copy;
+    rj_status status = masked_copy(batch->accumulator, &copy);
+    if (status == RJ_OK)
+        status = update(copy, batch);
+    return replace_with(batch->accumulator, copy, status);
+}
+
+/* Checking a batch takes 20 KiB of stack, so it moves to the spare one that its kernels would get.
+ */
 rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *batches,
                                 const void *const *data, size_t input_count, const rj_list *offset,
                                 const rj_run_options *options) {
@@ -159,15 +185,10 @@ rj_status rj_accumulator_update(rj_accumulator *accumulator, const rj_tensor *ba
     if (!data)
         return rj_fail(RJ_ERROR_ARGUMENT, "data is NULL");
     RJ_TAKE_INPUTS_IN(batches, input_count);
-    const bool brings_mask = rj_input_with_role(batches, input_count, RJ_MASK) ||
-                             rj_input_with_role(batches, input_count, RJ_INVERSE_MASK);
-    if (!brings_mask || is_masked(accumulator))
-        return update(accumulator, batches, data, input_count, offset, options);
-    rj_accumulator *copy;
-    rj_status status = masked_copy(accumulator, &copy);
-    if (status == RJ_OK)
-        status = update(copy, batches, data, input_count, offset, options);
-    return replace_with(accumulator, copy, status);
+    if (options)
+        RJ_TAKE_IN(options);
+    delivery batch = {accumulator, batches, data, input_count, offset, options};
+    return rj_run_needs_spare_stack(options) ? rj_on_spare_stack(deliver, &batch) : deliver(&batch);
 }
 
 static rj_status merge(rj_accumulator *accumulator, const rj_accumulator *other) {

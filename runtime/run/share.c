@@ -223,14 +223,15 @@ static rj_status run_flexible(void *argument) {
 
 /* A kernel takes up to 64 KiB of stack, and OpenMP a little more. A caller that brings its own
  * scratch or threads expects no allocation behind its back, and so provides the stack too. */
-static bool needs_spare_stack(const rj_run_options *options) {
+bool rj_run_needs_spare_stack(const rj_run_options *options) {
     enum { RUN_STACK = 80 << 10 };
-    return !options->scratch && !options->parallel_for && rj_stack_left(RUN_STACK) < RUN_STACK;
+    return (!options || (!options->scratch && !options->parallel_for)) &&
+           rj_stack_left(RUN_STACK) < RUN_STACK;
 }
 
 rj_status rj_run_shared(const rj_code *code, const rj_operands *operands,
                         const rj_run_options *options) {
     job work = {.code = code, .operands = operands, .options = options};
     const rj_errand run = code->measure ? run_flexible : run_exact;
-    return needs_spare_stack(options) ? rj_on_spare_stack(run, &work) : run(&work);
+    return rj_run_needs_spare_stack(options) ? rj_on_spare_stack(run, &work) : run(&work);
 }

@@ -19,6 +19,9 @@ typedef struct {
 /* With which rj_run_shared allocates nothing. */
 size_t rj_scratch_size(const rj_code *code);
 
+/* `options` may be NULL. */
+bool rj_run_needs_spare_stack(const rj_run_options *options);
+
 /* Checks nothing. It allocates if the scratch of `options` is missing, or too small. */
 rj_status rj_run_shared(const rj_code *code, const rj_operands *operands,
                         const rj_run_options *options);

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     int size;
-    uint64_t hash;
+    int set;
     int64_t words[MAX_KEY];
 } memo_key;
 
@@ -74,7 +74,7 @@ static void make_key(const query *asked, memo_key *key) {
     uint64_t hash = 0;
     for (const int64_t *word = key->words; word < end; word++)
         hash = (hash ^ (uint64_t)*word) * UINT64_C(0x9e3779b97f4a7c15);
-    key->hash = hash;
+    key->set = (int)(hash >> (64 - SET_BITS));
     key->size = (int)(end - key->words);
 }
 
@@ -90,20 +90,17 @@ static bool compile(const query *asked, prepared *request) {
     return succeeded(status);
 }
 
-static prepared *prepare_anew(const query *asked, const memo_key *key, uint32_t calls) {
+static prepared *create(const memo_key *key, uint32_t calls) {
     const size_t key_bytes = (size_t)key->size * sizeof key->words[0];
     prepared *request = PyMem_Calloc(1, sizeof *request + key_bytes);
     if (!request)
         return (prepared *)PyErr_NoMemory();
     request->references = 1;
     request->calls = calls;
+    request->set = key->set;
     request->key_size = key->size;
     memcpy(request->key, key->words, key_bytes);
-    if (layout_infer(asked->op, asked->inputs, asked->count, &request->layout) &&
-        compile(asked, request))
-        return request;
-    prepared_release(request);
-    return NULL;
+    return request;
 }
 
 static prepared *retain(prepared *request) {
@@ -112,10 +109,10 @@ static prepared *retain(prepared *request) {
 }
 
 /* The key's place in its set, or the oldest place if it has none. */
-static int way_of(prepared *const *set, const memo_key *key, bool *is_there) {
+static int way_of(prepared *const *set, const int64_t *key, int size, bool *is_there) {
     for (int way = 0; way < WAYS && set[way]; way++)
-        if (set[way]->key_size == key->size &&
-            memcmp(set[way]->key, key->words, (size_t)key->size * sizeof key->words[0]) == 0) {
+        if (set[way]->key_size == size &&
+            memcmp(set[way]->key, key, (size_t)size * sizeof *key) == 0) {
             *is_there = true;
             return way;
         }
@@ -137,22 +134,33 @@ static bool is_worth_asking_again(const query *asked, const prepared *known) {
            known->calls * (elements + (double)known->layout.elements) >= MANY_ELEMENTS;
 }
 
-static prepared *prepare(const query *asked) {
+/* The request that is known, or a new one with no kernel. The key takes 9 KiB of the stack, which a
+ * small thread needs back for the inference and the planning. */
+__attribute__((noinline)) static prepared *recall_or_create(const query *asked) {
     memo_key key;
     make_key(asked, &key);
-    prepared **set = sets[key.hash >> (64 - SET_BITS)];
+    prepared **set = sets[key.set];
     bool is_there;
-    prepared *known = set[way_of(set, &key, &is_there)];
+    prepared *known = set[way_of(set, key.words, key.size, &is_there)];
     const uint32_t calls = is_there ? ++known->calls : 1;
-    if (is_there && !is_worth_asking_again(asked, known)) {
-        hits++;
-        return retain(known);
-    }
+    if (!is_there || is_worth_asking_again(asked, known))
+        return create(&key, calls);
+    hits++;
+    return retain(known);
+}
 
-    prepared *request = prepare_anew(asked, &key, calls);
-    if (!request)
+static prepared *prepare(const query *asked) {
+    prepared *request = recall_or_create(asked);
+    if (!request || request->kernel)
+        return request;
+    if (!layout_infer(asked->op, asked->inputs, asked->count, &request->layout) ||
+        !compile(asked, request)) {
+        prepared_release(request);
         return NULL;
-    int way = way_of(set, &key, &is_there); /* other threads have run meanwhile */
+    }
+    prepared **set = sets[request->set];
+    bool is_there; /* other threads have run meanwhile */
+    int way = way_of(set, request->key, request->key_size, &is_there);
     prepared_release(set[way]);
     for (; way > 0; way--)
         set[way] = set[way - 1];

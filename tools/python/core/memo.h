@@ -10,6 +10,7 @@ typedef struct {
     uint32_t calls;
     rj_kernel *kernel;
     result_layout layout;
+    int set; /* of the memo */
     int key_size;
     int64_t key[];
 } prepared;
