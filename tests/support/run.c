@@ -59,7 +59,7 @@ static int call(const trial *t, rj_function function) {
     const int number = sigsetjmp(here, 1);
     if (number == 0) {
         escape = &here;
-        const rj_list strides = request_call_strides(&t->request);
+        const rj_list strides = function ? (rj_list){0} : request_call_strides(&t->request);
         if (function)
             function(t->inputs, t->outputs);
         else
