@@ -5,4 +5,14 @@ So no test touches the user's cache, and none depends on what an earlier run com
 
 import os
 
+import pytest
+
 os.environ["REDJIT_CACHE_DIR"] = ""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps the tests of a file in one process, and so too all that share the slow install."""
+    for item in items:
+        group = "install" if item.path.parent.name == "install" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
