@@ -1,4 +1,5 @@
-/* Compiles reductions, normalisations and tile, for one exact shape or for many, and runs them. */
+/* Compiles reductions, normalisations, quantiles and tile, for one exact shape or for many, and
+ * runs them. */
 #ifndef REDJIT_H
 #define REDJIT_H
 

@@ -121,6 +121,29 @@ RJ_API const char *rj_dialect_name(rj_dialect dialect);
 /* Takes a dialect's name in any letter case. */
 RJ_API rj_status rj_dialect_parse(const char *name, rj_dialect *dialect);
 
+/* How a quantile is found where it falls between two elements. These are NumPy's methods. */
+
+typedef enum rj_method {
+    RJ_METHOD_LINEAR = 0,
+    RJ_METHOD_LOWER = 1,
+    RJ_METHOD_HIGHER = 2,
+    RJ_METHOD_MIDPOINT = 3,
+    RJ_METHOD_NEAREST = 4,
+    RJ_METHOD_INVERTED_CDF = 5,
+    RJ_METHOD_AVERAGED_INVERTED_CDF = 6,
+    RJ_METHOD_CLOSEST_OBSERVATION = 7,
+    RJ_METHOD_INTERPOLATED_INVERTED_CDF = 8,
+    RJ_METHOD_HAZEN = 9,
+    RJ_METHOD_WEIBULL = 10,
+    RJ_METHOD_MEDIAN_UNBIASED = 11,
+    RJ_METHOD_NORMAL_UNBIASED = 12
+} rj_method;
+
+/* A static name such as "linear", or NULL for a value that is no method. */
+RJ_API const char *rj_method_name(rj_method method);
+/* Takes a method's name in any letter case. */
+RJ_API rj_status rj_method_parse(const char *name, rj_method *method);
+
 /* Attribute values. All zeros is "unset", which differs from 0, false and the empty list. */
 
 typedef struct rj_list {
@@ -138,6 +161,11 @@ typedef struct rj_real {
     bool set;
     double value;
 } rj_real;
+
+typedef struct rj_quantiles {
+    int32_t count;
+    double at[RJ_MAX_OUTPUTS];
+} rj_quantiles;
 
 /* Any float or integer, exactly. */
 typedef struct rj_number {
@@ -162,6 +190,7 @@ typedef struct rj_quantization {
 #define RJ_EMPTY {true, 0, {0}}
 #define RJ_STATS(...) {RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
 #define RJ_REAL(value) {true, (double)(value)}
+#define RJ_QUANTILES(...) RJ_REAL_LIST(__VA_ARGS__)
 #define RJ_FLOAT(value) {RJ_F64, (double)(value), 0}
 #define RJ_SIGNED(value) {RJ_I64, 0, (int64_t)(value)}
 #define RJ_UNSIGNED(value) {RJ_U64, 0, (int64_t)(value)}
@@ -181,8 +210,8 @@ RJ_API rj_list rj_list_of(const int64_t *values, size_t count);
 /* A tag that inference carries from the input to the outputs. It moves no data. */
 typedef enum rj_format { RJ_FORMAT_UNSET = 0, RJ_NCHW = 1, RJ_NHWC = 2 } rj_format;
 
-/* What an input is for. A reduction or a normalisation may have one input of each role that it
- * takes, in any order after its data. Those broadcast to the data's shape. */
+/* What an input is for. An op may have one input of each role that it takes, in any order after its
+ * data. Those broadcast to the data's shape. */
 typedef enum rj_tensor_role {
     RJ_BY_POSITION = 0,  /* the first input is the data, and the second a constant: see `values` */
     RJ_MASK = 1,         /* bools: an element is used only where this is true */
@@ -225,7 +254,10 @@ typedef enum rj_kind {
     RJ_RMS_NORM = 6,   /* x / sqrt(mean of x^2 + eps) */
     RJ_NORMALIZE = 7,  /* x / max(length, eps) */
     RJ_SOFTMAX = 8,    /* exp(scale x) / the sum of those */
-    RJ_LOG_SOFTMAX = 9
+    RJ_LOG_SOFTMAX = 9,
+    /* The selections find what would stand at some place in each slice, if that were sorted. */
+    RJ_MEDIAN = 10,
+    RJ_QUANTILE = 11 /* one output for each entry of `q` */
 } rj_kind;
 
 /* What to compute, apart from any operand. Holds no pointer, so assignment copies it. An attribute
@@ -267,15 +299,17 @@ typedef struct rj_op {
      * 1 / sqrt(var + eps), rms_norm's 1 / sqrt(mean of x^2 + eps), or normalize's length. They keep
      * their axes unless `keepdims` is RJ_NO. */
     bool with_stats;
-    uint8_t spare[7]; /* must be 0 */
+    uint8_t spare[3]; /* must be 0 */
+    rj_method method; /* of a quantile */
+    rj_quantiles q;   /* each from 0 to 1, in any order */
 } rj_op;
 
 #define RJ_OP(...) RJ_SIZED(rj_op, __VA_ARGS__)
 
 /* Makes an op from op text (see docs/ops.md) or from a word: "tile", "broadcast", "tile_gradient",
- * "broadcast_gradient", a normalisation such as "layer_norm", a statistic, a comma list of them,
- * "var_mean", "std_mean", "min_max", or a nan form such as "nanmean". Overwrites all of `*op`,
- * whose size must be set; a failed call leaves it unchanged. */
+ * "broadcast_gradient", a normalisation such as "layer_norm", "median", "quantile", a statistic, a
+ * comma list of them, "var_mean", "std_mean", "min_max", or a nan form such as "nanmean".
+ * Overwrites all of `*op`, whose size must be set; a failed call leaves it unchanged. */
 RJ_API rj_status rj_op_parse(const char *text, rj_op *op);
 
 /* Writes the text that rj_op_parse reads back as an equal op with the same label. If `size` is
@@ -302,8 +336,8 @@ typedef struct rj_inference {
     bool identity;    /* a tile or broadcast changes nothing, so a caller may skip it */
     bool deferred;    /* some extent of the input, or of `shape`, is RJ_UNKNOWN */
     rj_format format; /* the input's */
-    /* A reduction's or a normalisation's: the axes of the input that its slices span, rising, those
-     * of extent 1 included. Unset for the other kinds of op. */
+    /* The axes of the input that the slices span, rising, those of extent 1 included. Unset for
+     * tile, broadcast and their gradients. */
     rj_list reduced_axes;
     rj_list stats_shape; /* of the outputs after the first, if the op is `with_stats`; or unset */
 } rj_inference;
@@ -322,6 +356,7 @@ RJ_API rj_status rj_infer(const rj_op *op, const rj_tensor *inputs, size_t input
 #ifndef __cplusplus
 #define RJ_ARITY(...) ((int32_t)(sizeof((int64_t[]){0, __VA_ARGS__}) / sizeof(int64_t)) - 1)
 #define RJ_LIST(...) {true, RJ_ARITY(__VA_ARGS__), {__VA_ARGS__}}
+#define RJ_REAL_LIST(...) {(int32_t)(sizeof((double[]){__VA_ARGS__}) / sizeof(double)), {__VA_ARGS__}}
 #define RJ_SIZED(type, ...) ((type){.size = sizeof(type), __VA_ARGS__})
 #else
 } /* extern "C" */
@@ -332,9 +367,13 @@ template <typename... T> char (&rj_arity(T...))[sizeof...(T) + 1];
 template <typename... T> constexpr rj_list rj_braced(T... values) {
     return {true, sizeof...(T), {static_cast<int64_t>(values)...}};
 }
+template <typename... T> constexpr rj_quantiles rj_braced_quantiles(T... values) {
+    return {sizeof...(T), {static_cast<double>(values)...}};
+}
 }
 #define RJ_ARITY(...) (static_cast<int32_t>(sizeof(rj_arity(__VA_ARGS__))) - 1)
 #define RJ_LIST(...) rj_braced(__VA_ARGS__)
+#define RJ_REAL_LIST(...) rj_braced_quantiles(__VA_ARGS__)
 
 /* A field that is left out is meant to be unset, so the warning about it is turned off. */
 #ifdef __clang__

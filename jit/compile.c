@@ -23,7 +23,10 @@ static void describe_work(const rj_schedule *schedule, image_head *head) {
     head->pieces.chunks = schedule->chunks;
     head->max_threads = schedule->max_threads;
     head->pieces.cycles = schedule->cycles;
-    if (schedule->chunks > 1) {
+    if (rj_selects(&schedule->plan->recipe)) {
+        head->pieces.workspace_size =
+            (schedule->plan->count + 2 * RJ_PAD_KEYS) * rj_scratch_per_element(&schedule->select);
+    } else if (schedule->chunks > 1) {
         head->pieces.state_size = schedule->reduce.strip_state_bytes;
         head->pieces.state_cells = rj_strip_cells(&schedule->reduce);
     }
@@ -97,5 +100,6 @@ rj_status rj_jit_load(const rj_plan *plan, const rj_target *target, const rj_ima
     TAKE(code->pieces.finish, RJ_ENTRY_FINISH);
     TAKE(code->pieces.is_settled, RJ_ENTRY_SETTLED);
     TAKE(code->pieces.write, RJ_ENTRY_WRITE);
+    TAKE(code->pieces.scan, RJ_ENTRY_SCAN);
     return RJ_OK;
 }

@@ -11,6 +11,7 @@
 #include "jit/reduce/cuts.h"
 #include "jit/reduce/elementwise.h"
 #include "jit/reduce/reduce.h"
+#include "jit/select/select.h"
 #include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/variants.h"
 
@@ -23,6 +24,8 @@ static rj_entries emit_work(ir_builder *b, const rj_schedule *schedule, const ch
         return rj_emit_elementwise(b, schedule, name);
     if (schedule->plan->recipe.work == RJ_WORK_NORMALIZE)
         return rj_emit_normalization(b, schedule, name);
+    if (rj_selects(&schedule->plan->recipe))
+        return rj_emit_selection(b, schedule, name);
     return rj_emit_reduction(b, schedule, name);
 }
 
@@ -30,8 +33,11 @@ rj_entries rj_emit_exact(ir_builder *b, const rj_schedule *schedule, const char 
     return schedule->units == 0 ? rj_emit_nothing(b, name) : emit_work(b, schedule, name);
 }
 
-static ir_value serves(ir_builder *b, const rj_variant *variant, const rj_plan_values *values) {
+static ir_value serves(ir_builder *b, const rj_schedule *schedule, const rj_plan_values *values) {
+    const rj_variant *variant = schedule->variant;
     const rj_plan *plan = &variant->typical;
+    if (rj_selects(&plan->recipe))
+        return rj_selection_serves(b, schedule, values);
     ir_value is_empty = ir_equal(b, values->count, ir_index(b, 0));
     ir_value suits = plan->count == 0 ? is_empty : ir_not(b, is_empty);
     for (int i = 0; i < plan->loop_count; i++)
@@ -55,6 +61,9 @@ static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_e
     } else if (rj_is_elementwise(&plan->recipe)) {
         RJ_CALL_SET(b, call, pieces.units, ir_index(b, 1));
         RJ_CALL_SET(b, call, pieces.chunks, ir_index(b, 1));
+    } else if (rj_selects(&plan->recipe)) {
+        rj_cut_selection(b, schedule, values, call);
+        RJ_CALL_SET(b, call, pieces.scan, entry_or_null(b, entries, RJ_ENTRY_SCAN));
     } else {
         rj_cut_reduction(b, &schedule->reduce, values, LLVMGetParam(measure, 2), call);
     }
@@ -91,7 +100,7 @@ static ir_value emit_measure(ir_builder *b, const rj_plan *plan, const rj_tuning
         const rj_entries entries = emit_work(b, schedule, own_name);
         LLVMPositionBuilderAtEnd(b->builder, here);
 
-        ir_branch branch = ir_if_begin(b, "variant", serves(b, schedule->variant, &values));
+        ir_branch branch = ir_if_begin(b, "variant", serves(b, schedule, &values));
         describe_work(b, schedule, &entries, &values, measure);
         ir_leave_if(b, done, ir_constant_bits(ir_int_type(b, 1), true));
         ir_if_end(b, branch);

@@ -24,8 +24,10 @@ void rj_name_kernel(const rj_plan *plan, rj_form form, const rj_target *target,
 
     char *end = stpcpy(name, "rj");
     const char *limit = name + RJ_NAME_SIZE - 1 - strlen(tail);
-    for (int i = 0; i < (recipe->norm ? 1 : recipe->output_count); i++) {
+    for (int i = 0; i < (recipe->work == RJ_WORK_REDUCE ? recipe->output_count : 1); i++) {
         const char *word = recipe->work == RJ_WORK_COPY ? "copy"
+                           : rj_is_median(plan)         ? "median"
+                           : rj_selects(recipe)         ? "quantile"
                            : recipe->norm               ? rj_norm_rows[recipe->norm].name
                                                         : rj_stat_name(recipe->stats[i]);
         if (1 + (ptrdiff_t)strlen(word) > limit - end)

@@ -11,7 +11,7 @@ target_link_libraries(redjit_test_support
 # jit/normalize/test_sweep.c becomes jit_normalize_sweep.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source IN LISTS test_sources)
-  string(REPLACE "normalize/test_" "test_normalize_" name ${source})
+  string(REGEX REPLACE "(normalize|select)/test_" "test_\\1_" name ${source})
   string(REGEX REPLACE "^([^/]*)/.*test_(.*)\\.c$" "\\1_\\2" name ${name})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE redjit_test_support)

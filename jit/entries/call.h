@@ -3,9 +3,19 @@
 #ifndef RJ_JIT_ENTRIES_CALL_H
 #define RJ_JIT_ENTRIES_CALL_H
 
+#include "redjit.h"
 #include "shape/plan/plan.h"
 
 typedef struct rj_call rj_call;
+
+/* Memory in which a selection keeps its keys, and the threads that share each pass over a slice. */
+typedef struct {
+    void *start;   /* aligned to a cache line */
+    int64_t bytes; /* at least RJ_STACK_KEY_BYTES for each thread */
+    int64_t threads;
+    rj_parallel_for parallel_for; /* if there are several */
+    void *user;
+} rj_workspace;
 
 /* Work is `units` pieces, each a range of outputs. Neighbours may overlap by a few, to which both
  * write the same bits; in a normalisation, only one writes them. A unit may be cut along its slices
@@ -33,16 +43,25 @@ typedef struct {
      * writes those from `begin` to below `end`. */
     void (*write)(const void *const *inputs, void *const *outputs, const void *state, int64_t unit,
                   int64_t begin, int64_t end, const rj_call *call);
+
+    /* A selection that scans has none of those. It has this, which does as `run_units` does in
+     * other memory than the stack, and `chunks` is the threads that one slice is worth. */
+    int64_t workspace_size; /* that one thread could use */
+    void (*scan)(const void *const *inputs, void *const *outputs, int64_t begin, int64_t end,
+                 const rj_workspace *workspace, const rj_call *call);
 } rj_pieces;
 
 /* One call of a flexible kernel: all that an exact kernel has as constants. */
 struct rj_call {
     rj_pieces pieces; /* with the entries of the variant that serves the call */
-    /* The three fields that its caller sets. A stock kernel serves CPUs that differ from the one it
-     * was tuned for, in these two numbers of their rj_tuning. */
+    /* Its caller sets these. A stock kernel serves CPUs that differ from the one it was tuned for,
+     * in these two numbers of their rj_tuning. */
     int64_t most_streams; /* a power of two */
     int64_t bypass_bytes;
-    rj_parameter parameter; /* if the recipe leaves it to the call */
+    rj_parameter parameter;  /* if the recipe leaves it to the call */
+    const double *quantiles; /* and so too a selection's */
+    int64_t quantile_count;
+    /* The kernel works out the rest. */
     int64_t outputs;
     int64_t count;
     int64_t out_start;

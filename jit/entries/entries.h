@@ -15,7 +15,8 @@ typedef enum {
     RJ_ENTRY_FINISH,   /* from states to a unit's results */
     RJ_ENTRY_SETTLED,  /* of a search: whether a unit's states have settled its results */
     RJ_ENTRY_WRITE,    /* of a normalisation: from states to a part of a unit's result */
-    RJ_ENTRY_MEASURE,  /* of a flexible kernel: picks a variant, which has its own of those six */
+    RJ_ENTRY_SCAN,     /* of a selection: a range of units, in a workspace */
+    RJ_ENTRY_MEASURE,  /* of a flexible kernel: picks a variant, which has its own of those */
     RJ_ENTRY_END
 } rj_entry;
 

@@ -9,6 +9,7 @@
 #include "shape/infer/infer.h"
 #include "shape/infer/inputs.h"
 #include "shape/infer/kind.h"
+#include "shape/op/output.h"
 #include "shape/op/text.h"
 
 #include <string.h>
@@ -110,8 +111,9 @@ static void print_operands(const rj_origin *origin, const rj_request *request,
         else
             print_array(heading, result->dtypes[i], &result->shape, &origin->options->out_strides,
                         out);
-        if (rj_output_name(op, i))
-            fprintf(out, ": %s", rj_output_name(op, i));
+        const rj_output_text name = rj_output_name(op, i);
+        if (*name.text)
+            fprintf(out, ": %s", name.text);
         fputc('\n', out);
     }
 }

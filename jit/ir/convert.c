@@ -21,6 +21,11 @@ ir_value ir_swap_bytes(ir_builder *b, ir_value element) {
     return ir_is_float(element) ? ir_as_float(b, swapped) : swapped;
 }
 
+ir_value ir_mirror_negatives(ir_builder *b, ir_value bits) {
+    ir_value magnitude = ir_opaque(b, ir_bits_like(bits, INT64_MAX >> (64 - ir_bits(bits))));
+    return ir_xor(b, bits, ir_and(b, ir_shift_right(b, bits, ir_bits(bits) - 1, true), magnitude));
+}
+
 static ir_value to_bool(ir_builder *b, ir_value number) {
     return ir_resize(b, ir_unequal(b, number, ir_like(number, 0)), 8, false);
 }

@@ -11,6 +11,9 @@ ir_type ir_element_type(ir_builder *b, rj_dtype dtype);
 /* From one byte order to the other. */
 ir_value ir_swap_bytes(ir_builder *b, ir_value element);
 
+/* Makes the bits of floats order as signed integers do. It is its own inverse. */
+ir_value ir_mirror_negatives(ir_builder *b, ir_value bits);
+
 /* The element as a number that compares: f16 and bf16 widen to f32, bool becomes 0 or 1, and the
  * rest stay. */
 ir_value ir_decode(ir_builder *b, ir_value element, rj_dtype dtype);

@@ -29,8 +29,9 @@ ir_value ir_function_begin(ir_builder *b, const char *name, const char *suffix,
     const char *words[IR_MAX_PARAMETERS];
     unsigned count = 0;
     for (const char *at = parameters; *at; count++) {
-        types[count] = *at == '*' ? ir_pointer_type(b) : ir_int_type(b, 64);
-        words[count] = at + (*at == '*');
+        const bool is_pointer = *at == '*' || *at == '&';
+        types[count] = is_pointer ? ir_pointer_type(b) : ir_int_type(b, 64);
+        words[count] = at + is_pointer;
         at += strcspn(at, " ");
         at += strspn(at, " ");
     }
@@ -42,7 +43,7 @@ ir_value ir_function_begin(ir_builder *b, const char *name, const char *suffix,
     add_attribute(b, function, LLVMAttributeFunctionIndex, "nounwind");
     for (unsigned i = 0; i < count; i++) {
         LLVMSetValueName2(LLVMGetParam(function, i), words[i], strcspn(words[i], " "));
-        if (types[i] == ir_pointer_type(b))
+        if (types[i] == ir_pointer_type(b) && words[i][-1] == '*')
             add_attribute(b, function, i + 1, "noalias");
     }
     LLVMPositionBuilderAtEnd(b->builder,
@@ -177,6 +178,42 @@ static void seldom_taken(ir_builder *b, ir_value branch) {
 void ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again) {
     if (loop->body)
         seldom_taken(b, close_loop(b, loop, again));
+}
+
+ir_range ir_for_begin(ir_builder *b, const char *name, ir_value begin, ir_value end,
+                      ir_value step) {
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(b->builder);
+    LLVMBasicBlockRef body = new_block(b, name, ".loop");
+    LLVMBasicBlockRef after = new_block(b, name, ".done");
+    LLVMBuildCondBr(b->builder, ir_less(b, begin, end), body, after);
+    LLVMPositionBuilderAtEnd(b->builder, body);
+    ir_value index = LLVMBuildPhi(b->builder, LLVMTypeOf(begin), name);
+    LLVMAddIncoming(index, &begin, &before, 1);
+    return (ir_range){index, end, step, body, after};
+}
+
+void ir_for_end(ir_builder *b, ir_range *loop) {
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(b->builder);
+    ir_value next = LLVMBuildNSWAdd(b->builder, loop->index, loop->step, "next");
+    LLVMAddIncoming(loop->index, &next, &latch, 1);
+    leave_alone(b,
+                LLVMBuildCondBr(b->builder, ir_less(b, next, loop->end), loop->body, loop->after));
+    LLVMMoveBasicBlockAfter(loop->after, latch);
+    LLVMPositionBuilderAtEnd(b->builder, loop->after);
+}
+
+ir_repeat ir_repeat_begin(ir_builder *b, const char *name) {
+    LLVMBasicBlockRef body = new_block(b, name, ".loop");
+    LLVMBuildBr(b->builder, body);
+    LLVMPositionBuilderAtEnd(b->builder, body);
+    return body;
+}
+
+void ir_repeat_end(ir_builder *b, ir_repeat loop, ir_value again) {
+    LLVMBasicBlockRef after = new_block(b, "repeat", ".done");
+    again = again ? again : ir_constant_bits(ir_int_type(b, 1), true);
+    leave_alone(b, LLVMBuildCondBr(b->builder, again, loop, after));
+    LLVMPositionBuilderAtEnd(b->builder, after);
 }
 
 /* Branches */

@@ -8,7 +8,8 @@
 enum { IR_MAX_PARAMETERS = 8 };
 
 /* Begins an internal void function named `name` + `suffix`. `parameters` is a list of names
- * apart by spaces; one with a `*` in front is a pointer that aliases no other, the rest are i64. */
+ * apart by spaces; one with a `*` in front is a pointer that aliases no other, one with a `&` is
+ * any pointer, and the rest are i64. */
 ir_value ir_function_begin(ir_builder *b, const char *name, const char *suffix,
                            const char *parameters);
 void ir_function_end(ir_builder *b);
@@ -42,6 +43,23 @@ void ir_loop_end(ir_builder *b, ir_loop *loop);
 void ir_retry_end(ir_builder *b, ir_loop *loop, ir_value again);
 
 typedef LLVMBasicBlockRef ir_branch;
+
+typedef struct {
+    ir_value index;
+    ir_value end;
+    ir_value step;
+    LLVMBasicBlockRef body;
+    ir_branch after;
+} ir_range;
+
+/* Counts by a positive `step` from `begin` to below `end`, and may run no time at all. */
+ir_range ir_for_begin(ir_builder *b, const char *name, ir_value begin, ir_value end, ir_value step);
+void ir_for_end(ir_builder *b, ir_range *loop);
+
+/* A loop with no count. It runs again while `again` holds; if that is NULL, until it is left. */
+typedef LLVMBasicBlockRef ir_repeat;
+ir_repeat ir_repeat_begin(ir_builder *b, const char *name);
+void ir_repeat_end(ir_builder *b, ir_repeat loop, ir_value again);
 
 ir_branch ir_if_begin(ir_builder *b, const char *name, ir_value condition);
 ir_branch ir_rare_if_begin(ir_builder *b, const char *name, ir_value condition);

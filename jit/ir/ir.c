@@ -58,6 +58,10 @@ bool ir_is_float(ir_value value) {
     return LLVMGetTypeKind(ir_lane_type(value)) != LLVMIntegerTypeKind;
 }
 
+bool ir_is_vector(ir_value value) {
+    return is_vector(LLVMTypeOf(value));
+}
+
 /* Constants */
 
 static ir_value in_every_lane(ir_type type, ir_value lane) {
@@ -90,6 +94,19 @@ ir_value ir_like(ir_value model, double value) {
 
 ir_value ir_bits_like(ir_value model, int64_t value) {
     return ir_constant_bits(LLVMTypeOf(model), value);
+}
+
+ir_value ir_table(ir_builder *b, const char *name, const void *values, int count) {
+    ir_value table = LLVMGetNamedGlobal(b->module, name);
+    if (table)
+        return table;
+    ir_value bytes = LLVMConstStringInContext2(b->context, values, 8 * (size_t)count, true);
+    table = LLVMAddGlobal(b->module, LLVMTypeOf(bytes), name);
+    LLVMSetInitializer(table, bytes);
+    LLVMSetGlobalConstant(table, true);
+    LLVMSetLinkage(table, LLVMPrivateLinkage);
+    LLVMSetAlignment(table, 8);
+    return table;
 }
 
 /* Arithmetic */
@@ -190,6 +207,13 @@ ir_value ir_shift_left(ir_builder *b, ir_value x, int bits) {
 ir_value ir_shift_right(ir_builder *b, ir_value x, int bits, bool is_signed) {
     return LLVMBuildBinOp(b->builder, is_signed ? LLVMAShr : LLVMLShr, x, ir_bits_like(x, bits),
                           "");
+}
+
+ir_value ir_floor_log2(ir_builder *b, ir_value x) {
+    ir_value zero_is_poison = ir_constant_bits(ir_int_type(b, 1), true);
+    ir_value zeros =
+        ir_intrinsic(b, "llvm.ctlz", (ir_value[]){ir_or(b, x, ir_like(x, 1)), zero_is_poison}, 2);
+    return ir_sub(b, ir_like(x, ir_bits(x) - 1), zeros);
 }
 
 /* Comparisons */
@@ -307,7 +331,8 @@ void ir_prefetch(ir_builder *b, ir_value pointer, int level) {
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count) {
     ir_type overload = LLVMTypeOf(arguments[0]);
     const unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
-    ir_value callee = LLVMGetIntrinsicDeclaration(b->module, id, &overload, 1);
+    ir_value callee =
+        LLVMGetIntrinsicDeclaration(b->module, id, &overload, LLVMIntrinsicIsOverloaded(id));
     return LLVMBuildCall2(b->builder, LLVMGlobalGetValueType(callee), callee, arguments,
                           (unsigned)count, "");
 }

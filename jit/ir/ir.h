@@ -16,6 +16,9 @@ typedef struct {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     const rj_tuning *tuning;
+    /* The code is to run on a host that lacks the tuning's vector instructions. LLVM does without
+     * them, unless an intrinsic names one. */
+    bool lacks_instructions;
 } ir_builder;
 
 /* Types */
@@ -29,6 +32,7 @@ ir_type ir_lane_type(ir_value value);
 int ir_width(ir_value value); /* lanes; 1 for a scalar */
 int ir_bits(ir_value value);  /* of a lane */
 bool ir_is_float(ir_value value);
+bool ir_is_vector(ir_value value);
 
 /* Constants */
 
@@ -39,6 +43,9 @@ ir_value ir_constant_bits(ir_type type, int64_t value); /* an integer type */
 /* The same in the type of `model`. */
 ir_value ir_like(ir_value model, double value);
 ir_value ir_bits_like(ir_value model, int64_t value);
+
+/* The address of a constant array of 8-byte values. A module has one of each name. */
+ir_value ir_table(ir_builder *b, const char *name, const void *values, int count);
 
 /* Arithmetic. Floats round at every step, with no fast-math flags; integers wrap. */
 
@@ -63,6 +70,7 @@ ir_value ir_xor(ir_builder *b, ir_value x, ir_value y);
 ir_value ir_not(ir_builder *b, ir_value x);
 ir_value ir_shift_left(ir_builder *b, ir_value x, int bits);
 ir_value ir_shift_right(ir_builder *b, ir_value x, int bits, bool is_signed);
+ir_value ir_floor_log2(ir_builder *b, ir_value x); /* 0 for 0 */
 
 /* Comparisons. Integers: signed. Floats: false if either is NaN. */
 
@@ -97,7 +105,7 @@ void ir_bypass_cache(ir_builder *b, ir_value store, int alignment);
 /* Into the cache of `level` 1 or 2. The address need not be valid. */
 void ir_prefetch(ir_builder *b, ir_value pointer, int level);
 
-/* Calls an intrinsic that is overloaded on its first argument's type alone. */
+/* Calls an intrinsic that is overloaded on its first argument's type alone, or on none. */
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count);
 /* The same value, which LLVM cannot look into: for where its rewrites would make slower code. */
 ir_value ir_opaque(ir_builder *b, ir_value value);

@@ -3,6 +3,8 @@
 
 #include "shape/base/arith.h"
 
+#include <stdio.h>
+
 enum { ANY_LANE = -1 };
 
 static ir_value plain_shuffle(ir_builder *b, ir_value x, ir_value y, const int *picks, int width) {
@@ -47,6 +49,19 @@ ir_value ir_splat(ir_builder *b, ir_value scalar, int width) {
     return shuffle(b, first, NULL, zeros, width);
 }
 
+ir_value ir_spread(ir_builder *b, ir_value value, ir_value model) {
+    return ir_is_vector(model) && !ir_is_vector(value) ? ir_splat(b, value, ir_width(model))
+                                                       : value;
+}
+
+ir_value ir_lane(ir_builder *b, ir_value vector, int lane) {
+    return LLVMBuildExtractElement(b->builder, vector, ir_index(b, lane), "");
+}
+
+ir_value ir_with_lane(ir_builder *b, ir_value vector, int lane, ir_value scalar) {
+    return LLVMBuildInsertElement(b->builder, vector, scalar, ir_index(b, lane), "");
+}
+
 ir_value ir_constant_lanes(ir_builder *b, int bits, const int64_t *values, int width) {
     ir_value lanes[RJ_MAX_WIDTH];
     for (int i = 0; i < width; i++)
@@ -57,6 +72,34 @@ ir_value ir_constant_lanes(ir_builder *b, int bits, const int64_t *values, int w
 ir_value ir_any(ir_builder *b, ir_value mask) {
     ir_value bits = LLVMBuildBitCast(b->builder, mask, ir_int_type(b, ir_width(mask)), "");
     return LLVMBuildIsNotNull(b->builder, bits, "");
+}
+
+/* LLVM would find the instruction by itself, but is slow to compile long chains of xors. */
+ir_value ir_xor_of_three(ir_builder *b, ir_value x, ir_value y, ir_value z) {
+    enum { ODD_PARITY = 0x96 };
+    const int bits = ir_width(x) * ir_bits(x);
+    if (!b->tuning->has_masks || b->lacks_instructions || bits < 128)
+        return ir_xor(b, ir_xor(b, x, y), z);
+    ir_type words = LLVMVectorType(ir_int_type(b, 32), (unsigned)bits / 32);
+    ir_value arguments[] = {x, y, z, ir_constant_bits(ir_int_type(b, 32), ODD_PARITY)};
+    for (int i = 0; i < 3; i++)
+        arguments[i] = LLVMBuildBitCast(b->builder, arguments[i], words, "");
+    char name[48];
+    (void)snprintf(name, sizeof name, "llvm.x86.avx512.pternlog.d.%d", bits);
+    return LLVMBuildBitCast(b->builder, ir_intrinsic(b, name, arguments, 4), LLVMTypeOf(x), "");
+}
+
+/* A mask register steers the addition. Any other mask is -1 where it is set. */
+ir_value ir_count_lanes(ir_builder *b, ir_value counts, ir_value mask) {
+    if (b->tuning->has_masks)
+        return ir_select(b, mask, ir_add(b, counts, ir_opaque(b, ir_like(counts, 1))), counts);
+    return ir_sub(b, counts, ir_resize(b, mask, ir_bits(counts), true));
+}
+
+ir_value ir_fold_lanes(ir_builder *b, const char *how, ir_value vector) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "llvm.vector.reduce.%s", how);
+    return ir_intrinsic(b, name, &vector, 1);
 }
 
 /* Picks from the sources listed in `used`. Those on each side of the middle are gathered apart, in

@@ -7,10 +7,20 @@
 
 /* A scalar in each of `width` lanes. */
 ir_value ir_splat(ir_builder *b, ir_value scalar, int width);
+/* A scalar in as many lanes as `model` has. Anything else stays as it is. */
+ir_value ir_spread(ir_builder *b, ir_value value, ir_value model);
+ir_value ir_lane(ir_builder *b, ir_value vector, int lane);
+ir_value ir_with_lane(ir_builder *b, ir_value vector, int lane, ir_value scalar);
 /* A constant vector of integers of `bits`; 1 makes a mask. */
 ir_value ir_constant_lanes(ir_builder *b, int bits, const int64_t *values, int width);
 /* Whether any lane of a mask is set. */
 ir_value ir_any(ir_builder *b, ir_value mask);
+/* In one instruction with AVX-512. */
+ir_value ir_xor_of_three(ir_builder *b, ir_value x, ir_value y, ir_value z);
+/* Adds 1 to each count whose lane of the mask is set. */
+ir_value ir_count_lanes(ir_builder *b, ir_value counts, ir_value mask);
+/* The lanes of integers as one: `how` is "add", "smin" or "smax". */
+ir_value ir_fold_lanes(ir_builder *b, const char *how, ir_value vector);
 
 /* Lane i is lane `picks[i]` of `sources`, which have one type and are laid end to end. */
 ir_value ir_pick(ir_builder *b, const ir_value *sources, const int *picks, int width);

@@ -2,6 +2,7 @@
 #include "jit/llvm/module.h"
 
 #include "jit/llvm/failure.h"
+#include "jit/llvm/host.h"
 #include "shape/base/error.h"
 
 #include <llvm-c/Analysis.h>
@@ -20,6 +21,11 @@ static void keep_diagnostic(LLVMDiagnosticInfoRef info, void *opaque) {
         module->diagnostic = LLVMGetDiagInfoDescription(info);
 }
 
+static bool host_lacks(const rj_tuning *tuning) {
+    const rj_tuning *own = rj_host_get()->target.tuning;
+    return own->vector_bytes < tuning->vector_bytes || own->has_masks < tuning->has_masks;
+}
+
 rj_status rj_module_begin(rj_module *module, const char *name, const rj_target *target,
                           rj_purpose purpose) {
     *module = (rj_module){0};
@@ -27,10 +33,12 @@ rj_status rj_module_begin(rj_module *module, const char *name, const rj_target *
     LLVMContextRef context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(context, keep_diagnostic, module);
     LLVMContextSetDiscardValueNames(context, purpose == RJ_TO_RUN);
-    module->ir = (ir_builder){.context = context,
-                              .module = LLVMModuleCreateWithNameInContext(name, context),
-                              .builder = LLVMCreateBuilderInContext(context),
-                              .tuning = target->tuning};
+    module->ir =
+        (ir_builder){.context = context,
+                     .module = LLVMModuleCreateWithNameInContext(name, context),
+                     .builder = LLVMCreateBuilderInContext(context),
+                     .tuning = target->tuning,
+                     .lacks_instructions = purpose == RJ_TO_RUN && host_lacks(target->tuning)};
     LLVMSetTarget(module->ir.module, module->machine.triple);
     LLVMSetModuleDataLayout(module->ir.module, module->machine.layout);
     return RJ_OK;

@@ -1,6 +1,8 @@
 /* Turns halves into keys, and back. */
 #include "jit/tallies/half_key.h"
 
+#include "jit/ir/convert.h"
+
 bool rj_has_keys(const rj_tally_context *c) {
     return c->dtype == RJ_F16 || c->dtype == RJ_BF16;
 }
@@ -14,23 +16,17 @@ static int nan_count(const rj_tally_context *c) {
     return INT16_MAX - rj_half_infinity(c);
 }
 
-/* Its own inverse. */
-static ir_value mirror_negatives(ir_builder *b, ir_value x) {
-    return ir_xor(b, x,
-                  ir_and(b, ir_shift_right(b, x, 15, true), ir_opaque(b, ir_like(x, INT16_MAX))));
-}
-
 static ir_value offset_for(const rj_tally_context *c, bool for_max) {
     return ir_constant(rj_integers(c, 16),
                        nan_is_on_top(c, for_max) ? -nan_count(c) : nan_count(c));
 }
 
 ir_value rj_key_of(const rj_tally_context *c, ir_value halves, bool for_max) {
-    return ir_add(c->b, mirror_negatives(c->b, halves), offset_for(c, for_max));
+    return ir_add(c->b, ir_mirror_negatives(c->b, halves), offset_for(c, for_max));
 }
 
 ir_value rj_half_of_key(const rj_tally_context *c, ir_value keys, bool for_max) {
-    return mirror_negatives(c->b, ir_sub(c->b, keys, offset_for(c, for_max)));
+    return ir_mirror_negatives(c->b, ir_sub(c->b, keys, offset_for(c, for_max)));
 }
 
 static int tying_offset(const rj_tally_context *c, bool for_max) {
@@ -45,7 +41,7 @@ ir_value rj_tying_key_of_nan(const rj_tally_context *c, bool for_max) {
 
 ir_value rj_tying_key_of(const rj_tally_context *c, ir_value halves, bool for_max) {
     ir_builder *b = c->b;
-    ir_value whole = ir_sub(b, mirror_negatives(b, halves), ir_shift_right(b, halves, 15, true));
+    ir_value whole = ir_sub(b, ir_mirror_negatives(b, halves), ir_shift_right(b, halves, 15, true));
     ir_value key = ir_add(b, whole, ir_like(whole, tying_offset(c, for_max)));
     ir_value nan = rj_tying_key_of_nan(c, for_max);
     return nan_is_on_top(c, for_max) ? ir_min(b, key, nan) : ir_max(b, key, nan);

@@ -5,6 +5,7 @@
 #include "runtime/code/stock.h"
 #include "shape/base/arith.h"
 #include "shape/base/dtype.h"
+#include "shape/schedule/select/network.h"
 #include "shape/schedule/variants.h"
 
 /* A stock kernel if there is one. Otherwise the same flexible kernel, with only the variants that
@@ -46,20 +47,27 @@ static int twin_gains_one_in(const rj_plan *plan) {
     return run_bytes < LONG_RUN_BYTES ? 8 : 32;
 }
 
+/* A normalisation takes several times as long as reading its data. A selection's twin unrolls the
+ * network of a short slice, and gains little on a longer one. */
+static int64_t cycles_saved(const rj_plan *plan, const rj_tuning *tuning) {
+    enum { READS_TO_NORMALIZE = 6, SORTED_BYTES_PER_CYCLE = 8 };
+    const rj_recipe *recipe = &plan->recipe;
+    const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
+    if (rj_selects(recipe))
+        return plan->count <= RJ_MAX_WIRES ? bytes / SORTED_BYTES_PER_CYCLE : 0;
+    return bytes / tuning->bytes_per_cycle * (recipe->norm ? READS_TO_NORMALIZE : 1) /
+           twin_gains_one_in(plan);
+}
+
 /* How many calls it takes for a twin to save the time of its compile, or 0 if there is no twin. It
- * also spares each call the working out of its cuts. A normalisation takes several times as long as
- * reading its data. */
+ * also spares each call the working out of its cuts. */
 static uint32_t calls_worth_a_twin(const rj_plan *plan, const rj_tuning *tuning) {
-    enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000, READS_TO_NORMALIZE = 6 };
+    enum { COMPILE_CYCLES = 30000000, CUTTING_CYCLES = 1000 };
     const rj_recipe *recipe = &plan->recipe;
     if (plan->loop_count == 0 || rj_is_elementwise(recipe) ||
         (rj_walks_slices(recipe) && plan->count < 2))
         return 0;
-    const int64_t bytes = plan->outputs * plan->count * rj_dtypes[recipe->dtype].bytes;
-    const int64_t cycles =
-        bytes / tuning->bytes_per_cycle * (recipe->norm ? READS_TO_NORMALIZE : 1);
-    const int64_t saved = cycles / twin_gains_one_in(plan);
-    return (uint32_t)rj_ceil_div(COMPILE_CYCLES, CUTTING_CYCLES + saved);
+    return (uint32_t)rj_ceil_div(COMPILE_CYCLES, CUTTING_CYCLES + cycles_saved(plan, tuning));
 }
 
 rj_status rj_pick_kernel(rj_context *context, rj_key *exact, rj_wishes wishes, rj_binding *binding,

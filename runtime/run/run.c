@@ -33,16 +33,25 @@ static rj_status check_pointer(const char *list, size_t index, const void *data,
     return RJ_OK;
 }
 
-static rj_status check_operands(const rj_recipe *recipe, rj_call_size size,
-                                const void *const *inputs, size_t input_count, void *const *outputs,
-                                size_t output_count) {
+/* A shared kernel has an output for each quantile that its binding brings. */
+static const rj_quantiles *quantiles_in(const rj_recipe *recipe, const rj_binding *binding) {
+    return rj_selects(recipe) && recipe->parameter_source == RJ_PARAMETER_IN_CALL
+               ? &binding->quantiles
+               : NULL;
+}
+
+static rj_status check_operands(const rj_recipe *recipe, const rj_quantiles *quantiles,
+                                rj_call_size size, const void *const *inputs, size_t input_count,
+                                void *const *outputs, size_t output_count) {
     RJ_TRY(check_list("input", inputs, input_count, (size_t)rj_input_count(recipe)));
-    RJ_TRY(check_list("output", outputs, output_count, (size_t)rj_output_count(recipe)));
+    RJ_TRY(check_list("output", outputs, output_count,
+                      (size_t)(quantiles ? quantiles->count : rj_output_count(recipe))));
     for (size_t i = 0; size.outputs > 0 && size.count > 0 && i < input_count; i++)
         RJ_TRY(check_pointer("inputs", i, inputs[i], 1));
     const bool has_empty_result = recipe->norm && size.count == 0;
     for (size_t i = has_empty_result; size.outputs > 0 && i < output_count; i++)
-        RJ_TRY(check_pointer("outputs", i, outputs[i], rj_dtypes[recipe->out_dtypes[i]].bytes));
+        RJ_TRY(check_pointer("outputs", i, outputs[i],
+                             rj_dtypes[recipe->out_dtypes[quantiles ? 0 : i]].bytes));
     return RJ_OK;
 }
 
@@ -86,7 +95,8 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
                            const void *const *inputs, size_t input_count, void *const *outputs,
                            size_t output_count, const rj_run_options *options) {
     const rj_recipe *recipe = rj_kernel_recipe(kernel);
-    RJ_TRY(check_operands(recipe, size, inputs, input_count, outputs, output_count));
+    const rj_quantiles *quantiles = quantiles_in(recipe, binding);
+    RJ_TRY(check_operands(recipe, quantiles, size, inputs, input_count, outputs, output_count));
     RJ_TRY(check_threads(options));
     const rj_kernel *cached = kernel->base ? kernel->base : kernel;
     rj_operands operands = {inputs,
@@ -94,7 +104,8 @@ static rj_status run_bound(const rj_kernel *kernel, const rj_binding *binding, r
                             options->shape.at,
                             options->strides.at,
                             .most_streams = RJ_MAX_STREAMS,
-                            .bypass_bytes = cached->target->tuning->bypass_bytes};
+                            .bypass_bytes = cached->target->tuning->bypass_bytes,
+                            .quantiles = quantiles};
     const void *moved[RJ_OPERAND_END];
     if (binding && kernel->code.measure) {
         operands.shape = binding->shape;

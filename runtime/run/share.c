@@ -6,6 +6,7 @@
 #include "runtime/process/threads.h"
 #include "shape/base/arith.h"
 #include "shape/base/error.h"
+#include "shape/schedule/select/select_schedule.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -24,15 +25,21 @@ typedef struct {
     rj_float_mode mode;    /* the caller's */
     unsigned char *states; /* one for each piece, if they are chunks */
     bool are_merged;
-    _Atomic int64_t *next; /* in a search, the first piece that nobody has taken */
+    _Atomic int64_t *next;  /* in a search, the first piece that nobody has taken */
+    rj_workspace workspace; /* of a selection: the first share's, which the others' follow */
 } job;
 
 static size_t scratch_for(const rj_pieces *pieces) {
     return (size_t)(pieces->units * pieces->chunks * pieces->state_size) + RJ_STATE_ALIGNMENT - 1;
 }
 
+/* A selection keeps the keys of short slices on its stack. */
+static bool wants_workspace(const rj_pieces *pieces) {
+    return pieces->scan && pieces->workspace_size > RJ_STACK_KEY_BYTES;
+}
+
 size_t rj_scratch_size(const rj_code *code) {
-    if (code->measure)
+    if (code->measure || wants_workspace(&code->pieces))
         return RJ_MAX_SCRATCH_BYTES + RJ_STATE_ALIGNMENT - 1;
     return code->max_threads > 1 && code->pieces.chunks > 1 ? scratch_for(&code->pieces) : 0;
 }
@@ -49,6 +56,13 @@ static void *state_of(const job *work, int64_t piece) {
 static void run_share_of_units(const job *work, int64_t share) {
     work->pieces->run_units(work->operands->inputs, work->operands->outputs,
                             first_piece(work, share), first_piece(work, share + 1), work->call);
+}
+
+static void scan_share_of_units(const job *work, int64_t share) {
+    rj_workspace own = work->workspace;
+    own.start = (char *)own.start + share * own.bytes;
+    work->pieces->scan(work->operands->inputs, work->operands->outputs, first_piece(work, share),
+                       first_piece(work, share + 1), &own, work->call);
 }
 
 static void run_share_of_chunks(const job *work, int64_t share) {
@@ -107,7 +121,9 @@ static bool search_next_piece(const job *work) {
 static void run_share(void *argument, int64_t share) {
     const job *work = argument;
     const rj_float_mode own = rj_float_mode_swap(work->mode);
-    if (work->chunks == 1)
+    if (work->workspace.start)
+        scan_share_of_units(work, share);
+    else if (work->chunks == 1)
         run_share_of_units(work, share);
     else if (work->are_merged)
         write_share_of_chunks(work, share);
@@ -131,22 +147,32 @@ static void merge_and_finish(const job *work) {
     }
 }
 
+static rj_parallel_for parallel_for_of(const rj_run_options *options) {
+    return options->parallel_for ? options->parallel_for : rj_default_parallel_for;
+}
+
 static void run_shares(job *work) {
-    const rj_run_options *options = work->options;
-    const rj_parallel_for parallel_for =
-        options->parallel_for ? options->parallel_for : rj_default_parallel_for;
     work->mode = rj_float_mode_get();
-    parallel_for(options->user, work->shares, run_share, work);
+    parallel_for_of(work->options)(work->options->user, work->shares, run_share, work);
+}
+
+/* `size` has room to align it. The caller frees `*allocated`. */
+static unsigned char *find_scratch(const rj_run_options *options, size_t size, void **allocated) {
+    const bool is_given = options->scratch && options->scratch_size >= size;
+    *allocated = is_given ? NULL : malloc(size);
+    unsigned char *scratch = is_given ? options->scratch : *allocated;
+    if (!scratch) {
+        rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", size);
+        return NULL;
+    }
+    return scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
 }
 
 static rj_status run_in_chunks(job *work) {
-    const rj_run_options *options = work->options;
-    const size_t size = scratch_for(work->pieces);
-    const bool is_given = options->scratch && options->scratch_size >= size;
-    unsigned char *scratch = is_given ? options->scratch : malloc(size);
-    if (!scratch)
-        return rj_fail(RJ_ERROR_MEMORY, "no memory for %zu bytes of scratch", size);
-    work->states = scratch + -(uintptr_t)scratch % RJ_STATE_ALIGNMENT;
+    void *allocated;
+    work->states = find_scratch(work->options, scratch_for(work->pieces), &allocated);
+    if (!work->states)
+        return RJ_ERROR_MEMORY;
     _Atomic int64_t next = 0;
     work->next = &next;
     /* No thread is woken while a unit's first chunk is enough. */
@@ -159,8 +185,41 @@ static rj_status run_in_chunks(job *work) {
     work->are_merged = true;
     if (work->pieces->write)
         run_shares(work);
-    if (!is_given)
-        free(scratch);
+    free(allocated);
+    return RJ_OK;
+}
+
+/* Whether the units are too few to come out even. */
+static bool has_few_units(const rj_pieces *pieces, int64_t threads) {
+    enum { UNITS_PER_THREAD = 8 };
+    return pieces->units < UNITS_PER_THREAD * threads;
+}
+
+/* Threads take units, each in a part of the scratch. If the units are few and long, the kernel has
+ * all of the scratch, and calls on the threads for each pass. */
+static rj_status run_in_workspace(job *work, int64_t threads) {
+    const rj_pieces *pieces = work->pieces;
+    threads = rj_min(threads, RJ_MAX_CHUNKS);
+    const bool shares_passes =
+        has_few_units(pieces, threads) && pieces->chunks >= rj_min(threads, pieces->units + 1);
+    work->chunks = 1;
+    work->shares = shares_passes ? 1 : rj_min(threads, pieces->units);
+    const int64_t bytes =
+        rj_min(pieces->workspace_size + RJ_LINE_BYTES, RJ_MAX_SCRATCH_BYTES / work->shares) &
+        -RJ_LINE_BYTES;
+    void *allocated;
+    work->workspace = (rj_workspace){
+        find_scratch(work->options, (size_t)(bytes * work->shares) + RJ_STATE_ALIGNMENT - 1,
+                     &allocated),
+        bytes, shares_passes ? rj_min(threads, pieces->chunks) : 1, parallel_for_of(work->options),
+        work->options->user};
+    if (!work->workspace.start)
+        return RJ_ERROR_MEMORY;
+    if (work->shares > 1)
+        run_shares(work);
+    else
+        scan_share_of_units(work, 0);
+    free(allocated);
     return RJ_OK;
 }
 
@@ -184,6 +243,8 @@ static rj_status run_exact(void *argument) {
     work->pieces = &work->code->pieces;
     work->chunks = work->pieces->chunks;
     const int64_t threads = thread_count(work, work->code->max_threads);
+    if (wants_workspace(work->pieces))
+        return run_in_workspace(work, threads);
     if (threads > 1)
         return run_on_threads(work, threads);
     work->code->function(work->operands->inputs, work->operands->outputs);
@@ -193,8 +254,7 @@ static rj_status run_exact(void *argument) {
 /* A unit merges its own chunks in the same order, so threads need share those only if the units are
  * too few to come out even. */
 static bool shares_chunks(const rj_pieces *pieces, int64_t threads) {
-    enum { UNITS_PER_THREAD = 8 };
-    return pieces->chunks > 1 && pieces->units < UNITS_PER_THREAD * threads &&
+    return pieces->chunks > 1 && has_few_units(pieces, threads) &&
            pieces->units * pieces->chunks * pieces->state_size <= RJ_MAX_SCRATCH_BYTES;
 }
 
@@ -206,12 +266,17 @@ static rj_status run_flexible(void *argument) {
     call.most_streams = operands->most_streams;
     call.bypass_bytes = operands->bypass_bytes;
     call.parameter = operands->parameter;
+    call.quantiles = operands->quantiles ? operands->quantiles->at : NULL;
+    call.quantile_count = operands->quantiles ? operands->quantiles->count : 0;
+    call.pieces.scan = NULL;
     work.call = &call;
     work.pieces = &call.pieces;
     work.code->measure(operands->shape, operands->strides, 1, &call);
     if (call.pieces.units == 0)
         return RJ_OK;
     int64_t threads = thread_count(&work, (int64_t)call.pieces.cycles / RJ_CYCLES_PER_THREAD);
+    if (wants_workspace(&call.pieces))
+        return run_in_workspace(&work, threads);
     if (threads > 1)
         work.code->measure(operands->shape, operands->strides, PIECES_PER_THREAD * threads, &call);
     work.chunks = shares_chunks(&call.pieces, threads) ? call.pieces.chunks : 1;

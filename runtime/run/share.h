@@ -11,9 +11,10 @@ typedef struct {
     void *const *outputs;
     const int64_t *shape;
     const int64_t *strides;
-    int most_streams; /* these three as in rj_call */
+    int most_streams; /* these as in rj_call */
     int bypass_bytes;
     rj_parameter parameter;
+    const rj_quantiles *quantiles; /* or NULL */
 } rj_operands;
 
 /* With which rj_run_shared allocates nothing. */

@@ -7,9 +7,10 @@
 
 /* A release that adds fields to a struct adds a size to its list. */
 const rj_sizes rj_op_sizes = {
-    .released = {{.size = UP_TO(rj_op, label)},
-                 {.size = UP_TO(rj_op, spare),
-                  .added = "index_dtype, initial, time_type, eps, scale, p and with_stats"}}};
+    .released = {
+        {.size = UP_TO(rj_op, label)},
+        {.size = UP_TO(rj_op, q),
+         .added = "index_dtype, initial, time_type, eps, scale, p, with_stats, method and q"}}};
 const rj_sizes rj_tensor_sizes = {
     .released = {{.size = UP_TO(rj_tensor, values)},
                  {.size = UP_TO(rj_tensor, reserved), .added = "role"}}};

@@ -71,6 +71,16 @@ static rj_status check_norm(const rj_op *op) {
     return RJ_OK;
 }
 
+static rj_status check_quantiles(const rj_quantiles *q) {
+    if (q->count == 0)
+        return rj_fail(RJ_ERROR_ARGUMENT, "quantile needs q, but the op has none");
+    for (int i = 0; i < q->count; i++)
+        if (q->at[i] < 0 || q->at[i] > 1)
+            return rj_fail(RJ_ERROR_ARGUMENT, "q is %s, but must lie from 0 to 1",
+                           rj_real_show(q->at[i]).text);
+    return RJ_OK;
+}
+
 /* The rules that single attributes have beyond those of their type. */
 static rj_status check_ranges(const rj_op *op) {
     if (op->multiples.set)
@@ -84,6 +94,8 @@ static rj_status check_ranges(const rj_op *op) {
     if (op->index_dtype && !rj_is_integer(op->index_dtype))
         return rj_fail(RJ_ERROR_TYPE, "index_dtype is %s, but must be an integer type",
                        rj_dtype_name(op->index_dtype));
+    if (op->kind == RJ_QUANTILE)
+        return check_quantiles(&op->q);
     return rj_kind_rows[op->kind].work == RJ_WORK_NORMALIZE ? check_norm(op) : RJ_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "shape/base/error.h"
 #include "shape/base/list.h"
+#include "shape/op/attribute.h"
 #include "shape/op/stat.h"
 
 #include <inttypes.h>
@@ -18,6 +19,8 @@ static const rj_list *chosen_list(const rj_request *request) {
     static const rj_list first_axis = RJ_AXES(0);
     const rj_op *op = request->op;
     static const rj_list last_axis = RJ_AXES(-1);
+    if (rj_is_selection(op))
+        return request->list;
     if (op->kind != RJ_REDUCE)
         return request->list->set ? request->list : &last_axis;
     if (request->list == &op->axes && op->axes.count == 0 && op->context_axes.set)
@@ -81,7 +84,7 @@ static rj_status mark(const rj_request *request, uint64_t *marked) {
     const rj_tensor *weights = request->sides[RJ_OPERAND_WEIGHTS];
     if (op->reduce_to_end)
         return mark_to_end(request, axes, marked);
-    if (op->kind != RJ_REDUCE && !request->list->set && request->dialect->weights_give_axes &&
+    if (!rj_summarizes(op) && !request->list->set && request->dialect->weights_give_axes &&
         weights && weights->shape.count > 0) {
         *marked = ~rj_first_axes(request->rank - weights->shape.count);
         return RJ_OK;
@@ -101,7 +104,7 @@ static rj_status mark(const rj_request *request, uint64_t *marked) {
 
 static bool keeps_dims(const rj_request *request) {
     const rj_op *op = request->op;
-    if (op->kind != RJ_REDUCE)
+    if (!rj_summarizes(op))
         return op->keepdims != RJ_NO;
     if (op->reduce_to_end && !request->dialect->pools_to_end)
         return false;

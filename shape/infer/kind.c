@@ -201,4 +201,6 @@ const rj_kind_row rj_kind_rows[RJ_KIND_END] = {
     [RJ_NORMALIZE] = {"normalize", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
     [RJ_SOFTMAX] = {"softmax", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
     [RJ_LOG_SOFTMAX] = {"log_softmax", RJ_WORK_NORMALIZE, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_MEDIAN] = {"median", RJ_WORK_SELECT, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
+    [RJ_QUANTILE] = {"quantile", RJ_WORK_SELECT, RJ_ATTRIBUTE_AXES, rj_find_reduced_axes},
 };

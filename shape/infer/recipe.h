@@ -7,10 +7,10 @@
 #include "shape/infer/operand.h"
 #include "shape/op/norm.h"
 
-typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY, RJ_WORK_NORMALIZE } rj_work;
+typedef enum { RJ_WORK_REDUCE, RJ_WORK_COPY, RJ_WORK_NORMALIZE, RJ_WORK_SELECT } rj_work;
 
-/* A parameter is a reduction's initial value, or a normalisation's eps or scale. The kernels that
- * many shapes share take it with each call, and so serve any. */
+/* A parameter is a reduction's initial value, a normalisation's eps or scale, or a selection's list
+ * of quantiles. The kernels that many shapes share take it with each call, and so serve any. */
 typedef enum { RJ_NO_PARAMETER, RJ_PARAMETER_IN_RECIPE, RJ_PARAMETER_IN_CALL } rj_parameter_source;
 
 /* One value in two forms. `whole` is 0 unless an integer result takes it. */
@@ -37,7 +37,8 @@ typedef struct {
     uint8_t norm;                       /* rj_norm */
     uint8_t bias_dtype;                 /* rj_dtype; unset if there is no bias */
     uint8_t negates; /* a softmax's scale is negative, and the parameter is its size */
-    uint8_t unused[2];
+    uint8_t method;  /* rj_method */
+    uint8_t unused;
     int32_t in_zero_point;
     int32_t out_zero_point;
     double in_scale;
@@ -45,7 +46,7 @@ typedef struct {
     double correction;
     double coeff; /* 0: none */
     rj_parameter parameter;
-    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat; for a normalisation, the one of its row */
+    uint8_t stats[RJ_MAX_OUTPUTS];      /* rj_stat; a normalisation's is that of its row */
     uint8_t out_dtypes[RJ_MAX_OUTPUTS]; /* rj_dtype; for a copy, `dtype` */
 } rj_recipe;
 
@@ -88,6 +89,10 @@ static inline int rj_stride_bytes(const rj_recipe *recipe, rj_operand operand) {
 /* Whether a normalisation writes the statistics that it used. */
 static inline bool rj_gives_stats(const rj_recipe *recipe) {
     return recipe->norm && recipe->output_count > 1;
+}
+
+static inline bool rj_selects(const rj_recipe *recipe) {
+    return recipe->work == RJ_WORK_SELECT;
 }
 
 /* Whether a slice may have elements that are not used. */

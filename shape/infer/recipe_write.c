@@ -6,6 +6,7 @@
 #include "shape/infer/initial.h"
 #include "shape/infer/kind.h"
 #include "shape/infer/norm_recipe.h"
+#include "shape/infer/select_recipe.h"
 #include "shape/op/stat.h"
 #include "shape/op/time_type.h"
 
@@ -299,6 +300,10 @@ rj_status rj_request_write_recipe(rj_request *request) {
     if (request->recipe.work == RJ_WORK_NORMALIZE) {
         RJ_TRY(take_operands(request));
         return rj_request_write_norm(request);
+    }
+    if (rj_selects(&request->recipe)) {
+        RJ_TRY(take_operands(request));
+        return rj_request_write_selection(request);
     }
     return kind == RJ_REDUCE ? write_reduction(request) : write_gradient(request);
 }

@@ -7,15 +7,17 @@
 
 #include "redjit_shape.h"
 
-enum { RJ_KIND_END = RJ_LOG_SOFTMAX + 1 };
+enum { RJ_KIND_END = RJ_QUANTILE + 1 };
 
 /* The type of an attribute's value. */
 typedef enum {
     RJ_VALUE_DIALECT,      /* rj_dialect */
     RJ_VALUE_DTYPE,        /* rj_dtype */
+    RJ_VALUE_METHOD,       /* rj_method */
     RJ_VALUE_BOOL,         /* bool */
     RJ_VALUE_FLAG,         /* rj_flag */
     RJ_VALUE_REAL,         /* rj_real */
+    RJ_VALUE_QUANTILES,    /* rj_quantiles */
     RJ_VALUE_FACTOR,       /* double; 0 is unset */
     RJ_VALUE_LIST,         /* rj_list */
     RJ_VALUE_AXES,         /* rj_list, whose order means nothing */
@@ -33,7 +35,10 @@ enum {
     RJ_FOR_NORMALIZE = 1 << RJ_NORMALIZE,
     RJ_FOR_NORMS = 1 << RJ_LAYER_NORM | 1 << RJ_RMS_NORM | RJ_FOR_NORMALIZE,
     RJ_FOR_SOFTMAXES = 1 << RJ_SOFTMAX | 1 << RJ_LOG_SOFTMAX,
-    RJ_FOR_STATISTICS = RJ_FOR_REDUCTIONS | RJ_FOR_NORMS,
+    RJ_FOR_QUANTILE = 1 << RJ_QUANTILE,
+    RJ_FOR_SELECTIONS = 1 << RJ_MEDIAN | RJ_FOR_QUANTILE,
+    RJ_FOR_SUMMARIES = RJ_FOR_REDUCTIONS | RJ_FOR_SELECTIONS,
+    RJ_FOR_STATISTICS = RJ_FOR_SUMMARIES | RJ_FOR_NORMS,
     RJ_FOR_SLICES = RJ_FOR_STATISTICS | RJ_FOR_SOFTMAXES,
     RJ_FOR_ALL_KINDS = (1 << RJ_KIND_END) - 1
 };
@@ -55,13 +60,15 @@ typedef enum { RJ_IN_ANY_DIALECT, RJ_IN_SOME_DIALECT } rj_attribute_dialects;
     X(SKIP_NAN,             skip_nan,             RJ_VALUE_BOOL,         RJ_FOR_STATISTICS, ANY)   \
     X(LAST_INDEX,           last_index,           RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, ANY)   \
     X(INITIAL,              initial,              RJ_VALUE_NUMBER,       RJ_FOR_REDUCTIONS, ANY)   \
-    X(TIME_TYPE,            time_type,            RJ_VALUE_TIME_TYPE,    RJ_FOR_REDUCTIONS, ANY)   \
+    X(TIME_TYPE,            time_type,            RJ_VALUE_TIME_TYPE,    RJ_FOR_SUMMARIES,  ANY)   \
     X(IN_QUANTIZATION,      in_quantization,      RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
     X(OUT_QUANTIZATION,     out_quantization,     RJ_VALUE_QUANTIZATION, RJ_FOR_REDUCTIONS, ANY)   \
     X(EPS,                  eps,                  RJ_VALUE_REAL,         RJ_FOR_NORMS,      ANY)   \
     X(SCALE,                scale,                RJ_VALUE_REAL,         RJ_FOR_SOFTMAXES,  ANY)   \
     X(P,                    p,                    RJ_VALUE_REAL,         RJ_FOR_NORMALIZE,  ANY)   \
     X(WITH_STATS,           with_stats,           RJ_VALUE_BOOL,         RJ_FOR_NORMS,      ANY)   \
+    X(Q,                    q,                    RJ_VALUE_QUANTILES,    RJ_FOR_QUANTILE,   ANY)   \
+    X(METHOD,               method,               RJ_VALUE_METHOD,       RJ_FOR_QUANTILE,   ANY)   \
     X(MULTIPLES,            multiples,            RJ_VALUE_LIST,         RJ_FOR_TILES,      ANY)   \
     X(SHAPE,                shape,                RJ_VALUE_LIST,         RJ_FOR_SHAPED,     ANY)   \
     X(NOOP_WITH_EMPTY_AXES, noop_with_empty_axes, RJ_VALUE_BOOL,         RJ_FOR_REDUCTIONS, SOME)  \
@@ -71,9 +78,18 @@ typedef enum { RJ_IN_ANY_DIALECT, RJ_IN_SOME_DIALECT } rj_attribute_dialects;
     X(LABEL,                label,                RJ_VALUE_LABEL,        RJ_FOR_ALL_KINDS,  ANY)
 /* clang-format on */
 
-/* Whether the op reduces or normalises the slices along its `axes`. */
+/* Whether the op works on the slices along its `axes`. */
 static inline bool rj_has_slices(const rj_op *op) {
     return RJ_FOR_SLICES >> op->kind & 1;
+}
+
+static inline bool rj_is_selection(const rj_op *op) {
+    return RJ_FOR_SELECTIONS >> op->kind & 1;
+}
+
+/* Whether each of the op's outputs has one value for each slice. */
+static inline bool rj_summarizes(const rj_op *op) {
+    return RJ_FOR_SUMMARIES >> op->kind & 1;
 }
 
 /* The bytes that no attribute has yet, ORed together. */
@@ -122,12 +138,16 @@ RJ_FOLDED bool rj_attribute_is_set(rj_attribute attribute, const rj_op *op) {
         return *(const rj_dialect *)value != RJ_NUMPY;
     case RJ_VALUE_DTYPE:
         return *(const rj_dtype *)value != RJ_DTYPE_UNSET;
+    case RJ_VALUE_METHOD:
+        return *(const rj_method *)value != RJ_METHOD_LINEAR;
     case RJ_VALUE_BOOL:
         return *(const bool *)value;
     case RJ_VALUE_FLAG:
         return *(const rj_flag *)value != RJ_UNSET;
     case RJ_VALUE_REAL:
         return ((const rj_real *)value)->set;
+    case RJ_VALUE_QUANTILES:
+        return ((const rj_quantiles *)value)->count != 0;
     case RJ_VALUE_FACTOR:
         return *(const double *)value != 0;
     case RJ_VALUE_LIST:

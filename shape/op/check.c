@@ -52,6 +52,21 @@ static inline rj_status check_real(const char *name, bool set, double value) {
     return RJ_OK;
 }
 
+static rj_status check_quantiles(const char *name, const rj_quantiles *q) {
+    if (q->count < 0 || q->count > RJ_MAX_OUTPUTS)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s has a count of %d, but holds 0 to %d values", name,
+                       q->count, RJ_MAX_OUTPUTS);
+    for (int i = 0; i < q->count; i++)
+        RJ_TRY(check_real(name, true, q->at[i]));
+    return RJ_OK;
+}
+
+static rj_status check_method(rj_method method) {
+    if (!rj_method_name(method))
+        return rj_fail(RJ_ERROR_ARGUMENT, "method is %d, which is no method", (int)method);
+    return RJ_OK;
+}
+
 static inline rj_status check_quantization(const char *name, const rj_quantization *side) {
     if (side->set && !isfinite(side->scale))
         return rj_fail(RJ_ERROR_ARGUMENT, "%s has a scale of %g, which must be finite", name,
@@ -86,10 +101,14 @@ RJ_FOLDED rj_status check_value(rj_attribute attribute, const rj_op *op) {
         return set ? rj_check_dialect(*(const rj_dialect *)value) : RJ_OK;
     case RJ_VALUE_DTYPE:
         return check_dtype(name, *(const rj_dtype *)value);
+    case RJ_VALUE_METHOD:
+        return set ? check_method(*(const rj_method *)value) : RJ_OK;
     case RJ_VALUE_FLAG:
         return check_flag(name, *(const rj_flag *)value);
     case RJ_VALUE_REAL:
         return check_real(name, set, ((const rj_real *)value)->value);
+    case RJ_VALUE_QUANTILES:
+        return set ? check_quantiles(name, value) : RJ_OK;
     case RJ_VALUE_FACTOR:
         return check_real(name, set, *(const double *)value);
     case RJ_VALUE_LIST:

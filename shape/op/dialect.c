@@ -26,6 +26,7 @@ const rj_dialect_row rj_dialect_rows[RJ_DIALECT_END] = {
                   .sum_to_shape_widens = true,
                   .weights_give_axes = true,
                   .rms_eps_is_of_type = true,
+                  .median_is_lower = true,
                   .few_multiples = RJ_PAD_IN_FRONT,
                   .tile_adds_axes = true,
                   .minus_one_keeps_extent = true},

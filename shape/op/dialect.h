@@ -54,6 +54,8 @@ typedef struct {
     bool weights_give_axes; /* a norm with unset axes spans as many last ones as its weights have */
     bool rms_eps_is_of_type; /* the default is the epsilon of f32, or for f64 data of f64 */
 
+    bool median_is_lower; /* of the two middle elements, and not their mean */
+
     bool lacks_tile;
     rj_padding few_multiples;
     bool tile_adds_axes;

@@ -38,6 +38,14 @@ static inline int64_t *rj_put_list(int64_t *at, int part, const rj_list *list) {
     return at;
 }
 
+static inline int64_t *rj_put_quantiles(int64_t *at, int part, const rj_quantiles *q) {
+    const uint32_t count = (uint32_t)q->count;
+    at = rj_put_tag(at, part, count);
+    for (uint32_t i = 0; i < count && i < RJ_MAX_OUTPUTS; i++)
+        at = rj_put_real(at, q->at[i]);
+    return at;
+}
+
 /* All NaNs give the same words, and so does an integer whether or not its type is signed. */
 static inline int64_t *rj_put_number(int64_t *at, int part, const rj_number *number) {
     const bool is_whole = number->dtype != RJ_F64;
@@ -74,12 +82,16 @@ RJ_FOLDED int64_t *rj_put_attribute(int64_t *at, rj_attribute attribute, const r
         return rj_put_tag(at, attribute, *(const rj_dialect *)value);
     case RJ_VALUE_DTYPE:
         return rj_put_tag(at, attribute, *(const rj_dtype *)value);
+    case RJ_VALUE_METHOD:
+        return rj_put_tag(at, attribute, *(const rj_method *)value);
     case RJ_VALUE_BOOL:
         return rj_put_tag(at, attribute, true);
     case RJ_VALUE_FLAG:
         return rj_put_tag(at, attribute, *(const rj_flag *)value);
     case RJ_VALUE_REAL:
         return rj_put_real(rj_put_tag(at, attribute, 0), ((const rj_real *)value)->value);
+    case RJ_VALUE_QUANTILES:
+        return rj_put_quantiles(at, attribute, value);
     case RJ_VALUE_FACTOR:
         return rj_put_real(rj_put_tag(at, attribute, 0), *(const double *)value);
     case RJ_VALUE_LIST:

@@ -32,6 +32,7 @@ static const rj_op second_axis = {.axes = RJ_AXES(1)};
 #define NAN_STAT(word, stat) {.name = (word), .stats = {stat}, .skip_nan = true}
 #define PRESET(word, stat, op) {.name = (word), .stats = {stat}, .preset = &(op)}
 #define KIND(word, which) {.name = (word), .kind = (which)}
+#define NAN_KIND(word, which) {.name = (word), .kind = (which), .skip_nan = true}
 #define NORM(word, which, op) {.name = (word), .kind = (which), .preset = &(op)}
 #define ATEN(word, words, ...) {.name = "aten::" word, .overloads = (words), __VA_ARGS__}
 #define END {.name = NULL}
@@ -53,8 +54,11 @@ static const named_op *const named_ops[RJ_DIALECT_END] = {
         STAT("average", RJ_MEAN),  STAT("count_nonzero", RJ_COUNT_NONZERO),
         PRESET("linalg.matrix_norm", RJ_L2, each_matrix),
         STAT("linalg.vector_norm", RJ_L2), STAT("linalg.norm", RJ_L2),
+        KIND("median", RJ_MEDIAN),     NAN_KIND("nanmedian", RJ_MEDIAN),
+        KIND("quantile", RJ_QUANTILE), NAN_KIND("nanquantile", RJ_QUANTILE),
         KIND("tile", RJ_TILE),     KIND("broadcast_to", RJ_BROADCAST), END},
-    /* min.out and max.out are missing on purpose: like min.other, they compare two tensors. */
+    /* min.out and max.out are missing on purpose: like min.other, they compare two tensors.
+     * median.dim is missing because it gives an index too. */
     [RJ_TORCH] = (const named_op[]){
         ATEN("sum", "default out dim_IntList IntList_out", .stats = {RJ_SUM}),
         ATEN("nansum", "default out", .stats = {RJ_SUM}, .skip_nan = true),
@@ -87,6 +91,10 @@ static const named_op *const named_ops[RJ_DIALECT_END] = {
         ATEN("norm", "out dtype_out Scalar Scalar_out ScalarOpt_dim ScalarOpt_dim_dtype "
                      "ScalarOpt_dtype ScalarOpt_dtype_out", .stats = {RJ_L2}),
         ATEN("frobenius_norm", "out dim", .stats = {RJ_L2}),
+        ATEN("median", "default out", .kind = RJ_MEDIAN),
+        ATEN("nanmedian", "default out", .kind = RJ_MEDIAN, .skip_nan = true),
+        ATEN("quantile", "default out scalar scalar_out", .kind = RJ_QUANTILE),
+        ATEN("nanquantile", "default out scalar scalar_out", .kind = RJ_QUANTILE, .skip_nan = true),
         ATEN("tile", "default", .kind = RJ_TILE),
         ATEN("repeat", "default out", .kind = RJ_TILE),
         ATEN("broadcast_to", "default", .kind = RJ_BROADCAST),

@@ -5,6 +5,7 @@
 #include "shape/base/error.h"
 #include "shape/op/attribute.h"
 #include "shape/op/check.h"
+#include "shape/op/method.h"
 #include "shape/op/stat.h"
 
 /* A reduction has no word here, since its statistics name it. */
@@ -18,6 +19,8 @@ static const char *const kind_words[RJ_KIND_END] = {
     [RJ_NORMALIZE] = "normalize",
     [RJ_SOFTMAX] = "softmax",
     [RJ_LOG_SOFTMAX] = "log_softmax",
+    [RJ_MEDIAN] = "median",
+    [RJ_QUANTILE] = "quantile",
 };
 
 static const struct {
@@ -125,6 +128,22 @@ rj_status rj_stat_parse(const char *name, rj_stat *stat) {
                    rj_shown_length(given), given.start, stat_names().text);
 }
 
+rj_status rj_method_parse(const char *name, rj_method *method) {
+    if (!name || !method)
+        return rj_fail(RJ_ERROR_ARGUMENT, "%s is NULL", name ? "method" : "name");
+    const rj_token given = rj_trimmed(name, strlen(name));
+    rj_name_list names = {""};
+    for (int m = 0; m < RJ_METHOD_END; m++) {
+        if (rj_spells(given, rj_method_rows[m].name)) {
+            *method = (rj_method)m;
+            return RJ_OK;
+        }
+        rj_name_list_add(&names, rj_method_rows[m].name);
+    }
+    return rj_fail(RJ_ERROR_ARGUMENT, "unknown method '%.*s'; the methods are %s",
+                   rj_shown_length(given), given.start, names.text);
+}
+
 /* The list is checked for repeats after each word. So at its longest it holds every statistic, and
  * then one pair. */
 _Static_assert(RJ_STAT_END - RJ_SUM + 2 <= RJ_MAX_OUTPUTS, "room for a pair after all statistics");
@@ -150,15 +169,19 @@ static rj_status refuse_op(rj_token given) {
         rj_name_list_add(&names, pairs[p].name);
     return rj_fail(
         RJ_ERROR_ARGUMENT,
-        "unknown op '%.*s'; give tile alone, or broadcast, tile_gradient, broadcast_gradient, layer_norm, rms_norm, normalize, softmax or log_softmax, or a comma list of %s, or of their nan forms such as nanmean",
+        "unknown op '%.*s'; give tile alone, or broadcast, tile_gradient, broadcast_gradient, layer_norm, rms_norm, normalize, softmax, log_softmax, median or quantile, or a comma list of %s, or of their nan forms such as nanmean",
         rj_shown_length(given), given.start, names.text);
+}
+
+static rj_token without_nan(rj_token given) {
+    const size_t prefix = rj_starts_with(given, "nan") ? strlen("nan") : 0;
+    return (rj_token){given.start + prefix, given.length - prefix};
 }
 
 static rj_status append_word(rj_token given, rj_op *op) {
     const bool first = op->stats.count == 0;
     const bool skip_nan = rj_starts_with(given, "nan");
-    const size_t prefix = skip_nan ? strlen("nan") : 0;
-    if (!append_stats((rj_token){given.start + prefix, given.length - prefix}, &op->stats))
+    if (!append_stats(without_nan(given), &op->stats))
         return refuse_op(given);
     if (!first && skip_nan != op->skip_nan)
         return rj_fail(
@@ -171,8 +194,10 @@ static rj_status append_word(rj_token given, rj_op *op) {
 
 rj_status rj_op_type_parse(rj_token given, rj_op *op) {
     for (int kind = RJ_TILE; kind < RJ_KIND_END; kind++) {
-        if (rj_spells(given, kind_words[kind])) {
+        const rj_token word = RJ_FOR_SELECTIONS >> kind & 1 ? without_nan(given) : given;
+        if (rj_spells(word, kind_words[kind])) {
             op->kind = (rj_kind)kind;
+            op->skip_nan = word.length < given.length;
             return RJ_OK;
         }
     }

@@ -30,9 +30,3 @@ rj_norm rj_norm_of(const rj_op *op) {
         return RJ_NORM_NONE;
     }
 }
-
-const char *rj_output_name(const rj_op *op, int output) {
-    if (op->kind == RJ_REDUCE)
-        return rj_stat_name(op->stats.at[output]);
-    return output > 0 ? rj_norm_rows[rj_norm_of(op)].stat_names[output - 1] : NULL;
-}

@@ -46,7 +46,4 @@ static inline bool rj_is_softmax(rj_norm norm) {
     return norm == RJ_NORM_SOFTMAX || norm == RJ_NORM_LOG_SOFTMAX;
 }
 
-/* What an output holds, such as "mean"; or NULL if it is the op's only or main result. */
-const char *rj_output_name(const rj_op *op, int output);
-
 #endif

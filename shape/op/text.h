@@ -31,5 +31,13 @@ void rj_attribute_print(rj_attribute attribute, const rj_op *op, FILE *out);
 /* The value alone, for a message. */
 rj_list_text rj_attribute_show(rj_attribute attribute, const rj_op *op) __attribute__((cold));
 void rj_list_print(const rj_list *list, FILE *out);
+void rj_quantiles_print(const rj_quantiles *q, FILE *out);
+
+typedef struct {
+    char text[32];
+} rj_real_text;
+
+/* With no more digits than it takes to read back the same, so that 0.1 stays 0.1. */
+rj_real_text rj_real_show(double value);
 
 #endif

@@ -152,7 +152,9 @@ static rj_status read_name(reader *in, rj_attribute_type type, void *value) {
     RJ_TRY(peek_word(in, "a name", &word));
     char name[64];
     (void)snprintf(name, sizeof name, "%.*s", (int)word.length, word.start);
-    RJ_TRY(type == RJ_VALUE_DTYPE ? rj_dtype_parse(name, value) : rj_dialect_parse(name, value));
+    RJ_TRY(type == RJ_VALUE_DTYPE    ? rj_dtype_parse(name, value)
+           : type == RJ_VALUE_METHOD ? rj_method_parse(name, value)
+                                     : rj_dialect_parse(name, value));
     advance(in, word.length);
     return RJ_OK;
 }
@@ -167,6 +169,21 @@ static rj_status read_list(reader *in, rj_list *list) {
         if (!take(in, '?'))
             RJ_TRY(read_integer(in, 64, &entry));
         list->at[list->count++] = entry;
+        RJ_TRY(read_comma(in, ']'));
+    }
+    return RJ_OK;
+}
+
+/* A lone value needs no brackets. */
+static rj_status read_quantiles(reader *in, rj_quantiles *q) {
+    if (!take(in, '['))
+        return read_real(in, &q->at[q->count++]);
+    while (!take(in, ']')) {
+        if (q->count == RJ_MAX_OUTPUTS)
+            return in->at < in->end ? rj_fail(RJ_ERROR_LIMIT, "the list has more than %d entries",
+                                              RJ_MAX_OUTPUTS)
+                                    : cut_off(in, "']'");
+        RJ_TRY(read_real(in, &q->at[q->count++]));
         RJ_TRY(read_comma(in, ']'));
     }
     return RJ_OK;
@@ -229,6 +246,7 @@ static rj_status read_value(reader *in, rj_attribute_type type, void *value) {
     switch (type) {
     case RJ_VALUE_DIALECT:
     case RJ_VALUE_DTYPE:
+    case RJ_VALUE_METHOD:
         return read_name(in, type, value);
     case RJ_VALUE_BOOL:
         return read_bool(in, value);
@@ -237,6 +255,8 @@ static rj_status read_value(reader *in, rj_attribute_type type, void *value) {
     case RJ_VALUE_REAL:
         ((rj_real *)value)->set = true;
         return read_real(in, &((rj_real *)value)->value);
+    case RJ_VALUE_QUANTILES:
+        return read_quantiles(in, value);
     case RJ_VALUE_FACTOR:
         return read_real(in, value);
     case RJ_VALUE_LIST:

@@ -12,17 +12,27 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* With no more digits than it takes to read back the same, so that 0.1 stays 0.1. */
-static void print_real(double value, FILE *out) {
+rj_real_text rj_real_show(double value) {
     const locale_t before = rj_enter_c_locale();
-    char text[32];
+    rj_real_text shown;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
+        (void)snprintf(shown.text, sizeof shown.text, "%.*g", digits, value);
+        if (strtod(shown.text, NULL) == value)
             break;
     }
     rj_leave_c_locale(before);
-    fputs(text, out);
+    return shown;
+}
+
+static void print_real(double value, FILE *out) {
+    fputs(rj_real_show(value).text, out);
+}
+
+void rj_quantiles_print(const rj_quantiles *q, FILE *out) {
+    fputc('[', out);
+    for (int i = 0; i < q->count; i++)
+        fprintf(out, "%s%s", i ? "," : "", rj_real_show(q->at[i]).text);
+    fputc(']', out);
 }
 
 /* A float that is whole gets a point, or it would read back as an integer. */
@@ -82,6 +92,9 @@ static void print_value(rj_attribute attribute, const rj_op *op, FILE *out) {
     case RJ_VALUE_DTYPE:
         fputs(rj_dtype_name(*(const rj_dtype *)value), out);
         break;
+    case RJ_VALUE_METHOD:
+        fputs(rj_method_name(*(const rj_method *)value), out);
+        break;
     case RJ_VALUE_BOOL:
         fputs("true", out);
         break;
@@ -90,6 +103,9 @@ static void print_value(rj_attribute attribute, const rj_op *op, FILE *out) {
         break;
     case RJ_VALUE_REAL:
         print_real(((const rj_real *)value)->value, out);
+        break;
+    case RJ_VALUE_QUANTILES:
+        rj_quantiles_print(value, out);
         break;
     case RJ_VALUE_FACTOR:
         print_real(*(const double *)value, out);

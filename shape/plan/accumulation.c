@@ -98,6 +98,11 @@ rj_status rj_accumulation_make_under(rj_edition edition, const rj_op *op, const 
     const int64_t count = edition == RJ_EDITION_1_0 ? 1 : RJ_UNKNOWN;
     rj_request request;
     RJ_TRY(rj_request_make_for_count(edition, op, inputs, input_count, count, &request));
+    if (rj_is_selection(op))
+        return rj_fail(
+            RJ_ERROR_ARGUMENT,
+            "an accumulator cannot give a %s, which needs all of a slice at once: no small state sums up a batch for it",
+            rj_kind_rows[op->kind].name);
     if (op->kind != RJ_REDUCE)
         return rj_fail(RJ_ERROR_ARGUMENT, "an accumulator takes a reduction, but the op is %s",
                        rj_kind_rows[op->kind].name);

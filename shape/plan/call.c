@@ -5,6 +5,7 @@
 #include "shape/base/dtype.h"
 #include "shape/base/error.h"
 #include "shape/base/list.h"
+#include "shape/infer/select_recipe.h"
 #include "shape/op/stat.h"
 
 #include <inttypes.h>
@@ -90,6 +91,8 @@ static rj_status check_span(const rj_plan *plan, rj_operand operand, evaluation 
 
 static rj_status check_results_exist(const rj_plan *plan, int64_t count) {
     const rj_recipe *recipe = &plan->recipe;
+    if (rj_selects(recipe) && count == 0)
+        return rj_check_empty_selection(recipe);
     for (int i = 0; recipe->work == RJ_WORK_REDUCE && i < recipe->output_count; i++) {
         const rj_stat_row *stat = &rj_stat_rows[recipe->stats[i]];
         const bool is_index = stat->result == RJ_RESULT_INDEX;

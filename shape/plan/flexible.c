@@ -8,6 +8,7 @@
 #include "shape/base/sized.h"
 #include "shape/infer/infer.h"
 #include "shape/infer/recipe_write.h"
+#include "shape/infer/select_recipe.h"
 #include "shape/op/check.h"
 #include "shape/plan/exact.h"
 #include "shape/plan/nest.h"
@@ -158,6 +159,7 @@ static void suit_any_count(rj_request *request, rj_flexible *flexible) {
         recipe->zero_without_freedom |=
             stat->uses_correction && request->dialect->zero_without_freedom;
     }
+    flexible->refuses_empty |= rj_selects(recipe) && !rj_has_void_value(recipe);
 }
 
 rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t input_count,

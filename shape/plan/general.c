@@ -51,7 +51,8 @@ static void pad_reduction(const rj_plan *exact, padded_nest *nest) {
 /* How many of the innermost loops keep their extents. A very short loop, such as one over colours,
  * shapes the code so much that large work is worth a kernel for it. So do a copy's few repeats of
  * such a loop. A deep nest is compiled anyway, since none is in stock. A normalisation loses more
- * by a very short loop; but its variants suit any other, which is often as long as some text. */
+ * by a very short loop; but its variants suit any other, which is often as long as some text. Those
+ * of a selection suit all. */
 static int known_loops(const rj_plan *exact) {
     enum {
         CHANNELS = 4,
@@ -64,6 +65,8 @@ static int known_loops(const rj_plan *exact) {
     };
     const int64_t elements = exact->outputs * exact->count;
     const rj_loop *loops = exact->loops;
+    if (rj_selects(&exact->recipe))
+        return 0;
     if (exact->recipe.work == RJ_WORK_NORMALIZE)
         return exact->loop_count > 1 && elements >= ELEMENTS_TO_NORMALIZE &&
                loops[0].extent <= UNDER_A_VECTOR;
@@ -127,7 +130,19 @@ static void take_side(binder *b, const rj_plan *exact, rj_operand side, rj_plan 
     }
 }
 
-static void leave_parameter_to_call(rj_recipe *recipe, rj_binding *binding) {
+/* A selection then has as many outputs as the call has quantiles, and its recipe names the first.
+ * But the median is common enough, and so much simpler, to keep a kernel of its own. */
+static void leave_parameter_to_call(const rj_plan *exact, rj_plan *general, rj_binding *binding) {
+    rj_recipe *recipe = &general->recipe;
+    if (rj_selects(recipe)) {
+        binding->quantiles = rj_plan_quantiles(exact);
+        if (rj_is_median(exact)) {
+            rj_plan_set_quantiles(general, &binding->quantiles);
+            return;
+        }
+        recipe->output_count = 1;
+        memset(recipe->out_dtypes + 1, 0, sizeof recipe->out_dtypes - 1);
+    }
     binding->parameter = recipe->parameter;
     recipe->parameter = (rj_parameter){0};
     if (recipe->parameter_source)
@@ -163,7 +178,7 @@ bool rj_generalise(const rj_plan *exact, rj_plan *general, rj_binding *binding) 
     general->flexible.refuses_empty =
         needs_element(&exact->recipe) && (exact->count > 0 || exact->outputs == 0);
     memcpy(binding->in_starts, exact->in_starts, sizeof binding->in_starts);
-    leave_parameter_to_call(&general->recipe, binding);
+    leave_parameter_to_call(exact, general, binding);
 
     const int known = known_loops(exact);
     binder b = {binding, 0};

@@ -18,6 +18,7 @@ typedef struct {
     int64_t strides[RJ_MAX_CALL_STRIDES];
     int64_t in_starts[RJ_OPERAND_END]; /* strides of 1, to add to each input's address */
     rj_parameter parameter;
+    rj_quantiles quantiles; /* set for a selection alone */
     /* As in rj_call. They follow from the CPU, so the policy sets them. */
     int most_streams;
     int bypass_bytes;

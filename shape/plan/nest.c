@@ -2,6 +2,7 @@
 #include "shape/plan/nest.h"
 
 #include "shape/base/strides.h"
+#include "shape/op/method.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -249,6 +250,17 @@ FOLDED void insert_axes(const rj_request *request, const rj_list *out_strides,
     merge(n);
 }
 
+FOLDED void make_loops(const rj_request *request, const rj_list *out_strides,
+                       const int64_t *index_strides, const rj_axis_unknowns *unknowns,
+                       rj_plan *plan) {
+    const bool normalizes = plan->recipe.work == RJ_WORK_NORMALIZE;
+    if (unknowns || normalizes || rj_input_count(&plan->recipe) > 1)
+        insert_axes(request, out_strides, index_strides, unknowns,
+                    (nest){plan, unknowns ? plan->flexible.loops : NULL, RJ_SIDE_END, normalizes});
+    else
+        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL, 0, false});
+}
+
 void rj_make_nest(const rj_request *request, const rj_list *out_strides,
                   const int64_t *index_strides, const rj_axis_unknowns *unknowns, rj_plan *plan) {
     plan->recipe = request->recipe;
@@ -260,12 +272,8 @@ void rj_make_nest(const rj_request *request, const rj_list *out_strides,
     plan->is_flexible = (int16_t)(unknowns != NULL);
     plan->is_twin = false;
     plan->candidate = 0;
-    if (request->outputs == 0)
-        return;
-    const bool normalizes = plan->recipe.work == RJ_WORK_NORMALIZE;
-    if (unknowns || normalizes || rj_input_count(&plan->recipe) > 1)
-        insert_axes(request, out_strides, index_strides, unknowns,
-                    (nest){plan, unknowns ? plan->flexible.loops : NULL, RJ_SIDE_END, normalizes});
-    else
-        insert_axes(request, out_strides, index_strides, NULL, (nest){plan, NULL, 0, false});
+    if (request->outputs > 0)
+        make_loops(request, out_strides, index_strides, unknowns, plan);
+    if (rj_selects(&plan->recipe))
+        rj_plan_set_quantiles(plan, rj_quantiles_of(request->op));
 }

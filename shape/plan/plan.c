@@ -1,7 +1,10 @@
-/* What follows from a plan alone: whether it needs indices, how its sides lie, and its hash. */
+/* What follows from a plan alone: whether it needs indices, how its sides lie, its quantiles and
+ * its hash. */
 #include "shape/plan/plan.h"
 
 #include "shape/op/stat.h"
+
+#include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,6 +23,29 @@ bool rj_mirrors_data(const rj_plan *plan, rj_operand side) {
         mirrors = plan->loops[i].sides[side] == plan->loops[i].in &&
                   rj_unknowns_of(plan, i).sides[side] == rj_unknowns_of(plan, i).in;
     return mirrors;
+}
+
+rj_quantiles rj_plan_quantiles(const rj_plan *plan) {
+    rj_quantiles quantiles = {.count = plan->recipe.output_count};
+    memcpy(quantiles.at, (const char *)plan + rj_quantiles_offset(plan),
+           (size_t)quantiles.count * sizeof(double));
+    return quantiles;
+}
+
+void rj_plan_set_quantiles(rj_plan *plan, const rj_quantiles *quantiles) {
+    char *room = (char *)plan + rj_quantiles_offset(plan);
+    for (int i = 0; i < quantiles->count; i++) {
+        const double q =
+            quantiles->at[i] == 0 ? 0 : quantiles->at[i]; /* -0.0 would change the key */
+        memcpy(room + i * sizeof q, &q, sizeof q);
+    }
+}
+
+bool rj_is_median(const rj_plan *plan) {
+    const rj_recipe *recipe = &plan->recipe;
+    return rj_selects(recipe) && recipe->parameter_source == RJ_PARAMETER_IN_RECIPE &&
+           recipe->method == RJ_METHOD_LINEAR && recipe->output_count == 1 &&
+           rj_plan_quantiles(plan).at[0] == 0.5;
 }
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed) {

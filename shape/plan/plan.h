@@ -75,7 +75,10 @@ typedef struct {
     rj_unknowns index_start;
     /* If not 0, the one range of each sort that the kernel serves: see shape/schedule/variants.h.
      */
-    int32_t least_reduced;
+    union {
+        int32_t least_reduced;
+        int32_t only_way; /* of a selection, plus 1 */
+    };
     int32_t least_kept;
     int32_t most_kept;
     /* What a checked call is held against. */
@@ -116,6 +119,9 @@ typedef struct {
             rj_flexible flexible;
         };
     };
+    /* A selection's quantiles follow the last part that is in use, so no other work pays for them.
+     */
+    double room_for_quantiles[RJ_MAX_OUTPUTS];
 } rj_plan;
 
 static inline rj_loop_unknowns rj_unknowns_of(const rj_plan *plan, int loop) {
@@ -152,16 +158,29 @@ static inline bool rj_is_elementwise(const rj_recipe *recipe) {
     return recipe->role == RJ_ROLE_MERGE || recipe->role == RJ_ROLE_FINISH;
 }
 
-/* Whether the kernel reduces slices, be it for a reduction or a normalisation. */
+/* Whether the kernel reads slices: to reduce or normalise them, or to select from them. */
 static inline bool rj_walks_slices(const rj_recipe *recipe) {
     return recipe->work != RJ_WORK_COPY && !rj_is_elementwise(recipe);
 }
 
-static inline size_t rj_plan_size(const rj_plan *plan) {
+static inline size_t rj_quantiles_offset(const rj_plan *plan) {
     if (plan->is_flexible)
         return offsetof(rj_plan, flexible) + sizeof plan->flexible;
     return offsetof(rj_plan, loops) + (size_t)plan->loop_count * sizeof(rj_loop);
 }
+
+static inline size_t rj_plan_size(const rj_plan *plan) {
+    const rj_recipe *recipe = &plan->recipe;
+    const bool has_quantiles =
+        rj_selects(recipe) && recipe->parameter_source == RJ_PARAMETER_IN_RECIPE;
+    return rj_quantiles_offset(plan) + (has_quantiles ? recipe->output_count * sizeof(double) : 0);
+}
+
+/* For a selection that does not leave them to the call. They are set after the loops. */
+rj_quantiles rj_plan_quantiles(const rj_plan *plan);
+void rj_plan_set_quantiles(rj_plan *plan, const rj_quantiles *quantiles);
+/* Whether the plan is a selection of just the median, by whatever name. */
+bool rj_is_median(const rj_plan *plan);
 
 uint64_t rj_plan_hash(const rj_plan *plan, uint64_t seed);
 

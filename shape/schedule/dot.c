@@ -9,6 +9,7 @@
 #include "shape/op/label.h"
 #include "shape/op/lookup.h"
 #include "shape/op/names.h"
+#include "shape/op/output.h"
 #include "shape/op/text.h"
 #include "shape/schedule/print.h"
 
@@ -78,8 +79,8 @@ static void draw_op(const rj_op *op, FILE *out) {
 
 static void draw_outputs(const rj_op *op, const rj_inference *result, FILE *out) {
     for (int i = 0; i < result->output_count; i++) {
-        const char *name = rj_output_name(op, i);
-        fprintf(out, "  output%d [style=rounded, label=\"%s", i, name ? name : "output");
+        const rj_output_text name = rj_output_name(op, i);
+        fprintf(out, "  output%d [style=rounded, label=\"%s", i, *name.text ? name.text : "output");
         if (i > 0 && rj_norm_of(op))
             print_array(result->dtypes[i], &result->stats_shape, RJ_FORMAT_UNSET, out);
         else
@@ -88,13 +89,22 @@ static void draw_outputs(const rj_op *op, const rj_inference *result, FILE *out)
     }
 }
 
+static int lanes_along(const rj_schedule *schedule, int loop) {
+    const rj_select_schedule *select = &schedule->select;
+    if (rj_selects(&schedule->plan->recipe))
+        return loop == (select->is_network ? select->kept_loop : select->reduced_loop)
+                   ? select->lanes
+                   : 1;
+    return schedule->form == RJ_FORM_COPY ? schedule->copy.nest.panel.extents[loop]
+                                          : schedule->reduce.panel.lanes[loop];
+}
+
 static void open_loop(const rj_plan *plan, const rj_schedule *schedule, int index, FILE *out) {
     const rj_loop *loop = &plan->loops[index];
     const bool copies = schedule->form == RJ_FORM_COPY;
     const bool repeats = copies ? loop->in == 0 : rj_is_reduced(loop);
     const char *role = !repeats ? "kept" : copies ? "tiled" : "reduced";
-    const int lanes =
-        copies ? schedule->copy.nest.panel.extents[index] : schedule->reduce.panel.lanes[index];
+    const int lanes = lanes_along(schedule, index);
     fprintf(out, "  subgraph cluster_loop%d {\n    style=filled; fillcolor=\"%s\";\n", index,
             repeats ? "#dcebfa" : "#f2f2f2");
     fprintf(out, "    label=\"%s: ", role);
@@ -111,6 +121,11 @@ static void draw_step(const rj_schedule *schedule, FILE *out) {
     else if (schedule->form == RJ_FORM_COPY)
         fprintf(out, "each step copies\\n%d elements, in stores of %d lanes",
                 schedule->copy.nest.panel.elements, schedule->copy.nest.panel.width);
+    else if (rj_selects(&schedule->plan->recipe))
+        fprintf(out,
+                schedule->select.is_network ? "a network sorts\\n%d slices at once"
+                                            : "each step of a scan\\ncompares %d keys",
+                schedule->select.lanes);
     else
         fprintf(out, "each step reads\\n%d kept by %d reduced lanes", schedule->reduce.panel.kept,
                 schedule->reduce.panel.reduced);

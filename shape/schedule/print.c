@@ -2,6 +2,7 @@
 #include "shape/schedule/print.h"
 
 #include "shape/base/dtype.h"
+#include "shape/op/text.h"
 #include "shape/schedule/reduce/transpose.h"
 #include "shape/schedule/variants.h"
 
@@ -33,7 +34,23 @@ static void print_norm(const rj_recipe *recipe, FILE *out) {
     print_storage(recipe, out);
 }
 
-static void print_recipe(const rj_recipe *recipe, FILE *out) {
+static void print_quantiles(const rj_plan *plan, FILE *out) {
+    const rj_recipe *recipe = &plan->recipe;
+    const rj_quantiles quantiles = rj_plan_quantiles(plan);
+    fprintf(out, "work      %s to quantiles %s; q ", rj_dtypes[recipe->dtype].name,
+            rj_dtypes[recipe->out_dtypes[0]].name);
+    rj_quantiles_print(&quantiles, out);
+    fprintf(out, "; %s%s%s\n", rj_method_name(recipe->method), recipe->is_of_times ? "; times" : "",
+            recipe->skip_nan ? "; skips NaN" : "");
+    print_storage(recipe, out);
+}
+
+static void print_recipe(const rj_plan *plan, FILE *out) {
+    const rj_recipe *recipe = &plan->recipe;
+    if (rj_selects(recipe)) {
+        print_quantiles(plan, out);
+        return;
+    }
     if (recipe->work == RJ_WORK_NORMALIZE) {
         print_norm(recipe, out);
         return;
@@ -115,7 +132,7 @@ static void print_starts(const rj_plan *plan, FILE *out) {
 
 /* `panel` is NULL if there is none to show. */
 static void print_plan(const rj_plan *plan, const rj_panel *panel, rj_form form, FILE *out) {
-    print_recipe(&plan->recipe, out);
+    print_recipe(plan, out);
     print_size(plan, out);
     for (int i = plan->loop_count - 1; i >= 0; i--) {
         const rj_loop *loop = &plan->loops[i];
@@ -203,7 +220,28 @@ static void print_write(const rj_normalize_schedule *schedule, FILE *out) {
             schedule->may_bypass_cache ? "; past the cache if it can" : "");
 }
 
+static void print_selection(const rj_select_schedule *s, FILE *out) {
+    fprintf(out, "keys      i%d, in vectors of %d%s\n", s->key_bits, s->lanes,
+            s->tile > 1 ? ", transposed as they are loaded" : "");
+    if (s->is_network)
+        fprintf(out, "network   a slice in each lane, of up to %" PRId64 " row%s; %s\n",
+                COUNTED(s->most_count),
+                s->picks_from_registers ? "unrolled and pruned"
+                : s->unrolls            ? "unrolled"
+                                        : "in loops");
+    else
+        fprintf(out, "scan      up to %" PRId64 " slice%s at a time; %s\n",
+                COUNTED(s->batch_groups * s->slices),
+                !s->may_sift  ? "held whole"
+                : s->may_hold ? "held whole if they fit, or else sifted"
+                              : "sifted in passes");
+}
+
 static void print_slices(const rj_schedule *schedule, FILE *out) {
+    if (rj_selects(&schedule->plan->recipe)) {
+        print_selection(&schedule->select, out);
+        return;
+    }
     print_reduction(&schedule->reduce, out);
     if (schedule->plan->recipe.work == RJ_WORK_NORMALIZE)
         print_write(&schedule->normalize, out);
@@ -237,7 +275,8 @@ static void print_copy(const rj_copy_nest *nest, bool is_variant, FILE *out) {
 
 void rj_schedule_print(const rj_schedule *schedule, FILE *out) {
     const bool reduces = schedule->form != RJ_FORM_COPY;
-    print_plan(schedule->plan, reduces ? &schedule->reduce.panel : NULL, schedule->form, out);
+    const bool has_panel = reduces && !rj_selects(&schedule->plan->recipe);
+    print_plan(schedule->plan, has_panel ? &schedule->reduce.panel : NULL, schedule->form, out);
     if (schedule->units == 0)
         return;
     if (reduces)
@@ -275,7 +314,7 @@ void rj_variants_print(const rj_plan *plan, const rj_tuning *tuning, rj_schedule
         fputc('\n', out);
         if (plan->recipe.work == RJ_WORK_COPY)
             print_copy(&room->copy.nest, true, out);
-        else if (room->plan->count > 0)
+        else if (room->plan->count > 0 || rj_selects(&plan->recipe))
             print_slices(room, out);
     }
 }

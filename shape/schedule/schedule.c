@@ -6,6 +6,7 @@
 #include "shape/base/error.h"
 #include "shape/schedule/copy/scheduler.h"
 #include "shape/schedule/normalize/scheduler.h"
+#include "shape/schedule/reduce/measure.h"
 #include "shape/schedule/reduce/scheduler.h"
 #include "shape/schedule/reduce/transpose.h"
 
@@ -54,7 +55,7 @@ static void take_pieces(rj_schedule *schedule, int64_t units, int64_t chunks, do
 }
 
 const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning) {
-    const bool reduces = rj_walks_slices(&plan->recipe);
+    const bool reduces = rj_walks_slices(&plan->recipe) && !rj_selects(&plan->recipe);
     return tuning->for_widening && reduces && mostly_widens(plan) ? tuning->for_widening : tuning;
 }
 
@@ -76,6 +77,23 @@ static void share_reduction(rj_schedule *schedule) {
         schedule->max_threads = 1;
 }
 
+bool rj_schedule_way(const rj_plan *plan, const rj_variant *variant, rj_select_way way,
+                     const rj_tuning *tuning, rj_schedule *schedule) {
+    const rj_plan *typical = variant ? &variant->typical : plan;
+    const rj_select_schedule *select = &schedule->select;
+    begin(typical, variant, tuning, schedule);
+    if (!rj_schedule_selection(plan, way, tuning, &schedule->select))
+        return false;
+    int64_t units = 1;
+    for (int i = 0; i < typical->loop_count; i++)
+        if (!rj_is_reduced(&typical->loops[i]))
+            units *=
+                rj_ceil_div(typical->loops[i].extent, i == select->kept_loop ? select->slices : 1);
+    take_pieces(schedule, units, rj_clamp(plan->count / RJ_ELEMENTS_PER_CHUNK, 1, RJ_MAX_CHUNKS),
+                select->element_cycles * rj_elements_read(typical));
+    return true;
+}
+
 static void schedule_work(const rj_plan *plan, const rj_variant *variant, const rj_tuning *tuning,
                           rj_schedule *schedule) {
     begin(plan, variant, tuning, schedule);
@@ -90,6 +108,9 @@ static void schedule_work(const rj_plan *plan, const rj_variant *variant, const 
     } else if (rj_is_elementwise(&plan->recipe)) {
         rj_schedule_elementwise(plan, variant, tuning, &schedule->reduce);
         take_pieces(schedule, 1, 1, 0);
+    } else if (rj_selects(&plan->recipe)) {
+        for (rj_select_way way = 0; !rj_schedule_way(plan, NULL, way, tuning, schedule);)
+            way++;
     } else if (plan->recipe.work == RJ_WORK_NORMALIZE) {
         rj_schedule_normalization(plan, variant, NULL, tuning, &schedule->reduce,
                                   &schedule->normalize);
@@ -106,7 +127,9 @@ void rj_schedule_make(const rj_plan *plan, const rj_tuning *tuning, rj_schedule 
 }
 
 rj_status rj_check_candidate(const rj_schedule *schedule) {
-    const bool has_searched = schedule->plan->recipe.work != RJ_WORK_COPY && schedule->units > 0;
+    const rj_recipe *recipe = &schedule->plan->recipe;
+    const bool has_searched =
+        recipe->work != RJ_WORK_COPY && !rj_selects(recipe) && schedule->units > 0;
     const int last = has_searched ? schedule->reduce.panels_tried - 1 : 0;
     if (schedule->plan->candidate == 0 || schedule->plan->candidate <= last)
         return RJ_OK;

@@ -7,6 +7,7 @@
 #include "shape/schedule/form.h"
 #include "shape/schedule/normalize/normalize_schedule.h"
 #include "shape/schedule/reduce/reduce_schedule.h"
+#include "shape/schedule/select/scheduler.h"
 
 typedef struct {
     const rj_plan *plan;       /* in a variant, its typical one */
@@ -24,6 +25,7 @@ typedef struct {
             rj_normalize_schedule normalize; /* the rest of a normalisation's */
         };
         rj_copy_schedule copy;
+        rj_select_schedule select;
     };
 } rj_schedule;
 
@@ -38,6 +40,11 @@ const rj_tuning *rj_tuning_for_plan(const rj_plan *plan, const rj_tuning *tuning
 
 /* Takes the tuning as it is. The schedule points to the variant. */
 void rj_schedule_variant(const rj_variant *variant, const rj_tuning *tuning, rj_schedule *schedule);
+
+/* One way of a selection, for an exact plan or a variant's typical one. Gives false if the way
+ * suits no call. */
+bool rj_schedule_way(const rj_plan *plan, const rj_variant *variant, rj_select_way way,
+                     const rj_tuning *tuning, rj_schedule *schedule);
 
 /* An exact plan with the bits of `model`, as twin.h explains. Takes the tuning as it is. */
 void rj_schedule_like(const rj_reduce_schedule *model, const rj_plan *plan, const rj_tuning *tuning,

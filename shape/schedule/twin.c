@@ -20,7 +20,9 @@ static bool is_exact(const rj_recipe *recipe, int output) {
 }
 
 static bool needs_model(const rj_recipe *recipe) {
-    for (int i = 0; recipe->work != RJ_WORK_COPY && i < recipe->output_count; i++)
+    if (recipe->work == RJ_WORK_COPY || rj_selects(recipe))
+        return false;
+    for (int i = 0; i < recipe->output_count; i++)
         if (!is_exact(recipe, i))
             return true;
     return false;

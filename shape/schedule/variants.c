@@ -92,6 +92,9 @@ static rj_ranges kept_ranges(const rj_plan *plan, const rj_tuning *tuning) {
 void rj_variants_begin(const rj_plan *plan, const rj_tuning *tuning, rj_variants *variants) {
     variants->plan = plan;
     variants->tuning = rj_tuning_for_plan(plan, tuning);
+    variants->next_way = 0;
+    if (rj_selects(&plan->recipe))
+        return;
     variants->reduced = reduced_ranges(plan, variants->tuning);
     variants->kept = kept_ranges(plan, variants->tuning);
     variants->next_reduced = variants->next_kept = 0;
@@ -169,9 +172,30 @@ static bool schedule_next(rj_variants *v, rj_schedule *schedule) {
     return true;
 }
 
+static bool schedule_next_way(rj_variants *v, rj_schedule *schedule) {
+    const rj_plan *plan = v->plan;
+    const rj_select_schedule *select = &schedule->select;
+    while (v->next_way < RJ_WAY_END) {
+        const rj_select_way way = v->next_way++;
+        rj_variant_of_all(plan, &v->variant);
+        if ((plan->flexible.only_way && plan->flexible.only_way != (int)way + 1) ||
+            !rj_schedule_way(plan, &v->variant, way, v->tuning, schedule))
+            continue;
+        if (select->slices > 1)
+            v->variant.least[select->kept_loop] =
+                rj_max(select->slices, v->variant.least[select->kept_loop]);
+        if (rj_selection_serves_all(plan, select))
+            v->next_way = RJ_WAY_END;
+        return true;
+    }
+    return false;
+}
+
 /* A variant that is not wanted is still scheduled, since it may choose the lanes of later ones. */
 bool rj_variants_next(rj_variants *v, rj_schedule *schedule) {
     const rj_flexible *wanted = &v->plan->flexible;
+    if (rj_selects(&v->plan->recipe))
+        return schedule_next_way(v, schedule);
     const int loop = v->kept.loop;
     while (schedule_next(v, schedule))
         if (!wanted->least_kept ||
@@ -189,6 +213,10 @@ static int range_of(const rj_ranges *ranges, int64_t extent) {
 }
 
 void rj_want_variants_for(const int64_t *extents, const rj_tuning *tuning, rj_plan *plan) {
+    if (rj_selects(&plan->recipe)) {
+        plan->flexible.only_way = (int32_t)rj_select_way_for(plan, extents, tuning) + 1;
+        return;
+    }
     tuning = rj_tuning_for_plan(plan, tuning);
     const rj_ranges reduced = reduced_ranges(plan, tuning);
     const rj_ranges kept = kept_ranges(plan, tuning);

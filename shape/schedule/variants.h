@@ -12,7 +12,10 @@
  *   none        any
  *
  * The variants of one row of that table add each slice in the same order. So a slice's bits do not
- * depend on how many other slices the call has. */
+ * depend on how many other slices the call has.
+ *
+ * A selection's bits depend on no order. Its variants are its ways, as far as they may be needed.
+ */
 #ifndef RJ_SHAPE_SCHEDULE_VARIANTS_H
 #define RJ_SHAPE_SCHEDULE_VARIANTS_H
 
@@ -34,6 +37,7 @@ typedef struct {
     rj_ranges kept;
     int next_reduced; /* at `reduced.count` come the empty slices */
     int next_kept;
+    rj_select_way next_way;
     int64_t most_kept;
     rj_variant variant;
 } rj_variants;

@@ -4,6 +4,7 @@
 #include "tests/support/element.h"
 #include "tests/support/layout.h"
 #include "tests/support/norm_draw.h"
+#include "tests/support/select_draw.h"
 
 static void draw_view(random_source *rng, test_request *request, int64_t most_elements) {
     request->input.shape = layout_any_shape(rng, (int)random_between(rng, 0, 5), most_elements);
@@ -55,12 +56,19 @@ static void draw_normalization(random_source *rng, test_request *request) {
     norm_draw_attributes(rng, request);
 }
 
+static void draw_selection(random_source *rng, test_request *request) {
+    draw_slices(rng, request);
+    select_draw(rng, request);
+}
+
 test_request draw_any_request(random_source *rng) {
     test_request request = request_of(draw_dtype(rng));
     if (random_one_in(rng, 8))
         draw_tile(rng, &request);
     else if (random_one_in(rng, 5))
         draw_normalization(rng, &request);
+    else if (random_one_in(rng, 7))
+        draw_selection(rng, &request);
     else if (random_one_in(rng, 20))
         draw_quantized_mean(rng, &request);
     else

@@ -130,7 +130,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_request(&asked, data, size);
     if (draw_operands(data, size, &asked))
         check_request(&asked, data, size);
-    if (draw_normalization(data, size, &asked))
+    if (draw_normalization(data, size, &asked) || draw_selection(data, size, &asked))
         check_request(&asked, data, size);
     return 0;
 }

@@ -19,6 +19,8 @@ drawn_request draw_request(const uint8_t *data, size_t size);
 bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn);
 /* Likewise, makes a normalisation of a reduction. */
 bool draw_normalization(const uint8_t *data, size_t size, drawn_request *drawn);
+/* Or a median or quantiles. */
+bool draw_selection(const uint8_t *data, size_t size, drawn_request *drawn);
 /* Schedules the plan, and checks the bounds that the emitters rely on. */
 void check_schedule(const rj_plan *plan, const rj_tuning *tuning);
 /* Those of the bounds that hold for a variant, whatever the call. */

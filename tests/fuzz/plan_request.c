@@ -198,6 +198,23 @@ bool draw_operands(const uint8_t *data, size_t size, drawn_request *drawn) {
     return true;
 }
 
+bool draw_selection(const uint8_t *data, size_t size, drawn_request *drawn) {
+    dice *d = &(dice){data + size / 2, size - size / 2, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
+    if (drawn->op.kind != RJ_REDUCE)
+        return false;
+    rj_op *op = &drawn->op;
+    *op = RJ_OP(.kind = RJ_MEDIAN, .axes = op->axes, .keepdims = op->keepdims,
+                .skip_nan = op->skip_nan);
+    if (one_in(d, 2)) {
+        op->kind = RJ_QUANTILE;
+        op->method = (rj_method)roll(d, RJ_METHOD_NORMAL_UNBIASED + 1);
+        op->q.count = 1 + (int32_t)roll(d, RJ_MAX_OUTPUTS);
+        for (int i = 0; i < op->q.count; i++)
+            op->q.at[i] = (double)roll(d, 101) / 100;
+    }
+    return true;
+}
+
 bool draw_normalization(const uint8_t *data, size_t size, drawn_request *drawn) {
     dice *d = &(dice){data + size / 3, size - size / 3, RJ_MAX_ELEMENTS, RJ_MAX_ELEMENTS};
     if (drawn->op.kind != RJ_REDUCE || !one_in(d, 2))

@@ -79,6 +79,16 @@ static void check_write(const rj_schedule *schedule) {
         REQUIRE(rj_write_offset(s, &s->panel, RJ_ARRAY_FACTORS, lane) < reduce->panel.kept);
 }
 
+static void check_selection(const rj_plan *plan, const rj_select_schedule *s) {
+    const int64_t row_bytes = s->lanes * s->key_bits / 8;
+    REQUIRE(row_bytes <= RJ_MAX_VECTOR_BYTES && s->tile <= RJ_MAX_TILE);
+    REQUIRE(s->slices == 1 || plan->loops[s->kept_loop].extent >= s->slices);
+    if (s->is_network)
+        REQUIRE(s->most_count * row_bytes <= RJ_STACK_KEY_BYTES);
+    else
+        REQUIRE(s->batch_groups * s->slices <= RJ_MAX_BATCH_SLICES && (s->may_hold || s->may_sift));
+}
+
 static void check_stores(const rj_plan *plan, const rj_tuning *tuning, const rj_copy_nest *nest) {
     const rj_copy_panel *panel = &nest->panel;
     REQUIRE(panel->store_count >= 1 && panel->store_count <= RJ_MAX_STORES);
@@ -134,6 +144,8 @@ void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {
     REQUIRE(schedule.max_threads <= schedule.units * schedule.chunks);
     if (schedule.form == RJ_FORM_COPY)
         check_copying(plan, schedule.tuning, &schedule.copy);
+    else if (rj_selects(&plan->recipe))
+        check_selection(plan, &schedule.select);
     else if (rj_is_elementwise(&plan->recipe))
         REQUIRE(schedule.reduce.cells.width <= plan->outputs);
     else
@@ -147,7 +159,9 @@ void check_variant(const rj_schedule *schedule) {
     REQUIRE(isfinite(schedule->cycles));
     if (plan->recipe.norm)
         check_write(schedule);
-    if (plan->recipe.work != RJ_WORK_COPY) {
+    if (rj_selects(&plan->recipe)) {
+        check_selection(plan, &schedule->select);
+    } else if (plan->recipe.work != RJ_WORK_COPY) {
         check_panel(schedule->reduce.plan, schedule->tuning, &schedule->reduce);
         REQUIRE(schedule->reduce.block_steps <= schedule->reduce.numerics.max_steps);
     } else if (schedule->copy.nest.panel.is_staged) {

@@ -3,6 +3,7 @@
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
 #include "tests/support/norm_draw.h"
+#include "tests/support/select_draw.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
 
@@ -152,6 +153,24 @@ static void normalizations(void **state) {
     sweep("norms", 3 * NORM_COUNT, 80 * NORM_COUNT, normalization_case);
 }
 
+/* The largest buffer of rows, and the passes over a wide batch. */
+static bool selection_case(sweep_case *c) {
+    static const int64_t rows[] = {32, 512, 1024, 1500, 20000};
+    test_request request = request_of(draw_dtype(&c->rng));
+    layout_plain(&request, random_one_in(&c->rng, 3) ? FORM_ROW : FORM_COLUMN, 70,
+                 rows[c->index % COUNT_OF(rows)]);
+    select_draw(&c->rng, &request);
+    request.options =
+        RJ_OPTIONS(.cpu = RANDOM_PICK(&c->rng, test_targets), .flexible = c->index % 3 == 1);
+    request.unknown_extents = request.options.flexible ? 3 : 0;
+    return stays_within_limits(c, &request);
+}
+
+static void selections(void **state) {
+    (void)state;
+    sweep("selections", 10, 300, selection_case);
+}
+
 /* Each variant has a frame of its own, so the shapes reach them all. */
 static bool flexible_case(sweep_case *c) {
     static const int64_t rows[] = {3, 40, 3000};
@@ -208,6 +227,7 @@ int main(void) {
         cmocka_unit_test(rank_64_with_alternating_axes),
         cmocka_unit_test(copies_that_pass_through_buffers),
         cmocka_unit_test(normalizations),
+        cmocka_unit_test(selections),
         cmocka_unit_test(flexible_kernels),
         cmocka_unit_test(the_most_loops_that_a_plan_can_have),
     };

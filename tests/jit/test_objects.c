@@ -2,6 +2,7 @@
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
 #include "tests/support/norm_draw.h"
+#include "tests/support/select_draw.h"
 #include "tests/support/sides.h"
 #include "tests/support/sweep.h"
 #include "tests/support/unit.h"
@@ -126,6 +127,25 @@ static void normalizations(void **state) {
     sweep("norm-objects", pass, 4 * NORM_COUNT * pass, normalization_case);
 }
 
+/* By a network, and by a scan of a long slice. */
+static bool selection_case(sweep_case *c) {
+    int64_t digits = c->index;
+    test_request request = take_target_and_type(&digits);
+    const bool is_long = (c->index + digits) % 2;
+    layout_plain(&request, random_below(&c->rng, REDUCING_FORMS), is_long ? 3 : 40,
+                 is_long ? 20000 : random_between(&c->rng, 2, 50));
+    select_draw(&c->rng, &request);
+    if (random_one_in(&c->rng, 3))
+        draw_masks(&c->rng, &request);
+    return stands_alone(c, &request);
+}
+
+static void selections(void **state) {
+    (void)state;
+    const int pass = NAMED_TARGETS * DTYPE_COUNT;
+    sweep("select-objects", pass, 12 * pass, selection_case);
+}
+
 /* Here the table's type is the result's. */
 static bool conversion_case(sweep_case *c) {
     static const rj_dtype inputs[] = {RJ_F64, RJ_U64, RJ_I64, RJ_F32, RJ_F16, RJ_BF16, RJ_I8};
@@ -180,6 +200,7 @@ int main(void) {
         cmocka_unit_test(each_statistic_alone),
         cmocka_unit_test(masks_weights_and_swapped_bytes),
         cmocka_unit_test(normalizations),
+        cmocka_unit_test(selections),
         cmocka_unit_test(every_result_type),
         cmocka_unit_test(copies_fills_and_the_quantized_mean),
     };

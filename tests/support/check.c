@@ -1,6 +1,7 @@
 #include "tests/support/check.h"
 
 #include "tests/support/norm_check.h"
+#include "tests/support/select_check.h"
 #include "tests/support/sides.h"
 #include "tests/support/unit.h"
 
@@ -167,9 +168,10 @@ bool check_gaps(trial *t) {
 
 bool check_outputs(trial *t) {
     const rj_op *op = &t->request.op;
-    return (is_copy(op)   ? check_copy
-            : is_norm(op) ? check_norm
-                          : check_reduction)(t) &&
+    return (is_copy(op)        ? check_copy
+            : is_norm(op)      ? check_norm
+            : is_selection(op) ? check_selection
+                               : check_reduction)(t) &&
            check_gaps(t);
 }
 

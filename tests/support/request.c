@@ -138,7 +138,8 @@ static void print_op_as_flags(const rj_op *op, FILE *out) {
 }
 
 void request_print(const test_request *request, FILE *out) {
-    (is_norm(&request->op) ? print_op_as_text : print_op_as_flags)(&request->op, out);
+    const bool needs_text = is_norm(&request->op) || is_selection(&request->op);
+    (needs_text ? print_op_as_text : print_op_as_flags)(&request->op, out);
     print_list(out, "--shape", &request->input.shape, "x");
     fprintf(out, " --dtype %s", rj_dtype_name(request->input.dtype));
     print_list(out, "--strides", &request->input.strides, ",");

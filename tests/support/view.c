@@ -105,7 +105,7 @@ slicing slicing_of(const rj_op *op, const rj_tensor *input) {
     slicing slices = {0};
     if (is_copy(op))
         slice_copy(op, &input->shape, &axes, &slices.starts);
-    else if (op->kind != RJ_REDUCE && !is_norm(op))
+    else if (op->kind != RJ_REDUCE && !is_norm(op) && !is_selection(op))
         slice_gradient(op, &axes, &slices);
     else
         for (int a = 0; a < axes.rank; a++)

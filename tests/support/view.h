@@ -53,6 +53,10 @@ static inline bool is_softmax(const rj_op *op) {
     return op->kind == RJ_SOFTMAX || op->kind == RJ_LOG_SOFTMAX;
 }
 
+static inline bool is_selection(const rj_op *op) {
+    return op->kind == RJ_MEDIAN || op->kind == RJ_QUANTILE;
+}
+
 static inline bool is_norm(const rj_op *op) {
     return op->kind == RJ_LAYER_NORM || op->kind == RJ_RMS_NORM || op->kind == RJ_NORMALIZE ||
            is_softmax(op);

@@ -61,7 +61,14 @@ static void numbers(float real, int whole, uint64_t large) {
     assert(high.dtype == RJ_U64 && (uint64_t)high.whole == UINT64_MAX);
 }
 
+static void quantiles(float share, int whole) {
+    const rj_op op =
+        RJ_OP(.kind = RJ_QUANTILE, .method = RJ_METHOD_LOWER, .q = RJ_QUANTILES(0.1, share, whole));
+    assert(op.q.count == 3 && op.q.at[0] == 0.1 && op.q.at[1] == 0.5 && op.q.at[2] == 1);
+}
+
 int main(void) {
+    quantiles(0.5F, 1);
     numbers(0.5F, -3, UINT64_MAX);
     empty_structs();
     lists(5, 6, 7);

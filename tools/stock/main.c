@@ -71,9 +71,11 @@ static rj_status add_kernel(shelf *s, const rj_op *op, const rj_tensor *inputs, 
     return status;
 }
 
-/* NumPy's argmin and argmax take one axis or all, so they seldom meet the last two patterns. */
+/* NumPy's argmin and argmax take one axis or all, so they seldom meet the last two patterns. A
+ * selection's kernel is too large to keep for those. */
 static rj_status add_patterns(shelf *s, rj_op op) {
-    const int count = rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 4;
+    const int count =
+        op.kind != RJ_REDUCE || rj_stat_rows[op.stats.at[0]].result == RJ_RESULT_INDEX ? 2 : 4;
     for (int i = 0; i < count; i++) {
         op.axes = patterns[i].axes;
         const rj_tensor input =
@@ -116,6 +118,19 @@ static rj_status add_pooling(shelf *s) {
     return RJ_OK;
 }
 
+/* Along one axis, or all. A list of quantiles gives f64, as in NumPy. */
+static rj_status add_selections(shelf *s) {
+    const rj_op ops[] = {RJ_OP(.kind = RJ_MEDIAN), RJ_OP(.kind = RJ_QUANTILE, .q = RJ_QUANTILES(0)),
+                         RJ_OP(.kind = RJ_QUANTILE, .q = RJ_QUANTILES(0), .out_dtype = RJ_F64)};
+    for (int i = 0; i < (s->dtype == RJ_F64 ? 2 : 3); i++) {
+        rj_op op = ops[i];
+        RJ_TRY(add_patterns(s, op));
+        op.skip_nan = true;
+        RJ_TRY(add_patterns(s, op));
+    }
+    return RJ_OK;
+}
+
 /* Floats also have the nan forms, and a variance with ddof=1. */
 static rj_status fill(shelf *s) {
     for (size_t i = 0; i < sizeof stats / sizeof *stats; i++) {
@@ -128,6 +143,8 @@ static rj_status fill(shelf *s) {
         if (is_float && row->uses_correction)
             RJ_TRY(add_patterns(s, RJ_OP(.stats = plain.stats, .correction = RJ_REAL(1))));
     }
+    if (s->dtype == RJ_F32 || s->dtype == RJ_F64)
+        RJ_TRY(add_selections(s));
     if (s->dtype != RJ_F32)
         return RJ_OK;
     RJ_TRY(add_normalizations(s));

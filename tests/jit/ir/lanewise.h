@@ -84,7 +84,7 @@ static inline void run_lanewise(const lanewise *job, vector_unit unit, int width
     LLVMInitializeNativeAsmPrinter();
     LLVMContextRef context = LLVMContextCreate();
     ir_builder b = {context, LLVMModuleCreateWithNameInContext("lanewise", context),
-                    LLVMCreateBuilderInContext(context), unit.tuning};
+                    LLVMCreateBuilderInContext(context), .tuning = unit.tuning};
     ir_value function = lanewise_function(&b, job, width);
     LLVMSetLinkage(function, LLVMExternalLinkage);
     set_function_text(&b, function, "target-cpu", unit.cpu);

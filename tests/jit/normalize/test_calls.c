@@ -5,8 +5,8 @@
 #include "tests/shape/expect.h"
 #include "tests/support/layout.h"
 #include "tests/support/norm_draw.h"
-#include "tests/support/norm_ways.h"
 #include "tests/support/sides.h"
+#include "tests/support/ways.h"
 
 #include <math.h>
 
@@ -121,7 +121,7 @@ static bool stock_case(sweep_case *c) {
         add_side(&request, RJ_BIAS, RJ_F32, BATCH | HEADS | QUERIES);
     if (sides > 0 && kind == RJ_SOFTMAX)
         add_side(&request, RJ_MASK, RJ_BOOL, HEADS | QUERIES);
-    return norm_by_policy(c, &request);
+    return try_by_policy(c, &request);
 }
 
 static void pooling_is_in_stock_too(void **state) {
@@ -161,7 +161,7 @@ static bool bypass_case(sweep_case *c) {
     expect_ok(rj_prepare(c->context, &request.op, inputs.at, 1, &request.options, &c->kernel));
     ((rj_binding *)c->kernel->binding)->bypass_bytes = 0;
     sweep_fill(c);
-    return norm_verify(c);
+    return verify_all_ways(c);
 }
 
 static bool bypasses_cache(int64_t rows) {

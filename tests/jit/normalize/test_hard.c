@@ -3,9 +3,9 @@
  */
 #include "tests/support/draw.h"
 #include "tests/support/layout.h"
-#include "tests/support/norm_ways.h"
 #include "tests/support/sides.h"
 #include "tests/support/unit.h"
+#include "tests/support/ways.h"
 
 #include <math.h>
 
@@ -153,7 +153,7 @@ static bool table_case(sweep_case *c) {
     if (!sweep_compile(c, &request, NULL))
         return false;
     fill(&c->trial, hard);
-    return norm_verify(c) && has_expected_values(&c->trial, hard, repeats);
+    return verify_all_ways(c) && has_expected_values(&c->trial, hard, repeats);
 }
 
 static void table_of_hard_slices(void **state) {
@@ -183,7 +183,7 @@ static bool crowd_case(sweep_case *c) {
         for (int64_t at = 0; at < count; at++)
             element_store(dtype, c->trial.input, at,
                           element_bits(dtype, (at == place ? peak : crowd) / scale));
-        if (!norm_verify(c))
+        if (!verify_all_ways(c))
             return false;
     }
     return true;

@@ -1,8 +1,8 @@
 /* Normalisations of every type, layout and target against the reference. */
 #include "tests/jit/flexible/family.h"
 #include "tests/support/norm_draw.h"
-#include "tests/support/norm_ways.h"
 #include "tests/support/sides.h"
+#include "tests/support/ways.h"
 
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ static void draw_op(sweep_case *c, test_request *request) {
 
 static bool finish_and_try(sweep_case *c, test_request *request) {
     draw_op(c, request);
-    return norm_by_any_way(c, request);
+    return try_any_way(c, request);
 }
 
 /* Each pass over the ops and types moves every pair on to the next form and target. */
@@ -86,7 +86,7 @@ static bool empty_case(sweep_case *c) {
                  kind == 2 ? some : kind);
     draw_op(c, &request);
     request.op.with_stats = !is_softmax(&request.op);
-    return norm_by_any_way(c, &request);
+    return try_any_way(c, &request);
 }
 
 static void no_slices_and_slices_of_no_element_or_one(void **state) {
@@ -98,7 +98,7 @@ static bool stored_case(sweep_case *c) {
     test_request request = draw_request(&c->rng, draw_dtype(&c->rng));
     draw_op(c, &request);
     draw_storage(&c->rng, &request);
-    return norm_by_any_way(c, &request);
+    return try_any_way(c, &request);
 }
 
 static void swapped_unaligned_and_packed_inputs(void **state) {
@@ -120,7 +120,7 @@ static bool broadcast_case(sweep_case *c) {
     add_side(&request, RJ_BIAS, RJ_F32, random_bits(&c->rng));
     if (random_one_in(&c->rng, 2))
         add_side(&request, RJ_MASK, RJ_BOOL, random_bits(&c->rng));
-    return norm_by_any_way(c, &request);
+    return try_any_way(c, &request);
 }
 
 static void patterns_of_broadcasting_over_every_axis_set(void **state) {
@@ -146,10 +146,10 @@ static bool thread_case(sweep_case *c) {
 
 static void many_blocks_on_threads(void **state) {
     (void)state;
-    norm_runs = (norm_run_counts){0};
+    ways_run = (way_counts){0};
     sweep("threads", REDUCING_FORMS * NORM_COUNT, 8 * REDUCING_FORMS * NORM_COUNT, thread_case);
     if (!getenv("REDJIT_CASE"))
-        assert_true(norm_runs.in_place_on_threads > 0 && norm_runs.in_chunks > 0);
+        assert_true(ways_run.in_place_on_threads > 0 && ways_run.in_chunks > 0);
 }
 
 static bool large_view_case(sweep_case *c) {
@@ -189,7 +189,7 @@ static bool family_case(sweep_case *c) {
         if (!sweep_compile(c, &request, NULL))
             return false;
         sweep_fill(c);
-        if (!norm_verify(c))
+        if (!verify_all_ways(c))
             return false;
     }
     return true;
@@ -205,15 +205,15 @@ static bool twin_case(sweep_case *c) {
     draw_op(c, &request);
     if (random_one_in(&c->rng, 2)) /* it shows the order of the additions */
         request.op.out_dtype = RJ_F64;
-    return norm_by_policy(c, &request);
+    return try_by_policy(c, &request);
 }
 
 static void twins_have_the_bits_of_the_policy(void **state) {
     (void)state;
-    norm_runs = (norm_run_counts){0};
+    ways_run = (way_counts){0};
     sweep("twins", 3 * NORM_COUNT, 60 * NORM_COUNT, twin_case);
     if (!getenv("REDJIT_CASE"))
-        assert_true(norm_runs.by_twins > 0 && norm_runs.in_place > 0);
+        assert_true(ways_run.by_twins > 0 && ways_run.in_place > 0);
 }
 
 /* An argument narrows the run to the tests that match it, such as "*threads". */

@@ -68,7 +68,7 @@ static void lookup(void **state) {
     rj_op op = RJ_OP(OF(RJ_PROD));
     expect_refusal(rj_op_lookup(RJ_MIR, "Sum", &op), RJ_ERROR_ARGUMENT,
                    "'Sum'; the ops of the mir dialect are ReduceMean");
-    expect_refusal(rj_op_lookup(RJ_TORCH, "", &op), RJ_ERROR_ARGUMENT, "aten::sum_to_size");
+    expect_refusal(rj_op_lookup(RJ_TORCH, "", &op), RJ_ERROR_ARGUMENT, "aten::special_log_softmax");
     expect_refusal(rj_op_lookup(RJ_ONNX, NULL, &op), RJ_ERROR_ARGUMENT, "name is NULL");
     assert_int_equal(op.stats.at[0], RJ_PROD);
 }
@@ -115,6 +115,7 @@ static void names_that_imply_more_than_a_statistic(void **state) {
     expect_means(RJ_ND4J, "tile_to_shape", "broadcast");
     expect_means(RJ_ND4J, "tile_to_shape_bp", "broadcast_gradient");
     expect_means(RJ_MIR, "broadcast", "broadcast");
+    expect_means(RJ_NUMPY, "median", "median");
 }
 
 static void torch_overloads(void **state) {
@@ -124,6 +125,7 @@ static void torch_overloads(void **state) {
     expect_means(RJ_TORCH, "aten::nansum.default", "nansum");
     expect_means(RJ_TORCH, "aten::var_mean.correction", "var_mean");
     expect_means(RJ_TORCH, "aten::max", "max");
+    expect_means(RJ_TORCH, "aten::nanmedian.default", "nanmedian");
     expect_means(RJ_TORCH, "aten::max.dim", "max,argmax");
     expect_means(RJ_TORCH, "aten::min.dim_min", "min,argmin");
     static const char *const others[] = {

@@ -1,4 +1,4 @@
-#include "tests/support/norm_ways.h"
+#include "tests/support/ways.h"
 
 #include "tests/support/check.h"
 #include "tests/support/draw.h"
@@ -8,7 +8,7 @@
 
 enum { MOST_THREADS = 40, UNUSED_SCRATCH = 0xfd, SCRATCH_WATCHED = 256 };
 
-norm_run_counts norm_runs;
+way_counts ways_run;
 
 typedef enum { BY_FUNCTION, BY_SHUFFLED_TASKS, BY_DEFAULT_THREADS, BY_RJ_RUN } runner;
 
@@ -28,8 +28,8 @@ static void shuffle_tasks(void *user, int64_t count, rj_task task, void *work) {
     random_order(&c->rng, is_few ? (int)count : 0, order);
     for (int64_t i = 0; i < count; i++)
         task(work, is_few ? order[i] : count - 1 - i);
-    norm_runs.on_threads++;
-    norm_runs.in_place_on_threads += c->trial.is_in_place;
+    ways_run.on_threads++;
+    ways_run.in_place_on_threads += c->trial.is_in_place;
 }
 
 static bool run_shuffled(sweep_case *c, const rj_kernel *kernel) {
@@ -44,7 +44,7 @@ static bool run_shuffled(sweep_case *c, const rj_kernel *kernel) {
                    &RJ_RUN_OPTIONS(.threads = (int32_t)random_between(&c->rng, 2, most),
                                    .parallel_for = shuffle_tasks, .user = c,
                                    .scratch = scratch.data, .scratch_size = scratch.size));
-    norm_runs.in_chunks += hash_bytes(0, scratch.data, watched) != unused;
+    ways_run.in_chunks += hash_bytes(0, scratch.data, watched) != unused;
     buffer_free(&scratch);
     return ran;
 }
@@ -53,7 +53,7 @@ static bool run(const runs *r, runner by, bool is_in_place, guard_side side) {
     trial *t = &r->c->trial;
     t->is_in_place = is_in_place;
     t->flexible_function = rj_kernel_flexible_function(r->kernel);
-    norm_runs.in_place += is_in_place;
+    ways_run.in_place += is_in_place;
     trial_place(t, side, 0);
     if (by == BY_SHUFFLED_TASKS)
         return run_shuffled(r->c, r->kernel);
@@ -82,9 +82,9 @@ static bool repeats_bits(const runs *r, runner by, bool is_in_place, guard_side 
 
 static bool all_repeat_bits(const runs *r, runner last) {
     const bool may_be_in_place = trial_may_work_in_place(&r->c->trial);
-    const int threaded_before = norm_runs.on_threads;
+    const int threaded_before = ways_run.on_threads;
     for (runner by = BY_FUNCTION; by <= last; by++) {
-        if (by == BY_DEFAULT_THREADS && norm_runs.on_threads == threaded_before)
+        if (by == BY_DEFAULT_THREADS && ways_run.on_threads == threaded_before)
             continue; /* the work is too small for threads */
         if (!repeats_bits(r, by, false, by % 2 ? AGAINST_START : AGAINST_END) ||
             (may_be_in_place && !repeats_bits(r, by, true, by % 2 ? AGAINST_END : AGAINST_START)))
@@ -101,14 +101,14 @@ static bool check_first_run(runs *r) {
     return true;
 }
 
-bool norm_verify(sweep_case *c) {
+bool verify_all_ways(sweep_case *c) {
     runs r = {c, c->kernel, "kernel", 0};
     return check_first_run(&r) && all_repeat_bits(&r, BY_DEFAULT_THREADS);
 }
 
-bool norm_verify_policy(sweep_case *c, const rj_kernel *twin) {
+bool verify_policy_ways(sweep_case *c, const rj_kernel *twin) {
     runs r = {c, c->kernel, "shared kernel", 0};
-    norm_runs.by_twins += strstr(rj_kernel_name(twin), "_twin_") != NULL;
+    ways_run.by_twins += strstr(rj_kernel_name(twin), "_twin_") != NULL;
     return check_first_run(&r) && all_repeat_bits(&r, BY_RJ_RUN) &&
            all_repeat_bits(&(runs){c, twin, "twin", r.digest}, BY_DEFAULT_THREADS);
 }
@@ -121,28 +121,28 @@ static int64_t rounds_for(const trial *t) {
     return rounds < 2 * DATA_KINDS ? rounds : 2 * DATA_KINDS;
 }
 
-bool norm_by_kernel(sweep_case *c, const test_request *request) {
+bool try_by_kernel(sweep_case *c, const test_request *request) {
     bool right = sweep_compile(c, request, NULL);
     for (int64_t round = 0; right && round < rounds_for(&c->trial); round++) {
         sweep_fill(c);
-        right = norm_verify(c);
+        right = verify_all_ways(c);
     }
     return right;
 }
 
-bool norm_by_policy(sweep_case *c, const test_request *request) {
+bool try_by_policy(sweep_case *c, const test_request *request) {
     rj_kernel *twin = NULL;
     bool right = sweep_prepare(c, request, &twin);
     for (int64_t round = 0; right && round < rounds_for(&c->trial); round++) {
         sweep_fill(c);
-        right = norm_verify_policy(c, twin);
+        right = verify_policy_ways(c, twin);
     }
     rj_kernel_release(twin);
     return right;
 }
 
 /* Exact kernels come up most, since the others take several compiles. */
-bool norm_by_any_way(sweep_case *c, test_request *request) {
+bool try_any_way(sweep_case *c, test_request *request) {
     const int64_t way = random_below(&c->rng, 10);
     if (way == 0 && request->input.shape.count <= RJ_MAX_FLEXIBLE_RANK / 2) {
         draw_unknowns(&c->rng, request);
@@ -151,5 +151,5 @@ bool norm_by_any_way(sweep_case *c, test_request *request) {
         if (request->unknown_extents)
             request->options.out_strides = (rj_list){0};
     }
-    return (way == 1 || way == 2 ? norm_by_policy : norm_by_kernel)(c, request);
+    return (way == 1 || way == 2 ? try_by_policy : try_by_kernel)(c, request);
 }
