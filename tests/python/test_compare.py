@@ -95,6 +95,26 @@ def test_normalisations_stand_beside_a_copy(tmp_path):
     assert compare("--load", saved).stdout == done.stdout
 
 
+def test_quantiles_have_peers_of_their_own():
+    done = compare("--family", "quantiles", "--filter", "short", "--peers", "numpy,jax,sort")
+    assert done.returncode == 0, done.stderr
+    assert "| workload | NumPy | np.sort | redjit | roof | speedup |" in done.stdout
+
+
+def test_the_quantiles_family_agrees_with_numpy(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    from compare.accuracy import error_in_ulps, reference
+    from compare.contenders.redjit import spell
+    from compare.data import make_input
+    from compare.suite import read_suite
+
+    family = read_suite("quantiles", "")
+    assert [len(work.q) for work in family] == [0, 0, 0, 3, 0, 0, 3]
+    for work in map(shrunk, family):
+        x = make_input(work)
+        assert error_in_ulps(spell(work, x, [])[0](), *reference(work, x, [])) < 100
+
+
 def test_every_spelling_of_the_norms_family_agrees(monkeypatch):
     monkeypatch.syspath_prepend(TOOLS)
     from compare.accuracy import error_in_ulps, error_sizes, is_near, reference

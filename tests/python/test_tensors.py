@@ -245,3 +245,13 @@ def test_a_normalisation_in_place_under_compile():
         return y * 2
 
     assert torch.compile(doubled_shares, backend="eager")(torch.ones(4)).tolist() == [0.5] * 4
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_quantiles_of_a_tensor_are_tensors(dtype):
+    x = torch.arange(15.0).reshape(5, 3).to(dtype)
+    torch.testing.assert_close(redjit.median(x, 0), x[2])
+    torch.testing.assert_close(redjit.quantile(x, [0, 1], 0), x[::4])
+    out = torch.zeros(2, 3)
+    assert redjit.quantile(x, torch.tensor([0.25, 0.5]), 0, out) is out
+    torch.testing.assert_close(out, x[1:3].float())

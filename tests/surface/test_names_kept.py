@@ -15,7 +15,7 @@ EVERY_TOOL = (
     "--dialect= --axes= --keepdims --correction= --skip-nan --last-index --multiples= --out-dtype= "
     "--index-dtype= --dtype= --cpu= -o --output= -h --help --version "
     "--initial= --where= --weights= --weights-dtype= --bias= --bias-dtype= "
-    "--eps= --scale= --p= --with-stats"
+    "--eps= --scale= --p= --with-stats --q= --method="
 )
 INPUT = (
     "--shape= --strides= --layout= --offset= --byte-swapped --where-strides= --weights-strides= "

@@ -82,6 +82,16 @@ def test_operands_larger_than_the_cap(run, tmp_path):
     np.testing.assert_allclose(np.load(tmp_path / "out/weight_sum.npy"), expected, 1e-13)
 
 
+def test_quantiles_of_a_file_four_times_the_cap(run, tmp_path):
+    shape = (COUNT // 4096, 4096)
+    (rows, _), values = sparse_file(tmp_path / "x.npy", shape)
+    run_under_cap(run, "quantile", "x.npy", "--q", "0.5,1", "--axis", 1)
+    greatest = np.zeros(shape[0])
+    np.maximum.at(greatest, rows, values)
+    np.testing.assert_array_equal(np.load(tmp_path / "out/quantile_1.npy"), greatest)
+    assert not np.load(tmp_path / "out/quantile_0.5.npy").any()
+
+
 def test_result_larger_than_the_resident_cap(run, tmp_path):
     index, values = sparse_file(tmp_path / "x.npy", (5000, 2, 5300), "F")
     run_under_cap(run, "sum", "x.npy", "--axis", 1)

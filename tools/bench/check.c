@@ -3,6 +3,7 @@
 
 #include "bench/meaning.h"
 #include "bench/norm_reference.h"
+#include "bench/quantile_reference.h"
 #include "bench/random.h"
 #include "common/element.h"
 #include "common/layout.h"
@@ -56,7 +57,7 @@ static bool check_copy(const request *asked, const char *input, const char *outp
         const int64_t source = locate(index, &asked->result.shape, &asked->input.shape, &strides);
         if (memcmp(output + index * size, input + source * size, size) != 0)
             return fail(why, "wrong result: %s[%" PRId64 "] differs from its source",
-                        request_output_name(asked, 0), index);
+                        request_output_name(asked, 0).text, index);
     }
     return true;
 }
@@ -64,7 +65,7 @@ static bool check_copy(const request *asked, const char *input, const char *outp
 static bool wrong_result(const request *asked, int output, int64_t index, long double found,
                          long double expected, problem *why) {
     return fail(why, "wrong result: %s[%" PRId64 "] is %.20Lg, but should be %.20Lg",
-                request_output_name(asked, output), index, found, expected);
+                request_output_name(asked, output).text, index, found, expected);
 }
 
 static bool may_overflow_to(long double infinity, long double expected, rj_dtype output) {
@@ -106,7 +107,10 @@ static bool integer_agrees(long double found, const expectation *expected, rj_dt
 static bool check_slice(const request *asked, const slice *part, void *const *outputs,
                         int64_t index, problem *why) {
     expectation expected[RJ_MAX_OUTPUTS];
-    expect_statistics(asked, part, expected);
+    if (request_selects(asked))
+        TRY(expect_quantiles(asked, part, expected, why));
+    else
+        expect_statistics(asked, part, expected);
     for (int i = 0; i < asked->result.output_count; i++) {
         const rj_dtype dtype = asked->result.dtypes[i];
         const long double found = element_load(dtype, outputs[i], index);

@@ -14,14 +14,20 @@
 enum { PERIOD = 262139 };
 
 const char *const data_kind_names[] = {
-    [DATA_NOISE] = "noise", [DATA_OFFSET] = "offset", [DATA_CONSTANT] = "constant",
-    [DATA_ZERO] = "zero",   [DATA_SORTED] = "sorted", NULL};
+    [DATA_NOISE] = "noise",           [DATA_OFFSET] = "offset",
+    [DATA_CONSTANT] = "constant",     [DATA_ZERO] = "zero",
+    [DATA_SORTED] = "sorted",         [DATA_REVERSED] = "reversed",
+    [DATA_ORGAN_PIPE] = "organ-pipe", [DATA_TWO_VALUED] = "two-valued",
+    [DATA_MOSTLY_NAN] = "mostly-nan", NULL};
 
 bool parse_data_kind(const char *text, data_kind *kind, problem *why) {
     for (*kind = 0; data_kind_names[*kind]; ++*kind)
         if (strcasecmp(text, data_kind_names[*kind]) == 0)
             return true;
-    return fail(why, "'%.40s' is none of noise, offset, constant, zero and sorted", text);
+    return fail(
+        why,
+        "'%.40s' is none of noise, offset, constant, zero, sorted, reversed, organ-pipe, two-valued and mostly-nan",
+        text);
 }
 
 typedef struct {
@@ -69,19 +75,37 @@ static double draw_with_offset(generator *random, const recipe *wanted) {
     return wanted->is_half ? 128 + 10 * draw_normal(random) : 288 + draw_normal(random);
 }
 
+static bool follows_place(data_kind kind) {
+    return kind == DATA_SORTED || kind == DATA_REVERSED || kind == DATA_ORGAN_PIPE;
+}
+
+static double on_ramp(const recipe *wanted, double height) {
+    return wanted->is_float
+               ? 100 * height
+               : fmin(floor(height * (wanted->is_bool ? 2 : 100)), wanted->is_bool ? 1 : 100);
+}
+
 /* `place` runs from 0 to 1 along the input. */
 static double draw_value(generator *random, const recipe *wanted, double place) {
-    if (wanted->gappy && one_in(random, 10))
+    if (wanted->gappy &&
+        (wanted->kind == DATA_MOSTLY_NAN ? !one_in(random, 20) : one_in(random, 10)))
         return NAN;
     switch (wanted->kind) {
     case DATA_NOISE:
+    case DATA_MOSTLY_NAN:
         return draw_noise(random, wanted);
     case DATA_OFFSET:
         return draw_with_offset(random, wanted);
     case DATA_CONSTANT:
         return wanted->is_float ? 288.15 : wanted->is_bool ? 1 : 100;
     case DATA_SORTED:
-        return wanted->is_float ? 100 * place : floor(place * (wanted->is_bool ? 2 : 100));
+        return on_ramp(wanted, place);
+    case DATA_REVERSED:
+        return on_ramp(wanted, 1 - place);
+    case DATA_ORGAN_PIPE:
+        return on_ramp(wanted, 1 - fabs(2 * place - 1));
+    case DATA_TWO_VALUED:
+        return one_in(random, 2);
     default:
         return 0;
     }
@@ -115,7 +139,7 @@ static void repeat(char *data, size_t period, size_t bytes) {
 
 void fill_input(const request *asked, data_kind kind, void *data, size_t bytes) {
     const size_t size = rj_dtype_size(asked->input.dtype);
-    const size_t period = bytes < PERIOD * size || kind == DATA_SORTED ? bytes : PERIOD * size;
+    const size_t period = bytes < PERIOD * size || follows_place(kind) ? bytes : PERIOD * size;
     const recipe wanted = choose_recipe(asked, kind, element_count(&asked->input.shape));
     generator random = {1};
     for (size_t i = 0; i < period / size; i++)

@@ -5,7 +5,17 @@
 #include "common/request.h"
 
 /* data_kind_names has their names, and then NULL. */
-typedef enum { DATA_NOISE, DATA_OFFSET, DATA_CONSTANT, DATA_ZERO, DATA_SORTED } data_kind;
+typedef enum {
+    DATA_NOISE,
+    DATA_OFFSET,
+    DATA_CONSTANT,
+    DATA_ZERO,
+    DATA_SORTED,
+    DATA_REVERSED,
+    DATA_ORGAN_PIPE,
+    DATA_TWO_VALUED,
+    DATA_MOSTLY_NAN
+} data_kind;
 extern const char *const data_kind_names[];
 
 bool parse_data_kind(const char *text, data_kind *kind, problem *why);

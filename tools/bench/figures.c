@@ -78,10 +78,21 @@ outcome outcome_of(const workload *work, const measurement *found, const method 
     return row;
 }
 
-typedef enum { EVERY_ROW, MEMORY_ROWS, LOGSUMEXP_ROWS, PROD_ROWS, NORM_ROWS, SOFTMAX_ROWS } group;
+typedef enum {
+    EVERY_ROW,
+    MEMORY_ROWS,
+    LOGSUMEXP_ROWS,
+    PROD_ROWS,
+    NORM_ROWS,
+    SOFTMAX_ROWS,
+    QUANTILE_ROWS
+} group;
 
-/* Arithmetic, not memory, bounds logsumexp, prod and the softmaxes. A norm's roof is a copy. */
+/* Arithmetic, not memory, bounds logsumexp, prod, quantiles and the softmaxes. A norm's roof is a
+ * copy. */
 static group group_of(const request *asked) {
+    if (request_selects(asked))
+        return QUANTILE_ROWS;
     if (request_normalises(asked))
         return request_is_softmax(asked) ? SOFTMAX_ROWS : NORM_ROWS;
     return request_has(asked, RJ_LOGSUMEXP) ? LOGSUMEXP_ROWS
@@ -129,6 +140,7 @@ int summarise(const outcome *outcomes, int count, summary summaries[MAX_SUMMARIE
         {"ratio_prod", "x roof, prod", FIGURE_RATIO, PROD_ROWS},
         {"ratio_norms", "x roof, norms", FIGURE_RATIO, NORM_ROWS},
         {"ratio_softmax", "x roof, softmax", FIGURE_RATIO, SOFTMAX_ROWS},
+        {"ratio_quantiles", "x roof, quantiles", FIGURE_RATIO, QUANTILE_ROWS},
         {"compile_ms", "compile ms", FIGURE_COMPILE, EVERY_ROW},
         {"speedup", "speedup", FIGURE_SPEEDUP, EVERY_ROW},
         {"over_exact", "x exact", FIGURE_OVER_EXACT, EVERY_ROW},

@@ -47,7 +47,7 @@ typedef struct {
     const char *worst_name;
 } summary;
 
-enum { MAX_SUMMARIES = 12 };
+enum { MAX_SUMMARIES = 13 };
 
 bool figure_is_measured(figure which, const method *how);
 outcome outcome_of(const workload *work, const measurement *found, const method *how);

@@ -37,7 +37,7 @@ static rj_status run_checked(const kernel_job *job) {
 
 static rj_status run(const kernel_job *job) {
     const trial *on = job->on;
-    if (job->run_options.threads > 1 || job->is_prepared)
+    if (job->run_options.threads > 1 || job->is_prepared || job->wants_scratch)
         return run_checked(job);
     if (job->function)
         job->function(on->inputs, on->outputs);
@@ -85,6 +85,7 @@ static rj_list strides_to_pass(const request *compiled, const request *asked) {
 /* A flexible function checks nothing, so a checked call comes first. */
 static bool set_up_call(kernel_job *job, problem *why) {
     const request *asked = job->on->asked;
+    job->wants_scratch = request_selects(asked) && rj_kernel_scratch_size(job->kernel) > 0;
     job->function = rj_kernel_function(job->kernel);
     job->flexible_function = rj_kernel_flexible_function(job->kernel);
     if (job->function || job->is_prepared)

@@ -46,7 +46,8 @@ typedef struct {
     rj_kernel *kernel;
     rj_function function;
     rj_flexible_function flexible_function;
-    bool is_prepared; /* and so has neither function */
+    bool is_prepared;   /* and so has neither function */
+    bool wants_scratch; /* to select in fewer passes than a function, which has none */
 } kernel_job;
 
 /* The caller releases the kernel that compile_and_check gives it, even if that fails. */

@@ -78,6 +78,8 @@ static bool set_target(const flag *f, const char *text, problem *why) {
         return parse_number(text, f->target, why);
     case FLAG_LIST:
         return parse_open_list(text, f->target, f->unknown, why);
+    case FLAG_QUANTILES:
+        return parse_quantiles(text, f->target, why);
     case FLAG_DTYPE:
         return succeeded(rj_dtype_parse(text, f->target), why);
     case FLAG_CHOICE:

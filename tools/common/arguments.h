@@ -8,15 +8,16 @@
 
 /* Each kind has its own type of target. */
 typedef enum {
-    FLAG_SWITCH,  /* bool */
-    FLAG_TEXT,    /* const char *, into argv */
-    FLAG_INTEGER, /* int64_t, from `least` to `most` */
-    FLAG_SIZE,    /* int64_t, a positive count of bytes */
-    FLAG_REAL,    /* rj_real */
-    FLAG_NUMBER,  /* rj_number */
-    FLAG_LIST,    /* rj_list */
-    FLAG_DTYPE,   /* rj_dtype */
-    FLAG_CHOICE   /* int, a position in `choices` */
+    FLAG_SWITCH,    /* bool */
+    FLAG_TEXT,      /* const char *, into argv */
+    FLAG_INTEGER,   /* int64_t, from `least` to `most` */
+    FLAG_SIZE,      /* int64_t, a positive count of bytes */
+    FLAG_REAL,      /* rj_real */
+    FLAG_NUMBER,    /* rj_number */
+    FLAG_LIST,      /* rj_list */
+    FLAG_QUANTILES, /* rj_quantiles */
+    FLAG_DTYPE,     /* rj_dtype */
+    FLAG_CHOICE     /* int, a position in `choices` */
 } flag_kind;
 
 typedef struct {

@@ -31,6 +31,10 @@ void add_op_flags(command_line *line, request_flags *typed) {
         {"p", FLAG_REAL, &typed->p, "P", .help = "normalize's norm: 1, or 2 (the default)"},
         {"with-stats", FLAG_SWITCH, &typed->with_stats,
          .help = "layer_norm, rms_norm and normalize give their statistics too"},
+        {"q", FLAG_QUANTILES, &typed->q, "LIST",
+         .help = "quantile's shares, each from 0 to 1, such as 0.1,0.5"},
+        {"method", FLAG_TEXT, &typed->method, "NAME",
+         .help = "how quantile goes between elements, as in NumPy (default: linear)"},
         {"out-dtype", FLAG_DTYPE, &typed->out_dtype, "TYPE", .help = "the results' type"},
         {"index-dtype", FLAG_DTYPE, &typed->index_dtype, "TYPE",
          .help = "the type of indices and counts, apart from --out-dtype"},
@@ -109,6 +113,10 @@ static bool make_op(const char *word, const request_flags *typed, rj_op *op, pro
         op->scale = typed->scale;
     if (typed->p.set)
         op->p = typed->p;
+    if (typed->q.count)
+        op->q = typed->q;
+    TRY(!typed->method || succeeded(rj_method_parse(typed->method, &op->method), why) ||
+        fail_in(why, "--method"));
     op->with_stats |= typed->with_stats;
     op->skip_nan |= typed->skip_nan;
     op->last_index |= typed->last_index;
@@ -202,6 +210,10 @@ bool request_normalises(const request *asked) {
     return asked->op.kind >= RJ_LAYER_NORM && asked->op.kind <= RJ_LOG_SOFTMAX;
 }
 
+bool request_selects(const request *asked) {
+    return asked->op.kind == RJ_MEDIAN || asked->op.kind == RJ_QUANTILE;
+}
+
 bool request_is_softmax(const request *asked) {
     return asked->op.kind == RJ_SOFTMAX || asked->op.kind == RJ_LOG_SOFTMAX;
 }
@@ -229,7 +241,7 @@ rj_tensor request_output(const request *asked, int output) {
                      .strides = asked->out_strides);
 }
 
-const char *request_output_name(const request *asked, int output) {
+output_name request_output_name(const request *asked, int output) {
     static const char *const names[][3] = {
         [RJ_TILE] = {"tile"},
         [RJ_BROADCAST] = {"broadcast"},
@@ -240,7 +252,15 @@ const char *request_output_name(const request *asked, int output) {
         [RJ_NORMALIZE] = {"normalize", "length"},
         [RJ_SOFTMAX] = {"softmax"},
         [RJ_LOG_SOFTMAX] = {"log_softmax"},
+        [RJ_MEDIAN] = {"median"},
     };
     const rj_op *op = &asked->op;
-    return op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[output]) : names[op->kind][output];
+    output_name name;
+    if (op->kind == RJ_QUANTILE)
+        snprintf(name.text, sizeof name.text, "quantile_%s", show_real(op->q.at[output]).text);
+    else
+        snprintf(name.text, sizeof name.text, "%s",
+                 op->kind == RJ_REDUCE ? rj_stat_name(op->stats.at[output])
+                                       : names[op->kind][output]);
+    return name;
 }

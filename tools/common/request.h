@@ -20,6 +20,8 @@ typedef struct {
     rj_real scale;
     rj_real p;
     bool with_stats;
+    rj_quantiles q;
+    const char *method;
     const char *time_type; /* that of jit-run's files */
     input_flags inputs;
     rj_list out_strides;
@@ -61,12 +63,18 @@ int request_operand(const request *asked, rj_tensor_role role);
 /* Whether the op is a tile or a broadcast. */
 bool request_copies(const request *asked);
 bool request_normalises(const request *asked);
+bool request_selects(const request *asked);    /* a median or quantiles */
 bool request_is_softmax(const request *asked); /* or log_softmax */
 bool request_has(const request *asked, rj_stat stat);
-/* Whether the slices of a reduction or a normalisation span this axis of the input. */
+/* Whether the op's slices span this axis of the input. */
 bool request_reduces(const request *asked, int axis);
 rj_tensor request_output(const request *asked, int output);
-/* A statistic's name, or the kind's, such as "tile". */
-const char *request_output_name(const request *asked, int output);
+
+typedef struct {
+    char text[48];
+} output_name;
+
+/* A statistic's name, or the kind's, such as "tile" or "quantile_0.25". */
+output_name request_output_name(const request *asked, int output);
 
 #endif

@@ -3,9 +3,7 @@
 
 #include "common/text.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 static void print_list_flag(FILE *out, const char *name, const rj_list *list, char separator) {
     if (!list->set)
@@ -14,14 +12,16 @@ static void print_list_flag(FILE *out, const char *name, const rj_list *list, ch
     print_list(out, list, separator);
 }
 
-/* With few digits, if those read back to the same value. */
 static void print_real_flag(FILE *out, const char *name, const rj_real *real) {
-    if (!real->set)
-        return;
-    char text[32];
-    snprintf(text, sizeof text, "%.*g", DBL_DIG, real->value);
-    fprintf(out, " --%s %.*g", name, strtod(text, NULL) == real->value ? DBL_DIG : DBL_DECIMAL_DIG,
-            real->value);
+    if (real->set)
+        fprintf(out, " --%s %s", name, show_real(real->value).text);
+}
+
+static void print_quantile_flags(FILE *out, const rj_op *op) {
+    for (int i = 0; i < op->q.count; i++)
+        fprintf(out, "%s%s", i ? "," : " --q ", show_real(op->q.at[i]).text);
+    if (op->method != RJ_METHOD_LINEAR)
+        fprintf(out, " --method %s", rj_method_name(op->method));
 }
 
 static void print_input_flag(FILE *out, const request *shown, const char *name, const rj_list *list,
@@ -44,13 +44,15 @@ static void print_operand(FILE *out, const request *shown, const rj_tensor *oper
 
 static bool flags_can_state(const request *shown) {
     const rj_op *op = &shown->op;
-    const bool has_word = op->kind == RJ_TILE || request_normalises(shown);
+    const bool has_word =
+        op->kind == RJ_TILE || request_normalises(shown) || request_selects(shown);
     const rj_op stated =
         RJ_OP(.kind = has_word ? op->kind : RJ_REDUCE, .stats = op->stats, .axes = op->axes,
               .keepdims = op->keepdims == RJ_YES ? RJ_YES : RJ_UNSET, .correction = op->correction,
               .out_dtype = op->out_dtype, .skip_nan = op->skip_nan, .last_index = op->last_index,
               .multiples = op->multiples, .index_dtype = op->index_dtype, .eps = op->eps,
-              .scale = op->scale, .p = op->p, .with_stats = op->with_stats);
+              .scale = op->scale, .p = op->p, .with_stats = op->with_stats, .method = op->method,
+              .q = op->q);
     return rj_op_equal(op, &stated) && !op->label[0];
 }
 
@@ -71,11 +73,13 @@ void request_print(FILE *out, const request *shown) {
     if (!flags_can_state(shown) && rj_op_format(op, text, sizeof text) == RJ_OK) {
         print_for_shell(out, text);
         op = &nothing_for_flags;
+    } else if (op->kind == RJ_QUANTILE) {
+        fputs("quantile", out);
     } else if (op->kind != RJ_REDUCE) {
-        fputs(request_output_name(shown, 0), out);
+        fputs(request_output_name(shown, 0).text, out);
     } else {
         for (int i = 0; i < shown->result.output_count; i++)
-            fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i));
+            fprintf(out, "%s%s", i ? "," : "", request_output_name(shown, i).text);
     }
     fprintf(out, " --dtype %s", rj_dtype_name(shown->input.dtype));
     print_input_flag(out, shown, "shape", &shown->input.shape, 'x');
@@ -92,6 +96,7 @@ void request_print(FILE *out, const request *shown) {
     print_real_flag(out, "eps", &op->eps);
     print_real_flag(out, "scale", &op->scale);
     print_real_flag(out, "p", &op->p);
+    print_quantile_flags(out, op);
     if (op->out_dtype)
         fprintf(out, " --out-dtype %s", rj_dtype_name(op->out_dtype));
     if (op->index_dtype)

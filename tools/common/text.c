@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -123,6 +124,31 @@ bool parse_open_list(const char *text, rj_list *list, uint64_t *unknown, problem
 
 bool parse_list(const char *text, rj_list *list, problem *why) {
     return parse_open_list(text, list, NULL, why);
+}
+
+bool parse_quantiles(const char *text, rj_quantiles *q, problem *why) {
+    const char *at = skip_spaces(text);
+    const char closer = *at == '(' ? ')' : *at == '[' ? ']' : '\0';
+    at = skip_spaces(at + (closer != '\0'));
+    for (q->count = 0; *at != closer; at = skip_spaces(at + (*at == ','))) {
+        char *end;
+        if (q->count == RJ_MAX_OUTPUTS)
+            return fail(why, "'%.40s...' has more than %d entries", text, RJ_MAX_OUTPUTS);
+        q->at[q->count++] = strtod(at, &end);
+        if (end == at || (*end != closer && *end != ',' && skip_spaces(end) == end))
+            break;
+        at = skip_spaces(end);
+    }
+    return (q->count > 0 && *at == closer && !(closer && *skip_spaces(at + 1))) ||
+           fail(why, "'%.80s' is not a list of numbers, such as 0.1,0.5", text);
+}
+
+real_text show_real(double value) {
+    real_text shown;
+    snprintf(shown.text, sizeof shown.text, "%.*g", DBL_DIG, value);
+    if (strtod(shown.text, NULL) != value)
+        snprintf(shown.text, sizeof shown.text, "%.*g", DBL_DECIMAL_DIG, value);
+    return shown;
 }
 
 bool parse_choice(const char *text, const char *const *names, int *choice, problem *why) {

@@ -17,9 +17,17 @@ bool parse_size(const char *text, int64_t *bytes, problem *why);
 bool parse_list(const char *text, rj_list *list, problem *why);
 /* Also takes ?, which becomes RJ_UNKNOWN and sets its bit in `unknown`, unless that is NULL. */
 bool parse_open_list(const char *text, rj_list *list, uint64_t *unknown, problem *why);
+/* Reals, with commas or spaces between them, and in brackets or not. */
+bool parse_quantiles(const char *text, rj_quantiles *q, problem *why);
 /* The position of `text`, in any letter case, among `names`, which end with NULL. */
 bool parse_choice(const char *text, const char *const *names, int *choice, problem *why);
 
+typedef struct {
+    char text[32];
+} real_text;
+
+/* With few digits, if those read back to the same value. */
+real_text show_real(double value);
 /* In a form that parse_list takes and that a shell leaves alone. */
 void print_list(FILE *out, const rj_list *list, char separator);
 /* The same for parse_open_list, with ? for RJ_UNKNOWN. */

@@ -10,11 +10,12 @@
 static void print_help(const tool *self, const command_line *line) {
     printf("%s\n", self->usage);
     print_flags(stdout, line);
-    printf("\nOP is tile, a normalisation, a statistic, a comma list of statistics, var_mean,\n"
-           "std_mean, min_max, a nan form such as nanmean, op text such as 'v1:mean(axes=[0])',\n"
-           "or with --dialect the framework's name, such as ReduceMean.\n"
-           "A LIST is one argument: 2x3, 2,3, '(2, 3)' or '[2,3]'. The empty list is '()'.\n"
-           "A flag may have underscores for its hyphens, as in --skip_nan.\n\nStatistics:");
+    printf(
+        "\nOP is tile, a normalisation, median, quantile, a statistic, a comma list of statistics,\n"
+        "var_mean, std_mean, min_max, a nan form such as nanmean, op text such as\n"
+        "'v1:mean(axes=[0])', or with --dialect the framework's name, such as ReduceMean.\n"
+        "A LIST is one argument: 2x3, 2,3, '(2, 3)' or '[2,3]'. The empty list is '()'.\n"
+        "A flag may have underscores for its hyphens, as in --skip_nan.\n\nStatistics:");
     for (int stat = RJ_SUM; rj_stat_name(stat); stat++)
         printf("%s %s", stat == RJ_COUNT ? "\n " : "", rj_stat_name(stat));
     printf("\nNormalisations: layer_norm rms_norm normalize softmax log_softmax\nTypes:");

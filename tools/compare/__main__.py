@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from compare.contenders import PEERS, TITLES, load
+from compare.contenders import PEERS, TITLES, load, takes_part
 from compare.figures import Run
 from compare.jobs.recipes import JOBS
 from compare.jobs.rounds import run_jobs
@@ -82,8 +82,8 @@ def parse_arguments() -> argparse.Namespace:
     for name in for_suite if asked.jobs else ["rounds", "seed", "scale"]:
         if getattr(asked, name) != parser.get_default(name):
             parser.error(f"--{name} is {'not' if asked.jobs else 'only'} for --jobs")
-    if asked.exact and asked.family == "norms":
-        parser.error("--exact is not for --family norms, since redjit.compile makes none")
+    if asked.exact and asked.family in ("norms", "quantiles"):
+        parser.error(f"--exact is not for --family {asked.family}, since redjit.compile makes none")
     return asked
 
 
@@ -109,8 +109,7 @@ def run_suite(family: str, text_filter: str, rivals: list[str], threads: int) ->
     suite = read_suite(family, text_filter)
     if not suite:
         sys.exit(f"compare: --filter {text_filter!r} matches no workload")
-    if not any(work.is_weighed for work in suite):
-        rivals = [name for name in rivals if name != "einsum"]
+    rivals = [name for name in rivals if any(takes_part(name, work) for work in suite)]
     if "einsum" in rivals:
         restart_confined(threads)
     confine_to(threads)

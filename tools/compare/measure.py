@@ -55,7 +55,8 @@ def first_call(
     pairs = list(zip(found, exact, strict=True))
     error = max(error_in_ulps(*pair, sizes) for pair in pairs)
     # These are formulas of our own making, so a wrong one must not pass for a peer's error.
-    if (work.is_weighed or work.normalises) and not all(is_near(*pair) for pair in pairs):
+    is_ours = work.is_weighed or work.normalises or work.selects
+    if is_ours and not all(is_near(*pair) for pair in pairs):
         sys.exit(f"\ncompare: {TITLES[name]} gives a wrong result for {work.name}")
     return seconds, error
 

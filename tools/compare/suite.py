@@ -1,12 +1,13 @@
 """The workloads of the project's suite, and of the families that stand apart from it."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 BENCH = Path(__file__).parents[1] / "bench"
 # Each is a suite file of jit-bench.
-FAMILIES = ["suite", "masks", "norms"]
+FAMILIES = ["suite", "masks", "norms", "quantiles"]
 NORMALISATIONS = ["layer_norm", "rms_norm", "normalize", "softmax", "log_softmax"]
 
 
@@ -24,6 +25,11 @@ class Workload:
     where: tuple[int, ...] = ()
     weights: tuple[int, ...] = ()
     bias: tuple[int, ...] = ()
+    q: tuple[float, ...] = ()
+
+    @property
+    def selects(self) -> bool:
+        return self.op.endswith(("median", "quantile"))
 
     @property
     def normalises(self) -> bool:
@@ -51,7 +57,8 @@ def workload_of(cells: dict[str, str]) -> Workload:
     fields: dict[str, Any] = {
         title: integers(cell) if title in lists else cell for title, cell in cells.items() if cell
     }
-    return Workload(**fields)
+    fields["op"], _, q = cells["op"].removesuffix(")").partition("(q=")
+    return Workload(**fields, q=tuple(json.loads(q or "[]")))
 
 
 def read_suite(family: str, text_filter: str) -> list[Workload]:

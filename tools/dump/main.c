@@ -56,8 +56,9 @@ static bool dump(const command_line *line, void *user, problem *why) {
 
 static const tool jit_dump = {
     .name = "jit-dump",
-    .usage = "Usage: jit-dump OP --shape LIST [FLAGS]\n"
-             "Shows one stage of the compile of a reduction, a normalisation or a tile.\n",
+    .usage =
+        "Usage: jit-dump OP --shape LIST [FLAGS]\n"
+        "Shows one stage of the compile of a reduction, a normalisation, a quantile or a tile.\n",
     .examples =
         "  jit-dump var_mean --shape 32x64x56x56 --axes 0,2,3\n"
         "  jit-dump argmax --shape 8x1000 --dtype bf16 --axis -1 --cpu haswell --emit asm\n"

@@ -60,11 +60,22 @@ static bool load(job *work, const source_file *file, const box *piece, problem *
     return true;
 }
 
+static bool load_from_all(job *work, const box *piece, problem *why) {
+    const source_file *largest = largest_file(work->input);
+    if (work->input->file_count == 1 || !request_selects(work->limits.asked))
+        return load(work, largest, piece, why);
+    const grid share = share_of(work, largest);
+    TRY(load_joined(&work->loaded, &work->seen, work->input, &share.order, piece, work->context,
+                    why));
+    progress_add(&work->meter, element_count(&piece->shape));
+    return load_operands(&work->loaded, &work->seen, work->limits.operands, piece, why);
+}
+
 static bool run_kernel(job *work, const box *piece, problem *why) {
     rj_op op = work->seen.op;
     if (op.kind == RJ_BROADCAST)
         op.shape = piece->shape;
-    TRY(load(work, largest_file(work->input), piece, why));
+    TRY(load_from_all(work, piece, why));
     const request *asked = work->limits.asked;
     const loaded_piece *loaded = &work->loaded;
     rj_kernel *kernel;
@@ -133,8 +144,9 @@ static bool choose_step(const job *work, const grid *largest, rj_list *step, pro
     *step = seen->shape;
     if (view_slices(seen, &seen->shape) == 0)
         return true;
-    if (seen->normalises)
-        return cut_between_slices(work->limits, largest, work->has_default_budget, step, why);
+    if (seen->normalises || request_selects(work->limits.asked))
+        return cut_between_slices(work->limits, &(grid){seen->shape, largest->order},
+                                  work->has_default_budget, step, why);
     *step = cut_any_axes(&work->limits, largest, largest->shape);
     return true;
 }

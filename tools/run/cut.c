@@ -146,10 +146,11 @@ bool cut_between_slices(cutter limits, const grid *file, bool may_grow, rj_list 
         if (!may_grow || budget >= MOST_GROWN_BUDGET)
             return needed <= budget ||
                    fail(why,
-                        "a normalisation holds whole slices, and one takes %" PRIu64
+                        "a %s holds whole slices, and one takes %" PRIu64
                         " bytes, but a piece may take %" PRIu64 "; raise --piece-bytes, if twice "
                         "the slice fits in memory",
-                        needed, budget);
+                        limits.seen->normalises ? "normalisation" : "median or a quantile", needed,
+                        budget);
         if (needed <= budget && !has_short_transfers(&limits, file, step))
             return true;
     }

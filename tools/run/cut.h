@@ -17,8 +17,9 @@ bool cuts_reduced_axis(const view *seen, const rj_list *step);
 /* Halves `step` until it fits the budget. `file` is the file's own share of the view. */
 rj_list cut_any_axes(const cutter *limits, const grid *file, rj_list step);
 rj_list cut_reduced_axes(const cutter *limits, const grid *file, rj_list step);
-/* Pieces of whole slices, for a normalisation. If the budget `may_grow`, it does so where a slice
- * needs that, or the reads and writes would be short. Refuses a slice that does not fit. */
+/* Pieces of whole slices, for a normalisation or a quantile. If the budget `may_grow`, it does so
+ * where a slice needs that, or the reads and writes would be short. Refuses a slice that does not
+ * fit. */
 bool cut_between_slices(cutter limits, const grid *file, bool may_grow, rj_list *step,
                         problem *why);
 

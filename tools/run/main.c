@@ -33,13 +33,23 @@ static bool join_files(const char *word, request_flags typed, source *input,
                 input->files[1].path, word);
 }
 
+static bool check_quantiles_differ(const rj_quantiles *q, problem *why) {
+    for (int i = 0; i < q->count; i++)
+        for (int j = 0; j < i; j++)
+            if (q->at[i] == q->at[j])
+                return fail(why, "q has %g twice, but each result needs a name of its own",
+                            q->at[i]);
+    return true;
+}
+
 static bool make_request(const char *word, request_flags typed, source *input,
                          const operand_list *operands, request *made, problem *why) {
     typed.inputs.data = (array_flags){.dtype = input->type.dtype, .shape = input->shape};
     typed.time_type = *input->type.time_type ? input->type.time_type : NULL;
     TRY(input->file_count == 1 || join_files(word, typed, input, operands, why));
     typed.inputs.data.shape = input->shape;
-    return operands_describe(operands, &typed.inputs, why) && request_make(word, &typed, made, why);
+    return operands_describe(operands, &typed.inputs, why) &&
+           request_make(word, &typed, made, why) && check_quantiles_differ(&made->op.q, why);
 }
 
 /* "min max x.npy" and "x.npy min" would otherwise be told only that a file is missing. */
@@ -79,10 +89,11 @@ static const tool jit_run = {
     .usage =
         "Usage: jit-run OP FILE.npy... [FLAGS]\n"
         "Reduces, normalises or tiles an array, and prints or saves the results.\n"
-        "A reduction takes several files as batches of one array, along the first reduced axis.\n"
+        "A reduction, a median or a quantile joins several files along the first reduced axis.\n"
         "Neither a file nor DIR can be '-': pipes are not read, and results print without -o.\n",
     .examples = "  jit-run var_mean photo.npy --axes 0,1\n"
                 "  jit-run nanmin,nanmax readings.npy --axis -1 -o ranges\n"
+                "  jit-run nanquantile readings.npy --q 0.1,0.5,0.9 --axis 0\n"
                 "  jit-run layer_norm photo.npy --axes 0,1 --with-stats -o standard\n"
                 "  jit-run tile row.npy --multiples 8,1 -o .\n",
     .work = run,
@@ -107,7 +118,7 @@ int main(int argc, char **argv) {
          "write DIR/<name>.npy for each result, and print nothing", .letter = 'o'},
         {"piece-bytes", FLAG_SIZE, &chosen.compute.piece_bytes, "SIZE",
          .help =
-             "the most input to hold at once, such as 512k (default: 32M, up to 1G to normalise)"},
+             "the most input to hold at once, such as 512k (default: 32M, up to 1G for whole slices)"},
     };
     command_line line = {0};
     add_op_flags(&line, &chosen.typed);

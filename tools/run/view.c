@@ -60,7 +60,7 @@ static void view_repeats(view *seen, const request *asked) {
 view view_of(const request *asked) {
     view seen = {asked->op, request_normalises(asked), .shape = RJ_EMPTY, .c_order = RJ_EMPTY,
                  .fortran_order = RJ_EMPTY};
-    if (asked->op.kind != RJ_REDUCE && !seen.normalises) {
+    if (!asked->result.reduced_axes.set) {
         view_repeats(&seen, asked);
         return seen;
     }

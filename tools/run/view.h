@@ -10,7 +10,7 @@
 typedef enum { KEPT, REDUCED, REPEATED } role;
 
 typedef struct {
-    rj_op op; /* a reduction, a normalisation, or a broadcast that lacks its shape */
+    rj_op op; /* one that has slices, or a broadcast that lacks its shape */
     bool normalises;
     rj_list shape;
     role roles[RJ_MAX_RANK];
@@ -18,7 +18,7 @@ typedef struct {
     rj_list fortran_order;
 } view;
 
-/* A reduction or a normalisation keeps its axes. Those of other ops are each split into the repeats
+/* An op that has slices keeps its axes. Those of other ops are each split into the repeats
  * and the rest. */
 view view_of(const request *asked);
 /* `list` with `value` at each axis that has the role. */

@@ -52,7 +52,7 @@ bool writer_open(writer *out, const request *asked, const npy_type *of_data, con
     TRY(make_folder(out, why));
     for (int i = 0; i < result->output_count; i++) {
         char path[PATH_MAX];
-        TRY(join_path(path, folder, request_output_name(asked, i), ".npy", why));
+        TRY(join_path(path, folder, request_output_name(asked, i).text, ".npy", why));
         TRY(output_open(&out->files[i], path, why));
         const rj_list shape = request_output(asked, i).shape;
         out->starts[i] = npy_write_header(out->files[i].stream, &out->types[i], &shape);
@@ -96,7 +96,7 @@ static bool write_box(writer *out, int index, const grid *whole, const box *part
 static void print_whole(const writer *out, const results *found) {
     for (int i = 0; i < out->asked->result.output_count; i++) {
         const rj_list shape = request_output(out->asked, i).shape;
-        print_heading(stdout, request_output_name(out->asked, i), &out->types[i], &shape);
+        print_heading(stdout, request_output_name(out->asked, i).text, &out->types[i], &shape);
         print_elements(stdout, &out->types[i], &shape, found->at[i], 0, element_count(&shape));
     }
 }
@@ -121,7 +121,7 @@ static bool print_file(const writer *out, int index, problem *why) {
     const rj_list shape = request_output(out->asked, index).shape;
     const size_t size = rj_dtype_size(type->dtype);
     TRY(fseeko(file->stream, 0, SEEK_SET) == 0 || cannot_write(file->path, why));
-    print_heading(stdout, request_output_name(out->asked, index), type, &shape);
+    print_heading(stdout, request_output_name(out->asked, index).text, type, &shape);
     _Alignas(max_align_t) char block[BUFSIZ];
     for (int64_t done = 0, count; done < element_count(&shape) && !ferror(stdout); done += count) {
         if (!(count = fread(block, size, sizeof block / size, file->stream)))

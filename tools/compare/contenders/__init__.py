@@ -19,6 +19,9 @@ PEERS = {
     "inductor": "Inductor",
     "jax": "JAX",
     "onnxruntime": "ONNX Runtime",
+    "sort": "np.sort",
+    "bottleneck": "bottleneck",
+    "numbagg": "numbagg",
 }
 TITLES = {**PEERS, "redjit": "redjit", "exact": "redjit.compile", "roof": "roof"}
 
@@ -31,6 +34,13 @@ class Contender:
     spell: Callable[[Workload, Array, list[Array]], list[Call]]
     # None: it computes nothing.
     to_numpy: Callable[[Any], Array] | None = np.asarray
+
+
+def takes_part(name: str, work: Workload) -> bool:
+    """Quantiles have peers of their own, and only a mask or weights bring in einsum."""
+    if name == "einsum":
+        return work.is_weighed
+    return name == "numpy" or (name in ("sort", "bottleneck", "numbagg")) == work.selects
 
 
 def load(name: str, threads: int) -> Contender:

@@ -46,7 +46,14 @@ def with_operand(work: Workload, x: Array, operand: Array) -> Call:
     return lambda: np.average(x, axis, weights)
 
 
+def selection(library: Any, work: Workload, x: Array) -> Call:
+    """By a function that has NumPy's name and arguments."""
+    return partial(getattr(library, work.op), x, *([work.q] if work.q else []), axis=work.axis)
+
+
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.selects:
+        return [selection(np, work, x)]
     if work.normalises:
         widen, narrow = (methodcaller("astype", dtype) for dtype in (np.float32, x.dtype))
         return [partial(through_f32(work, composed(work, np), widen, narrow), x, *operands)]

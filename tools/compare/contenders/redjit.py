@@ -5,6 +5,7 @@ from typing import Any
 
 import redjit
 from compare.contenders import Call, Contender
+from compare.contenders.numpy import selection
 from compare.data import Array
 from compare.suite import Workload
 
@@ -23,6 +24,8 @@ def with_operand(work: Workload, x: Array, operand: Array) -> Call:
 
 
 def spell(work: Workload, x: Array, operands: list[Array]) -> list[Call]:
+    if work.selects:
+        return [selection(redjit, work, x)]
     if work.normalises:
         return [partial(getattr(redjit, work.op), x, work.axis, *operands)]
     if operands:

@@ -31,6 +31,8 @@ def output_bytes(work: Workload, x: Array) -> int:
     if work.op == "tile":
         return x.nbytes * math.prod(work.axes)
     slices = x.size // math.prod(x.shape[axis] for axis in work.axes)
+    if work.q:
+        return slices * 8 * len(work.q)
     if work.weights:
         return slices * np.result_type(x, np.float32).itemsize
     size = 8 if work.op == "argmax" or x.dtype.kind in "iu" else x.itemsize

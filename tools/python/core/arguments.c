@@ -33,6 +33,8 @@ static const char *const names[ARG_COUNT] = {
     [ARG_SCALE] = "scale",
     [ARG_P] = "p",
     [ARG_RETURN_STATS] = "return_stats",
+    [ARG_Q] = "q",
+    [ARG_METHOD] = "method",
 };
 
 static PyObject *interned[ARG_COUNT];

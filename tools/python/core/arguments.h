@@ -35,6 +35,8 @@ typedef enum {
     ARG_SCALE,
     ARG_P,
     ARG_RETURN_STATS,
+    ARG_Q,
+    ARG_METHOD,
     ARG_COUNT
 } parameter;
 

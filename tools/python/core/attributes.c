@@ -8,7 +8,7 @@
 #include <numpy/arrayscalars.h>
 
 static bool is_normalization(const rj_op *op) {
-    return op->kind != RJ_REDUCE && rj_has_slices(op);
+    return rj_has_slices(op) && !rj_summarizes(op);
 }
 
 static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
@@ -140,16 +140,25 @@ static PyObject *statistic_names(void) {
     return names;
 }
 
-static bool refuse_normalization(const rj_op *op) {
+/* Whether it is a normalisation or a selection, which have functions of their own. */
+static bool needs_whole_slices(const rj_op *op) {
+    return op->kind != RJ_REDUCE && rj_has_slices(op);
+}
+
+static bool refuse_as_statistic(const rj_op *op) {
     char text[32];
     if (!succeeded(rj_op_format(&RJ_OP(.kind = op->kind), text, sizeof text)))
         return false;
     char *name = strchr(text, ':') + 1; /* as in "v1:softmax()" */
     name[strcspn(name, "(")] = '\0';
     return fail(unsupported_error,
-                "stats has '%s', which is not supported here, since it is a normalisation and no "
-                "statistic: call redjit.%s on an array that holds whole slices",
-                name, name);
+                "stats has '%s', which is not supported here, since %s: call redjit.%s on an array "
+                "that holds whole slices",
+                name,
+                is_normalization(op)
+                    ? "it is a normalisation and no statistic"
+                    : "it needs all of a slice at once, and no small state sums up a part",
+                name);
 }
 
 static bool check_statistic(PyObject *name) {
@@ -157,8 +166,8 @@ static bool check_statistic(PyObject *name) {
     rj_op op = RJ_OP();
     if (text && rj_op_parse(text, &op) == RJ_OK && op.kind == RJ_REDUCE)
         return true;
-    if (is_normalization(&op))
-        return refuse_normalization(&op);
+    if (needs_whole_slices(&op))
+        return refuse_as_statistic(&op);
     PyObject *names = text ? statistic_names() : NULL;
     if (names)
         fail(PyExc_ValueError,
@@ -192,8 +201,8 @@ static bool read_word(PyObject *value, rj_op *op) {
         return false;
     if (rj_op_parse(word, op) != RJ_OK)
         return refuse_word(value);
-    if (is_normalization(op))
-        return refuse_normalization(op);
+    if (needs_whole_slices(op))
+        return refuse_as_statistic(op);
     return rj_op_equal(op,
                        &RJ_OP(.kind = op->kind, .stats = op->stats, .skip_nan = op->skip_nan)) ||
            fail(PyExc_ValueError, "stats is %R: give the op's attributes as arguments", value);
@@ -240,6 +249,17 @@ static bool read_normalization(const arguments *bound, rj_op *op) {
            read_real(bound, ARG_P, &op->p) && read_truth(bound, ARG_RETURN_STATS, &op->with_stats);
 }
 
+/* redjit._quantiles has made `q` a list of floats. */
+static bool read_selection(const arguments *bound, rj_op *op) {
+    PyObject *q = bound->at[ARG_Q];
+    if (!PyList_Check(q) || PyList_GET_SIZE(q) > RJ_MAX_OUTPUTS)
+        return fail(PyExc_TypeError, "q must be a list of up to %d floats", RJ_MAX_OUTPUTS);
+    for (; op->q.count < PyList_GET_SIZE(q); op->q.count++)
+        op->q.at[op->q.count] = PyFloat_AsDouble(PyList_GET_ITEM(q, op->q.count));
+    const char *method = PyErr_Occurred() ? NULL : read_text(bound->at[ARG_METHOD], ARG_METHOD);
+    return method && succeeded(rj_method_parse(method, &op->method));
+}
+
 bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
     return refuse_mean(bound) && read_stats(bound->at[ARG_STATS], op) &&
            read_list(argument(bound, ARG_AXIS), ARG_AXIS, rule, &op->axes) &&
@@ -251,5 +271,6 @@ bool attributes_read(const arguments *bound, axes_rule rule, rj_op *op) {
            read_truth(bound, ARG_SKIP_NAN, &op->skip_nan) &&
            read_truth(bound, ARG_NOOP_WITH_EMPTY_AXES, &op->noop_with_empty_axes) &&
            read_truth(bound, ARG_SELECT_LAST_INDEX, &op->last_index) &&
-           (!is_normalization(op) || read_normalization(bound, op));
+           (!is_normalization(op) || read_normalization(bound, op)) &&
+           (!rj_is_selection(op) || read_selection(bound, op));
 }

@@ -153,6 +153,13 @@ static const family SOFTMAX = {
     {1, 2, {ARG_X, ARG_AXIS, ARG_SCALE, RESCALING}}, AXES_TUPLE, normalization_run};
 #define SOFTMAX_TEXT "x, axis=-1, *, scale=1.0, " RESCALING_TEXT
 
+static const family SELECT = {
+    {3, 4, {ARG_A, ARG_Q, ARG_METHOD, ARG_AXIS, ARG_DTYPE, ARG_OUT, ARG_KEEPDIMS, ARG_SKIP_NAN,
+            ARG_WHERE}},
+    AXES_ITERABLE, act_for_tuple};
+#define SELECT_TEXT \
+    "a, q, method, axis=None, *, dtype=None, out=None, keepdims=False, skip_nan=False, where=True"
+
 #define REQUEST ARG_X, REQUEST_PARAMETERS, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS
 #define REQUEST_TEXT "x, stats, axis=None, *, keepdims=None, correction=None, ddof=None, " \
     "dtype=None, skip_nan=False, dialect=None, noop_with_empty_axes=False, " \
@@ -227,6 +234,8 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
       "exp(scale * x), divided by its sum over each slice, without overflow." SLICES("0")) \
     X(log_softmax, "log_softmax", SOFTMAX, \
       "The log of softmax, which stays finite where softmax rounds to 0." SLICES("-inf")) \
+    X(select, "quantile", SELECT, \
+      "A tuple with a result for each quantile in the list `q`. It is for redjit._quantiles.") \
     X(tile, "tile", TILE, "`A` repeated `reps` times along each axis, in C order.") \
     X(reduce, NULL, REDUCE, \
       "A tuple of statistics, such as ['min', 'max', 'var'], from one pass over `x`.\n\n" \

@@ -61,7 +61,7 @@ bool layout_infer(const rj_op *op, const rj_tensor *inputs, int count, result_la
     if (!succeeded(rj_infer(op, inputs, (size_t)count, &result)))
         return false;
     int64_t input_strides[RJ_MAX_RANK] = {0};
-    if (op->kind == RJ_REDUCE)
+    if (rj_summarizes(op))
         find_input_strides(&inputs[0], &result, input_strides);
     else if (rj_has_slices(op))
         for (int a = 0; a < result.shape.count; a++)

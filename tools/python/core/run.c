@@ -4,6 +4,7 @@
 #include "errors.h"
 #include "out.h"
 #include "results.h"
+#include "shape/op/attribute.h"
 #include "swap.h"
 #include "times.h"
 
@@ -51,7 +52,7 @@ static PyArrayObject *destination(const result_layout *layout, int index, const 
 static PyObject *hand_over(PyArrayObject *result, int index, const rj_op *op,
                            const operands *inputs, PyObject *out) {
     if (!out)
-        return result_present(result, inputs->is_tensor, op->kind == RJ_REDUCE);
+        return result_present(result, inputs->is_tensor, rj_summarizes(op));
     PyObject *item = out_item(out, index);
     return item == (PyObject *)result || out_store(item, result) ? Py_NewRef(item) : NULL;
 }

@@ -1,4 +1,4 @@
-"""NumPy's reductions and tile, and normalisations, compiled for the shape of each array.
+"""NumPy's reductions, quantiles and tile, and normalisations, compiled for each array's shape.
 
 >>> import redjit
 >>> redjit.var_mean([[1.0, 2.0], [3.0, 6.0]], axis=0)
@@ -48,6 +48,7 @@ from redjit._core import (
     vector_norm,
 )
 from redjit._errors import UnsupportedError
+from redjit._quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from redjit._weighted import average, nanaverage, vecdot
 
 __all__ = [
@@ -70,6 +71,7 @@ __all__ = [
     "logsumexp",
     "max",
     "mean",
+    "median",
     "min",
     "min_max",
     "nanargmax",
@@ -77,13 +79,18 @@ __all__ = [
     "nanaverage",
     "nanmax",
     "nanmean",
+    "nanmedian",
     "nanmin",
+    "nanpercentile",
     "nanprod",
+    "nanquantile",
     "nanstd",
     "nansum",
     "nanvar",
     "normalize",
+    "percentile",
     "prod",
+    "quantile",
     "reduce",
     "rms_norm",
     "set_num_threads",

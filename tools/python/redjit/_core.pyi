@@ -363,6 +363,18 @@ def log_softmax(
     out: _DLPack | None = None,
     where: _Where = True,
 ) -> Any: ...
+def select(
+    a: _Input,
+    q: list[float],
+    method: str,
+    axis: _Integers | None = None,
+    *,
+    dtype: _DType = None,
+    out: _Out = None,
+    keepdims: bool = False,
+    skip_nan: bool = False,
+    where: _Where = True,
+) -> tuple[Any, ...]: ...
 def tile(A: _Input, reps: _Integers, *, out: _Out = None, dialect: str | None = None) -> Any: ...
 def reduce(
     x: _Input,

@@ -66,6 +66,8 @@ def _masked(result: Any, stat: str, mask: NDArray[np.bool_] | None, masker: Mask
         return result
     if stat in INDICES:
         result = np.maximum(result, 0)  # a masked index is still safe to index with
+    if mask.ndim < np.ndim(result):  # several quantiles
+        mask = np.broadcast_to(mask, result.shape).copy()
     if masker is as_numpy_masked and not mask.ndim:
         return np.ma.masked if mask else result
     return masker(result, mask)

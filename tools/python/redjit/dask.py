@@ -19,11 +19,13 @@ from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeVar
 
 import dask.array as da
 import numpy as np
+from numpy.typing import ArrayLike
 
 import redjit
 from redjit import _core
 from redjit._containers import Contents
 from redjit._dask_input import as_dask_array, declared_masker, operands_of, stretched
+from redjit._dask_quantiles import select_lazily
 from redjit._dask_tasks import Results
 from redjit._dask_tree import SplitEvery, tree_reduce
 from redjit._foreign import zero_unless
@@ -40,9 +42,10 @@ if TYPE_CHECKING:
     from redjit._core import _Axes, _DType, _Initial, _Integers, _Stats
 
 __all__ = [
-    "all", "any", "argmax", "argmin", "average", "count_nonzero", "logsumexp", "max", "mean", "min",
-    "min_max", "nanargmax", "nanargmin", "nanaverage", "nanmax", "nanmean", "nanmin", "nanprod",
-    "nanstd", "nansum", "nanvar", "prod", "reduce", "std", "std_mean", "sum", "var", "var_mean",
+    "all", "any", "argmax", "argmin", "average", "count_nonzero", "logsumexp", "max", "mean",
+    "median", "min", "min_max", "nanargmax", "nanargmin", "nanaverage", "nanmax", "nanmean",
+    "nanmedian", "nanmin", "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar",
+    "percentile", "prod", "quantile", "reduce", "std", "std_mean", "sum", "var", "var_mean",
     "vecdot", "vector_norm",
 ]  # fmt: skip
 
@@ -243,6 +246,58 @@ std, nanstd, std_mean = map(_corrected, ["std", "nanstd", "std_mean"])
 min, nanmin, max, nanmax, min_max = map(_extreme, ["min", "nanmin", "max", "nanmax", "min_max"])
 argmin, nanargmin, argmax, nanargmax = map(_plain, ["argmin", "nanargmin", "argmax", "nanargmax"])
 any, all, count_nonzero = map(_plain, ["any", "all", "count_nonzero"])
+
+
+class _Median(Protocol):
+    def __call__(
+        self, a: Any, axis: _Integers | None = None, *, keepdims: bool = False, where: Any = True
+    ) -> da.Array: ...
+
+
+class _Quantile(Protocol):
+    def __call__(
+        self,
+        a: Any,
+        q: ArrayLike,
+        axis: _Integers | None = None,
+        *,
+        method: str = "linear",
+        keepdims: bool = False,
+        weights: None = None,
+        where: Any = True,
+    ) -> da.Array: ...
+
+
+def _median(name: str) -> _Median:
+    def function(
+        a: Any, axis: _Integers | None = None, *, keepdims: bool = False, where: Any = True
+    ) -> da.Array:
+        return select_lazily(name, a, axis, keepdims, where, {})
+
+    return _named(name, function)
+
+
+def _quantile(name: str) -> _Quantile:
+    def function(
+        a: Any,
+        q: ArrayLike,
+        axis: _Integers | None = None,
+        *,
+        method: str = "linear",
+        keepdims: bool = False,
+        weights: None = None,
+        where: Any = True,
+    ) -> da.Array:
+        own_q = q if np.isscalar(q) else np.array(q)  # the graph outlives this call
+        arguments = {"q": own_q, "method": method, "weights": weights}
+        return select_lazily(name, a, axis, keepdims, where, arguments)
+
+    return _named(name, function)
+
+
+median, nanmedian = map(_median, ["median", "nanmedian"])
+quantile, nanquantile = map(_quantile, ["quantile", "nanquantile"])
+percentile, nanpercentile = map(_quantile, ["percentile", "nanpercentile"])
 
 
 def _cast(dtype: np.dtype[Any], results: Results) -> Results:
