@@ -79,10 +79,13 @@ static void check_write(const rj_schedule *schedule) {
         REQUIRE(rj_write_offset(s, &s->panel, RJ_ARRAY_FACTORS, lane) < reduce->panel.kept);
 }
 
-static void check_selection(const rj_plan *plan, const rj_select_schedule *s) {
+static void check_selection(const rj_schedule *schedule) {
+    const rj_select_schedule *s = &schedule->select;
     const int64_t row_bytes = s->lanes * s->key_bits / 8;
     REQUIRE(row_bytes <= RJ_MAX_VECTOR_BYTES && s->tile <= RJ_MAX_TILE);
-    REQUIRE(s->slices == 1 || plan->loops[s->kept_loop].extent >= s->slices);
+    REQUIRE(s->slices == 1 ||
+            (schedule->variant ? schedule->variant->least[s->kept_loop]
+                               : schedule->plan->loops[s->kept_loop].extent) >= s->slices);
     if (s->is_network)
         REQUIRE(s->most_count * row_bytes <= RJ_STACK_KEY_BYTES);
     else
@@ -145,7 +148,7 @@ void check_schedule(const rj_plan *plan, const rj_tuning *tuning) {
     if (schedule.form == RJ_FORM_COPY)
         check_copying(plan, schedule.tuning, &schedule.copy);
     else if (rj_selects(&plan->recipe))
-        check_selection(plan, &schedule.select);
+        check_selection(&schedule);
     else if (rj_is_elementwise(&plan->recipe))
         REQUIRE(schedule.reduce.cells.width <= plan->outputs);
     else
@@ -160,7 +163,7 @@ void check_variant(const rj_schedule *schedule) {
     if (plan->recipe.norm)
         check_write(schedule);
     if (rj_selects(&plan->recipe)) {
-        check_selection(plan, &schedule->select);
+        check_selection(schedule);
     } else if (plan->recipe.work != RJ_WORK_COPY) {
         check_panel(schedule->reduce.plan, schedule->tuning, &schedule->reduce);
         REQUIRE(schedule->reduce.block_steps <= schedule->reduce.numerics.max_steps);

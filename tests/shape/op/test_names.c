@@ -63,7 +63,7 @@ static void unknown_names_list_the_known(void **state) {
     rj_op op = RJ_OP(.kind = RJ_REDUCE);
     expect_refusal(rj_dtype_parse("f8", &dtype), RJ_ERROR_ARGUMENT, "'f8'; the types are bool, i8");
     expect_refusal(rj_stat_parse("avg", &stat), RJ_ERROR_ARGUMENT, "'avg'; the statistics are sum");
-    expect_refusal(rj_op_parse("median", &op), RJ_ERROR_ARGUMENT, "unknown op 'median'");
+    expect_refusal(rj_op_parse("mode", &op), RJ_ERROR_ARGUMENT, "unknown op 'mode'");
     assert_non_null(strstr(rj_last_error(), "var_mean, std_mean, min_max"));
 
     char endless[4096] = "";

@@ -134,7 +134,7 @@ static void refusals_give_the_position_and_the_cause(void **state) {
     static const char *const cases[][2] = {
         {"v2:anything", "byte 2: version 2 is of a later release"},
         {"v1:sum(axes=[0", "byte 15: in axes, it is cut off"},
-        {"v1:median()", "byte 4: unknown op 'median'"},
+        {"v1:mode()", "byte 4: unknown op 'mode'"},
         {"sum(axis=[0])", "byte 5: unknown attribute 'axis'; the attributes are dialect, axes"},
         {"sum(coeff=0,coeff=1)", "byte 13: coeff is given twice"},
         {"sum(axes=[0 1])", "byte 13: in axes, expected ',' or ']', not '1'"},
