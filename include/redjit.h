@@ -78,6 +78,9 @@ typedef struct rj_options {
     /* For rj_prepare and rj_run: how often this very request will come; 0: not known. If that pays
      * for a compile, it gets a kernel of its own at once, which is faster and has the same bits. */
     uint32_t expected_calls;
+    /* For rj_dump: the name of a second function, which does the same work on the caller's threads;
+     * NULL: there is none. The header declares it. */
+    const char *parallel_symbol;
 } rj_options;
 
 #define RJ_OPTIONS(...) RJ_SIZED(rj_options, __VA_ARGS__)

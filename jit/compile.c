@@ -1,4 +1,5 @@
 /* Compiles a plan to run here: the pipeline makes an image, which any process can then load. */
+#include "jit/entries/pieces.h"
 #include "jit/jit.h"
 #include "jit/load/object.h"
 #include "jit/load/perf_map.h"
@@ -17,21 +18,6 @@ typedef struct {
     int64_t offsets[RJ_ENTRY_END]; /* in the linked code, or NO_ENTRY */
 } image_head;
 
-/* What the runtime must know of the schedule, to share the work among threads. */
-static void describe_work(const rj_schedule *schedule, image_head *head) {
-    head->pieces.units = schedule->units;
-    head->pieces.chunks = schedule->chunks;
-    head->max_threads = schedule->max_threads;
-    head->pieces.cycles = schedule->cycles;
-    if (rj_selects(&schedule->plan->recipe)) {
-        head->pieces.workspace_size =
-            (schedule->plan->count + 2 * RJ_PAD_KEYS) * rj_scratch_per_element(&schedule->select);
-    } else if (schedule->chunks > 1) {
-        head->pieces.state_size = schedule->reduce.strip_state_bytes;
-        head->pieces.state_cells = rj_strip_cells(&schedule->reduce);
-    }
-}
-
 /* `entry` may be NULL. */
 static int64_t offset_of(const char *object, ir_value entry) {
     for (rj_object_function function = {0}; entry && rj_object_next_function(object, &function);)
@@ -42,8 +28,10 @@ static int64_t offset_of(const char *object, ir_value entry) {
 
 static rj_status make_image(const rj_pipeline *p, rj_image *image) {
     image_head head = {0};
-    if (!p->plan->is_flexible)
-        describe_work(&p->schedule, &head);
+    if (!p->plan->is_flexible) {
+        head.pieces = rj_pieces_of(&p->schedule);
+        head.max_threads = p->schedule.max_threads;
+    }
     for (int i = 0; i < RJ_ENTRY_END; i++)
         head.offsets[i] = offset_of(LLVMGetBufferStart(p->output), p->entries.at[i]);
     image->size = sizeof head + LLVMGetBufferSize(p->output);

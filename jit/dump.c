@@ -1,4 +1,5 @@
 /* Runs the pipeline up to one stage, and hands that stage over as text or bytes. */
+#include "jit/export/parallel.h"
 #include "jit/export/symbol.h"
 #include "jit/jit.h"
 #include "jit/pipeline.h"
@@ -6,9 +7,16 @@
 #include "shape/base/memstream.h"
 #include "shape/schedule/print.h"
 
+#include <string.h>
+
+static const char *symbol_of(const rj_pipeline *p) {
+    return p->symbol ? p->symbol : p->name;
+}
+
 static rj_status print_stage(rj_pipeline *p, const rj_origin *origin, rj_stage stage, FILE *out) {
     if (stage == RJ_STAGE_HEADER)
-        return rj_header_print(origin, p->symbol ? p->symbol : p->name, p->target, out);
+        return rj_header_print(origin, symbol_of(p), p->target,
+                               rj_parallel_scratch_size(p->plan, rj_exact_schedule(p)), out);
     if (stage == RJ_STAGE_PLAN) {
         fprintf(out, "kernel    %s\n", p->name);
         fprintf(out, "cpu       %s (%s)\n", p->target->name,
@@ -45,10 +53,22 @@ static rj_status copy_stage(rj_pipeline *p, const rj_origin *origin, rj_stage st
 rj_status rj_jit_dump(const rj_origin *origin, const rj_plan *plan, const rj_target *target,
                       rj_stage stage, char **data, size_t *size) {
     const char *symbol = origin->options->symbol;
+    const char *parallel = origin->options->parallel_symbol;
     if (symbol)
-        RJ_TRY(rj_symbol_check(symbol));
-    rj_pipeline p = {.plan = plan, .target = target, .purpose = RJ_TO_DUMP, .symbol = symbol};
+        RJ_TRY(rj_symbol_check("symbol", symbol));
+    if (parallel)
+        RJ_TRY(rj_symbol_check("parallel_symbol", parallel));
+    rj_pipeline p = {.plan = plan,
+                     .target = target,
+                     .purpose = RJ_TO_DUMP,
+                     .symbol = symbol,
+                     .parallel_symbol = parallel};
     rj_status status = rj_pipeline_run(&p, stage);
+    if (status == RJ_OK && parallel && strcmp(parallel, symbol_of(&p)) == 0)
+        status = rj_fail(
+            RJ_ERROR_ARGUMENT,
+            "parallel_symbol is \"%.64s\", as the function's is, but each needs a name of its own",
+            parallel);
     if (status == RJ_OK)
         status = copy_stage(&p, origin, stage, data, size);
     rj_pipeline_end(&p);

@@ -48,10 +48,6 @@ static ir_value serves(ir_builder *b, const rj_schedule *schedule, const rj_plan
     return suits;
 }
 
-static ir_value entry_or_null(ir_builder *b, const rj_entries *entries, rj_entry entry) {
-    return entries->at[entry] ? entries->at[entry] : LLVMConstNull(ir_pointer_type(b));
-}
-
 static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_entries *entries,
                           const rj_plan_values *values, ir_value measure) {
     const rj_plan *plan = schedule->plan;
@@ -63,7 +59,6 @@ static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_e
         RJ_CALL_SET(b, call, pieces.chunks, ir_index(b, 1));
     } else if (rj_selects(&plan->recipe)) {
         rj_cut_selection(b, schedule, values, call);
-        RJ_CALL_SET(b, call, pieces.scan, entry_or_null(b, entries, RJ_ENTRY_SCAN));
     } else {
         rj_cut_reduction(b, &schedule->reduce, values, LLVMGetParam(measure, 2), call);
     }
@@ -71,14 +66,7 @@ static void describe_work(ir_builder *b, const rj_schedule *schedule, const rj_e
                                         ir_float_type(b, 64), "elements");
     const double each = plan->count > 0 ? schedule->cycles / rj_elements_read(plan) : 0;
     RJ_CALL_SET(b, call, pieces.cycles, ir_mul(b, elements, ir_like(elements, each)));
-    RJ_CALL_SET(b, call, pieces.run_units, entries->at[RJ_ENTRY_UNITS]);
-    if (entries->at[RJ_ENTRY_CHUNK]) {
-        RJ_CALL_SET(b, call, pieces.run_chunk, entries->at[RJ_ENTRY_CHUNK]);
-        RJ_CALL_SET(b, call, pieces.merge, entries->at[RJ_ENTRY_MERGE]);
-        RJ_CALL_SET(b, call, pieces.finish, entry_or_null(b, entries, RJ_ENTRY_FINISH));
-        RJ_CALL_SET(b, call, pieces.is_settled, entry_or_null(b, entries, RJ_ENTRY_SETTLED));
-        RJ_CALL_SET(b, call, pieces.write, entry_or_null(b, entries, RJ_ENTRY_WRITE));
-    }
+    rj_call_set_entries(b, call, entries);
 }
 
 static ir_value emit_measure(ir_builder *b, const rj_plan *plan, const rj_tuning *tuning,
@@ -115,9 +103,7 @@ rj_entries rj_emit_flexible(ir_builder *b, const rj_plan *plan, const rj_tuning 
     ir_value measure = emit_measure(b, plan, tuning, name, room);
     ir_value function = ir_function_begin(b, name, "", "*inputs *outputs *shape *strides");
     ir_value call = ir_stack_buffer(b, sizeof(rj_call), "call");
-    RJ_CALL_SET(b, call, most_streams, ir_index(b, RJ_MAX_STREAMS));
-    if (plan->recipe.work == RJ_WORK_NORMALIZE)
-        RJ_CALL_SET(b, call, bypass_bytes, ir_index(b, tuning->bypass_bytes));
+    rj_call_begin(b, plan, tuning, call);
     ir_call(
         b, measure,
         (ir_value[]){LLVMGetParam(function, 2), LLVMGetParam(function, 3), ir_index(b, 1), call});

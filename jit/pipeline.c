@@ -2,6 +2,7 @@
 #include "jit/pipeline.h"
 
 #include "jit/emit.h"
+#include "jit/export/parallel.h"
 #include "shape/base/error.h"
 #include "shape/schedule/twin.h"
 
@@ -17,6 +18,12 @@ static void export_entries(rj_pipeline *p) {
     LLVMSetLinkage(p->entries.at[RJ_ENTRY_FUNCTION], LLVMExternalLinkage);
     if (p->symbol)
         rj_module_rename(&p->module, p->entries.at[RJ_ENTRY_FUNCTION], p->symbol);
+    if (p->parallel_symbol) {
+        ir_value parallel =
+            rj_emit_parallel(&p->module.ir, p->plan, rj_exact_schedule(p), &p->entries, p->name);
+        LLVMSetLinkage(parallel, LLVMExternalLinkage);
+        rj_module_rename(&p->module, parallel, p->parallel_symbol);
+    }
     if (p->purpose == RJ_TO_DUMP)
         return;
     for (int i = 0; i < RJ_ENTRY_END; i++) {

@@ -7,13 +7,14 @@
 #include "jit/name.h"
 #include "redjit.h"
 
-/* The caller sets the first five, and zeroes the rest. */
+/* The caller sets the first six, and zeroes the rest. */
 typedef struct {
     const rj_plan *plan;
     const rj_target *target;
     const rj_tuning *model_tuning; /* for a twin */
     rj_purpose purpose;
-    const char *symbol; /* the user's name for the function, or NULL */
+    const char *symbol;          /* the user's name for the function, or NULL */
+    const char *parallel_symbol; /* that for a second one on threads, or NULL if there is none */
 
     rj_form form;
     rj_schedule schedule; /* of an exact plan */
@@ -22,6 +23,10 @@ typedef struct {
     rj_entries entries;
     LLVMMemoryBufferRef output; /* assembly or object */
 } rj_pipeline;
+
+static inline const rj_schedule *rj_exact_schedule(const rj_pipeline *p) {
+    return p->plan->is_flexible ? NULL : &p->schedule;
+}
 
 /* Runs the stages up to and including `stage`. */
 rj_status rj_pipeline_run(rj_pipeline *p, rj_stage stage);

@@ -1,9 +1,10 @@
 /* Wraps an emitter's units in the kernel's function, and in the entry that threads call. */
 #include "jit/entries/entries.h"
 
-#include <stdio.h>
-
+#include "jit/entries/values.h"
 #include "jit/ir/flow.h"
+
+#include <stdio.h>
 
 ir_value rj_entry_begin(ir_builder *b, const rj_schedule *schedule, const char *name,
                         const char *suffix, const char *parameters) {
@@ -39,6 +40,29 @@ void rj_emit_unit_entries(ir_builder *b, const rj_schedule *schedule, const char
     ir_function_end(b);
 
     entries->at[RJ_ENTRY_FUNCTION] = all;
+}
+
+void rj_call_begin(ir_builder *b, const rj_plan *plan, const rj_tuning *tuning, ir_value call) {
+    RJ_CALL_SET(b, call, most_streams, ir_index(b, RJ_MAX_STREAMS));
+    if (plan->recipe.work == RJ_WORK_NORMALIZE)
+        RJ_CALL_SET(b, call, bypass_bytes, ir_index(b, tuning->bypass_bytes));
+}
+
+static ir_value entry_or_null(ir_builder *b, const rj_entries *entries, rj_entry entry) {
+    return entries->at[entry] ? entries->at[entry] : LLVMConstNull(ir_pointer_type(b));
+}
+
+void rj_call_set_entries(ir_builder *b, ir_value call, const rj_entries *entries) {
+    RJ_CALL_SET(b, call, pieces.run_units, entry_or_null(b, entries, RJ_ENTRY_UNITS));
+    if (entries->at[RJ_ENTRY_SCAN])
+        RJ_CALL_SET(b, call, pieces.scan, entries->at[RJ_ENTRY_SCAN]);
+    if (!entries->at[RJ_ENTRY_CHUNK])
+        return;
+    RJ_CALL_SET(b, call, pieces.run_chunk, entries->at[RJ_ENTRY_CHUNK]);
+    RJ_CALL_SET(b, call, pieces.merge, entries->at[RJ_ENTRY_MERGE]);
+    RJ_CALL_SET(b, call, pieces.finish, entry_or_null(b, entries, RJ_ENTRY_FINISH));
+    RJ_CALL_SET(b, call, pieces.is_settled, entry_or_null(b, entries, RJ_ENTRY_SETTLED));
+    RJ_CALL_SET(b, call, pieces.write, entry_or_null(b, entries, RJ_ENTRY_WRITE));
 }
 
 rj_entries rj_emit_nothing(ir_builder *b, const char *name) {

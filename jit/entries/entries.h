@@ -41,6 +41,11 @@ ir_value rj_entry_begin(ir_builder *b, const rj_schedule *schedule, const char *
 /* That parameter, or NULL. */
 ir_value rj_call_of(const rj_schedule *schedule, ir_value entry);
 
+/* Sets what a call of a flexible kernel needs before it is measured, where no runtime does. */
+void rj_call_begin(ir_builder *b, const rj_plan *plan, const rj_tuning *tuning, ir_value call);
+/* Stores the addresses of those that threads use, or NULL. */
+void rj_call_set_entries(ir_builder *b, ir_value call, const rj_entries *entries);
+
 /* A function that returns at once, for a plan with no outputs. */
 rj_entries rj_emit_nothing(ir_builder *b, const char *name);
 

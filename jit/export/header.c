@@ -118,17 +118,45 @@ static void print_operands(const rj_origin *origin, const rj_request *request,
     }
 }
 
-static void print_declaration(const char *symbol, bool is_flexible, FILE *out) {
-    fprintf(out, "#ifndef REDJIT_KERNEL_%s\n#define REDJIT_KERNEL_%s\n\n", symbol, symbol);
-    if (is_flexible)
-        fputs("#include <stdint.h>\n\n", out);
+/* Leaves the list of parameters open. */
+static void print_function(const char *symbol, bool is_flexible, FILE *out) {
     fputs("#ifdef __cplusplus\nextern \"C\"\n#endif\n", out);
-    fprintf(out, "void %s(const void *const *inputs, void *const *outputs%s);\n\n#endif\n", symbol,
+    fprintf(out, "void %s(const void *const *inputs, void *const *outputs%s", symbol,
             is_flexible ? ",\n    const int64_t *shape, const int64_t *strides" : "");
 }
 
+static void print_parallel(const char *symbol, bool is_flexible, size_t scratch_size, FILE *out) {
+    fprintf(
+        out,
+        "/* The same work and bits, on up to `threads` of the caller's threads. parallel_for must call\n"
+        " * task(work, i) once for each i from 0 to below `count`, and return after the last. A task takes\n"
+        " * up to 64 KiB of stack. Small work stays on the calling thread. `scratch` has the size below,\n"
+        " * and any alignment. Calls that run at once each need their own. If the size is 0, it may be NULL.\n"
+        " */\n"
+        "enum { %s_scratch_bytes = %zu };\n",
+        symbol, scratch_size);
+    print_function(symbol, is_flexible, out);
+    fputs(
+        ", int64_t threads,\n"
+        "    void (*parallel_for)(void *user, int64_t count, void (*task)(void *work, int64_t i), void *work),\n"
+        "    void *user, void *scratch);\n\n",
+        out);
+}
+
+static void print_declarations(const char *symbol, const rj_options *options, size_t scratch_size,
+                               FILE *out) {
+    fprintf(out, "#ifndef REDJIT_KERNEL_%s\n#define REDJIT_KERNEL_%s\n\n", symbol, symbol);
+    if (options->flexible || options->parallel_symbol)
+        fputs("#include <stdint.h>\n\n", out);
+    print_function(symbol, options->flexible, out);
+    fputs(");\n\n", out);
+    if (options->parallel_symbol)
+        print_parallel(options->parallel_symbol, options->flexible, scratch_size, out);
+    fputs("#endif\n", out);
+}
+
 rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_target *target,
-                          FILE *out) {
+                          size_t scratch_size, FILE *out) {
     char op_text[RJ_OP_TEXT_SIZE];
     rj_request request;
     rj_inference result;
@@ -168,6 +196,6 @@ rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_
             " * elements of the same size.\n",
             out);
     fputs(" */\n", out);
-    print_declaration(symbol, origin->options->flexible, out);
+    print_declarations(symbol, origin->options, scratch_size, out);
     return RJ_OK;
 }

@@ -15,7 +15,8 @@ typedef struct {
     const rj_options *options;
 } rj_origin;
 
+/* `scratch_size` is that of the parallel function, if the options ask for one. */
 rj_status rj_header_print(const rj_origin *origin, const char *symbol, const rj_target *target,
-                          FILE *out);
+                          size_t scratch_size, FILE *out);
 
 #endif

@@ -41,20 +41,21 @@ static bool is_reserved(const char *name) {
     return (name[0] == '_' && strspn(name + 1, "_" CAPITALS) > 0) || is_among(PREDEFINED, name);
 }
 
-static rj_status refuse(const char *symbol, const char *reason) {
+static rj_status refuse(const char *field, const char *symbol, const char *reason) {
     enum { MOST_SHOWN = 64 };
     const size_t line = strcspn(symbol, "\r\n");
     const int shown = line < MOST_SHOWN ? (int)line : MOST_SHOWN;
-    return rj_fail(RJ_ERROR_ARGUMENT, "symbol is \"%.*s%s\", which is %s", shown, symbol,
+    return rj_fail(RJ_ERROR_ARGUMENT, "%s is \"%.*s%s\", which is %s", field, shown, symbol,
                    symbol[shown] ? "..." : "", reason);
 }
 
-rj_status rj_symbol_check(const char *symbol) {
+rj_status rj_symbol_check(const char *field, const char *symbol) {
     if (!is_identifier(symbol))
-        return refuse(symbol, "no C identifier: use ASCII letters, digits and _, no digit first");
+        return refuse(field, symbol,
+                      "no C identifier: use ASCII letters, digits and _, no digit first");
     if (is_among(KEYWORDS, symbol))
-        return refuse(symbol, "a keyword of C or C++");
+        return refuse(field, symbol, "a keyword of C or C++");
     if (is_reserved(symbol))
-        return refuse(symbol, "reserved by C, C++ or their compilers");
+        return refuse(field, symbol, "reserved by C, C++ or their compilers");
     return RJ_OK;
 }

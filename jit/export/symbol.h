@@ -4,7 +4,8 @@
 
 #include "redjit_shape.h"
 
-/* Refuses a name that a header for C and C++ could not declare. */
-rj_status rj_symbol_check(const char *symbol);
+/* Refuses a name that a header for C and C++ could not declare. `field` is the option that holds
+ * it. */
+rj_status rj_symbol_check(const char *field, const char *symbol);
 
 #endif

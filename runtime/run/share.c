@@ -1,12 +1,12 @@
 /* Deals a kernel's pieces out to threads, and merges the states of its chunks. */
 #include "runtime/run/share.h"
 
+#include "jit/entries/pieces.h"
 #include "runtime/process/float_mode.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/threads.h"
 #include "shape/base/arith.h"
 #include "shape/base/error.h"
-#include "shape/schedule/select/select_schedule.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -29,19 +29,9 @@ typedef struct {
     rj_workspace workspace; /* of a selection: the first share's, which the others' follow */
 } job;
 
-static size_t scratch_for(const rj_pieces *pieces) {
-    return (size_t)(pieces->units * pieces->chunks * pieces->state_size) + RJ_STATE_ALIGNMENT - 1;
-}
-
-/* A selection keeps the keys of short slices on its stack. */
-static bool wants_workspace(const rj_pieces *pieces) {
-    return pieces->scan && pieces->workspace_size > RJ_STACK_KEY_BYTES;
-}
-
 size_t rj_scratch_size(const rj_code *code) {
-    if (code->measure || wants_workspace(&code->pieces))
-        return RJ_MAX_SCRATCH_BYTES + RJ_STATE_ALIGNMENT - 1;
-    return code->max_threads > 1 && code->pieces.chunks > 1 ? scratch_for(&code->pieces) : 0;
+    return code->measure ? RJ_SCRATCH_FOR_ANY_SHAPE
+                         : rj_scratch_for(&code->pieces, code->max_threads);
 }
 
 static int64_t first_piece(const job *work, int64_t share) {
@@ -170,7 +160,7 @@ static unsigned char *find_scratch(const rj_run_options *options, size_t size, v
 
 static rj_status run_in_chunks(job *work) {
     void *allocated;
-    work->states = find_scratch(work->options, scratch_for(work->pieces), &allocated);
+    work->states = find_scratch(work->options, rj_scratch_for_states(work->pieces), &allocated);
     if (!work->states)
         return RJ_ERROR_MEMORY;
     _Atomic int64_t next = 0;
@@ -189,10 +179,8 @@ static rj_status run_in_chunks(job *work) {
     return RJ_OK;
 }
 
-/* Whether the units are too few to come out even. */
 static bool has_few_units(const rj_pieces *pieces, int64_t threads) {
-    enum { UNITS_PER_THREAD = 8 };
-    return pieces->units < UNITS_PER_THREAD * threads;
+    return pieces->units < RJ_UNITS_PER_THREAD * threads;
 }
 
 /* Threads take units, each in a part of the scratch. If the units are few and long, the kernel has
@@ -243,7 +231,7 @@ static rj_status run_exact(void *argument) {
     work->pieces = &work->code->pieces;
     work->chunks = work->pieces->chunks;
     const int64_t threads = thread_count(work, work->code->max_threads);
-    if (wants_workspace(work->pieces))
+    if (rj_wants_workspace(work->pieces))
         return run_in_workspace(work, threads);
     if (threads > 1)
         return run_on_threads(work, threads);
@@ -259,7 +247,6 @@ static bool shares_chunks(const rj_pieces *pieces, int64_t threads) {
 }
 
 static rj_status run_flexible(void *argument) {
-    enum { PIECES_PER_THREAD = 2 };
     job work = *(job *)argument;
     const rj_operands *operands = work.operands;
     rj_call call;
@@ -268,17 +255,18 @@ static rj_status run_flexible(void *argument) {
     call.parameter = operands->parameter;
     call.quantiles = operands->quantiles ? operands->quantiles->at : NULL;
     call.quantile_count = operands->quantiles ? operands->quantiles->count : 0;
-    call.pieces.scan = NULL;
+    call.pieces.workspace_size = 0;
     work.call = &call;
     work.pieces = &call.pieces;
     work.code->measure(operands->shape, operands->strides, 1, &call);
     if (call.pieces.units == 0)
         return RJ_OK;
     int64_t threads = thread_count(&work, (int64_t)call.pieces.cycles / RJ_CYCLES_PER_THREAD);
-    if (wants_workspace(&call.pieces))
+    if (rj_wants_workspace(&call.pieces))
         return run_in_workspace(&work, threads);
     if (threads > 1)
-        work.code->measure(operands->shape, operands->strides, PIECES_PER_THREAD * threads, &call);
+        work.code->measure(operands->shape, operands->strides, RJ_PIECES_PER_THREAD * threads,
+                           &call);
     work.chunks = shares_chunks(&call.pieces, threads) ? call.pieces.chunks : 1;
     if (threads > 1 && call.pieces.units * work.chunks > 1)
         return run_on_threads(&work, threads);

@@ -16,7 +16,7 @@ const rj_sizes rj_tensor_sizes = {
                  {.size = UP_TO(rj_tensor, reserved), .added = "role"}}};
 const rj_sizes rj_options_sizes = {
     .released = {{.size = UP_TO(rj_options, symbol)},
-                 {.size = UP_TO(rj_options, expected_calls), .added = "flexible"}}};
+                 {.size = UP_TO(rj_options, parallel_symbol), .added = "flexible"}}};
 const rj_sizes rj_run_options_sizes = {
     .released = {{.size = UP_TO(rj_run_options, scratch_size)},
                  {.size = UP_TO(rj_run_options, strides), .added = "shape"}}};

@@ -2,9 +2,11 @@
 add_library(export_support STATIC library.c requests.c)
 target_link_libraries(export_support PUBLIC redjit_test_support)
 
-add_executable(export_host host.c)
-target_link_libraries(export_host PRIVATE export_support ${CMAKE_DL_LIBS})
-add_test(NAME export_host COMMAND export_host)
+foreach(name IN ITEMS host parallel)
+  add_executable(export_${name} ${name}.c)
+  target_link_libraries(export_${name} PRIVATE export_support ${CMAKE_DL_LIBS})
+  add_test(NAME export_${name} COMMAND export_${name})
+endforeach()
 
 set(runner ${CMAKE_CURRENT_BINARY_DIR}/arm_runner)
 add_custom_command(

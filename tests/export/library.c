@@ -25,7 +25,8 @@ static bool dump_object(trial *t, char **object, size_t *size) {
     const test_request request = request_to_compile(&t->request);
     rj_options options = request.options;
     options.symbol = JOB_SYMBOL;
-    return rj_dump(&request.op, &request.input, 1, &options, RJ_STAGE_OBJECT, object, size) ==
+    const test_inputs inputs = request_inputs(&request);
+    return rj_dump(&request.op, inputs.at, inputs.count, &options, RJ_STAGE_OBJECT, object, size) ==
                RJ_OK ||
            trial_fail(t, "rj_dump: %s", rj_last_error());
 }

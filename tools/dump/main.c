@@ -10,6 +10,7 @@ typedef struct {
     const char *cpu;
     int64_t candidate;
     const char *symbol;
+    const char *parallel_symbol;
     const char *data;
     int stage;
     const char *path;
@@ -44,7 +45,8 @@ static bool dump(const command_line *line, void *user, problem *why) {
     char *data;
     size_t size;
     const rj_options options =
-        RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol, .flexible = asked.is_flexible,
+        RJ_OPTIONS(.cpu = chosen->cpu, .symbol = chosen->symbol,
+                   .parallel_symbol = chosen->parallel_symbol, .flexible = asked.is_flexible,
                    .out_strides = asked.out_strides, .candidate = (uint16_t)chosen->candidate);
     TRY(succeeded(
         rj_dump(&asked.op, asked.inputs, asked.input_count, &options, chosen->stage, &data, &size),
@@ -77,6 +79,8 @@ int main(int argc, char **argv) {
          "plan (the default), ir, opt, asm, obj, header or dot", .choices = stage_names},
         {"symbol", FLAG_TEXT, &chosen.symbol, "NAME",
          .help = "the function's name, a C identifier"},
+        {"parallel-symbol", FLAG_TEXT, &chosen.parallel_symbol, "NAME",
+         .help = "add a function of this name, which runs on the caller's threads"},
         {"data", FLAG_TEXT, &chosen.data, "KIND",
          .help = "ignored, so that jit-bench's requests paste"},
         {"output", FLAG_TEXT, &chosen.path, "FILE", "write to FILE", .letter = 'o'},
