@@ -4,6 +4,10 @@
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+/* Under the stable ABI, Python.h leaves these out. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define NPY_NO_DEPRECATED_API NPY_1_25_API_VERSION
 #define NPY_TARGET_VERSION NPY_1_25_API_VERSION /* which is also NumPy 1.26's */
@@ -25,10 +29,15 @@ static inline PyObject *import_from(const char *module_name, const char *name) {
     return value;
 }
 
+static inline void replace_reference(PyObject **held, PyObject *next) {
+    Py_DECREF(*held);
+    *held = next;
+}
+
 /* Py_XDECREF, with any exception set aside. Freeing an array may call a DLPack deleter, whose
  * Python code could not run under it. */
 static inline void release_aside(PyObject *object) {
-    if (!object || Py_REFCNT(object) > 1) {
+    if (!object || !PyErr_Occurred()) {
         Py_XDECREF(object);
         return;
     }

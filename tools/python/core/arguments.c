@@ -62,29 +62,57 @@ static parameter find(const signature *takes, PyObject *keyword) {
     return *which;
 }
 
-bool arguments_bind(const char *function, const signature *takes, PyObject *const *values,
-                    Py_ssize_t count, PyObject *keywords, arguments *bound) {
-    if (count > takes->positional)
-        return fail(PyExc_TypeError, "%s() takes at most %d positional arguments, but got %zd",
-                    function, takes->positional, count);
+static bool begin(const char *function, const signature *takes, Py_ssize_t count,
+                  arguments *bound) {
     *bound = (arguments){0};
-    for (Py_ssize_t i = 0; i < count; i++)
-        bound->at[takes->parameters[i]] = values[i];
+    return count <= takes->positional ||
+           fail(PyExc_TypeError, "%s() takes at most %d positional arguments, but got %zd",
+                function, takes->positional, count);
+}
 
-    for (Py_ssize_t i = 0; keywords && i < PyTuple_GET_SIZE(keywords); i++) {
-        PyObject *keyword = PyTuple_GET_ITEM(keywords, i);
-        const parameter which = find(takes, keyword);
-        if (!which)
-            return fail(PyExc_TypeError, "%s() got an unexpected keyword argument %R", function,
-                        keyword);
-        if (bound->at[which])
-            return fail(PyExc_TypeError, "%s() got multiple values for argument %R", function,
-                        keyword);
-        bound->at[which] = values[count + i];
-    }
+static bool bind_keyword(const char *function, const signature *takes, PyObject *keyword,
+                         PyObject *value, arguments *bound) {
+    const parameter which = find(takes, keyword);
+    if (!which)
+        return fail(PyExc_TypeError, "%s() got an unexpected keyword argument %R", function,
+                    keyword);
+    if (bound->at[which])
+        return fail(PyExc_TypeError, "%s() got multiple values for argument %R", function, keyword);
+    bound->at[which] = value;
+    return true;
+}
+
+static bool check_required(const char *function, const signature *takes, const arguments *bound) {
     for (int i = 0; i < takes->required; i++)
         if (!bound->at[takes->parameters[i]])
             return fail(PyExc_TypeError, "%s() is missing its argument '%s'", function,
                         names[takes->parameters[i]]);
     return true;
+}
+
+bool arguments_bind(const char *function, const signature *takes, PyObject *const *values,
+                    Py_ssize_t count, PyObject *keywords, arguments *bound) {
+    if (!begin(function, takes, count, bound))
+        return false;
+    for (Py_ssize_t i = 0; i < count; i++)
+        bound->at[takes->parameters[i]] = values[i];
+    const Py_ssize_t keyword_count = keywords ? PyTuple_Size(keywords) : 0;
+    for (Py_ssize_t i = 0; i < keyword_count; i++)
+        if (!bind_keyword(function, takes, PyTuple_GetItem(keywords, i), values[count + i], bound))
+            return false;
+    return check_required(function, takes, bound);
+}
+
+bool arguments_bind_packed(const char *function, const signature *takes, PyObject *values,
+                           PyObject *keywords, arguments *bound) {
+    const Py_ssize_t count = PyTuple_Size(values);
+    if (!begin(function, takes, count, bound))
+        return false;
+    for (Py_ssize_t i = 0; i < count; i++)
+        bound->at[takes->parameters[i]] = PyTuple_GetItem(values, i);
+    PyObject *keyword, *value;
+    for (Py_ssize_t at = 0; keywords && PyDict_Next(keywords, &at, &keyword, &value);)
+        if (!bind_keyword(function, takes, keyword, value, bound))
+            return false;
+    return check_required(function, takes, bound);
 }

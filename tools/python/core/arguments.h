@@ -60,6 +60,9 @@ bool arguments_init(void);
 const char *parameter_name(parameter which);
 bool arguments_bind(const char *function, const signature *takes, PyObject *const *values,
                     Py_ssize_t count, PyObject *keywords, arguments *bound);
+/* The same for a tuple, and a dict or NULL. */
+bool arguments_bind_packed(const char *function, const signature *takes, PyObject *values,
+                           PyObject *keywords, arguments *bound);
 
 /* NULL if the argument was omitted, or is None. */
 static inline PyObject *argument(const arguments *bound, parameter which) {

@@ -29,19 +29,19 @@ static bool read_integer(PyObject *value, parameter which, int64_t *integer) {
 }
 
 static bool read_tuple(PyObject *tuple, parameter which, rj_list *list) {
-    const Py_ssize_t count = PyTuple_GET_SIZE(tuple);
+    const Py_ssize_t count = PyTuple_Size(tuple);
     if (count > RJ_MAX_RANK)
         return fail(PyExc_ValueError, "%s has %zd entries, but the most is %d",
                     parameter_name(which), count, RJ_MAX_RANK);
     list->count = (int32_t)count;
     for (Py_ssize_t i = 0; i < count; i++)
-        if (!read_integer(PyTuple_GET_ITEM(tuple, i), which, &list->at[i]))
+        if (!read_integer(PyTuple_GetItem(tuple, i), which, &list->at[i]))
             return false;
     return true;
 }
 
 static bool is_iterable(PyObject *value) {
-    return Py_TYPE(value)->tp_iter && !PyArray_IsZeroDim(value);
+    return PyType_GetSlot(Py_TYPE(value), Py_tp_iter) && !PyArray_IsZeroDim(value);
 }
 
 static bool read_list(PyObject *value, parameter which, axes_rule rule, rj_list *list) {
@@ -136,7 +136,7 @@ static bool read_dialect(PyObject *value, rj_dialect *dialect) {
 static PyObject *statistic_names(void) {
     PyObject *names = PyUnicode_FromString(rj_stat_name(RJ_SUM));
     for (rj_stat stat = RJ_SUM + 1; names && rj_stat_name(stat); stat++)
-        Py_SETREF(names, PyUnicode_FromFormat("%U, %s", names, rj_stat_name(stat)));
+        replace_reference(&names, PyUnicode_FromFormat("%U, %s", names, rj_stat_name(stat)));
     return names;
 }
 
@@ -162,7 +162,7 @@ static bool refuse_as_statistic(const rj_op *op) {
 }
 
 static bool check_statistic(PyObject *name) {
-    const char *text = PyUnicode_AsUTF8(name);
+    const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
     rj_op op = RJ_OP();
     if (text && rj_op_parse(text, &op) == RJ_OK && op.kind == RJ_REDUCE)
         return true;
@@ -184,8 +184,8 @@ static bool refuse_word(PyObject *word) {
     PyObject *names = comma ? PyUnicode_Split(word, comma, -1) : NULL;
     Py_XDECREF(comma);
     bool all_known = names != NULL;
-    for (Py_ssize_t i = 0; all_known && i < PyList_GET_SIZE(names); i++)
-        all_known = check_statistic(PyList_GET_ITEM(names, i));
+    for (Py_ssize_t i = 0; all_known && i < PyList_Size(names); i++)
+        all_known = check_statistic(PyList_GetItem(names, i));
     Py_XDECREF(names);
     return all_known &&
            fail(PyExc_ValueError,
@@ -218,24 +218,32 @@ static bool read_joined(PyObject *names, rj_op *op) {
     return ok;
 }
 
-static bool read_stats(PyObject *value, rj_op *op) {
-    if (!value)
-        return true;
-    if (!PyList_Check(value) && !PyTuple_Check(value))
-        return read_word(value, op);
-    const Py_ssize_t count = PySequence_Fast_GET_SIZE(value);
+static bool read_names(PyObject *names, rj_op *op) {
+    const Py_ssize_t count = PyTuple_Size(names);
     if (count > RJ_MAX_OUTPUTS)
         return fail(PyExc_ValueError, "stats has %zd entries, but the most is %d", count,
                     RJ_MAX_OUTPUTS);
     op->stats.count = (int32_t)count;
     bool is_plain = true;
     for (Py_ssize_t i = 0; i < count; i++) {
-        const char *name = read_text(PySequence_Fast_GET_ITEM(value, i), ARG_STATS);
+        const char *name = read_text(PyTuple_GetItem(names, i), ARG_STATS);
         if (!name)
             return false;
         is_plain &= rj_stat_parse(name, &op->stats.at[i]) == RJ_OK;
     }
-    return is_plain || read_joined(value, op);
+    return is_plain || read_joined(names, op);
+}
+
+/* A list is copied, since another thread could change it. */
+static bool read_stats(PyObject *value, rj_op *op) {
+    if (!value)
+        return true;
+    if (!PyList_Check(value) && !PyTuple_Check(value))
+        return read_word(value, op);
+    PyObject *names = PySequence_Tuple(value);
+    const bool ok = names && read_names(names, op);
+    Py_XDECREF(names);
+    return ok;
 }
 
 static bool refuse_mean(const arguments *bound) {
@@ -252,10 +260,10 @@ static bool read_normalization(const arguments *bound, rj_op *op) {
 /* redjit._quantiles has made `q` a list of floats. */
 static bool read_selection(const arguments *bound, rj_op *op) {
     PyObject *q = bound->at[ARG_Q];
-    if (!PyList_Check(q) || PyList_GET_SIZE(q) > RJ_MAX_OUTPUTS)
+    if (!PyList_Check(q) || PyList_Size(q) > RJ_MAX_OUTPUTS)
         return fail(PyExc_TypeError, "q must be a list of up to %d floats", RJ_MAX_OUTPUTS);
-    for (; op->q.count < PyList_GET_SIZE(q); op->q.count++)
-        op->q.at[op->q.count] = PyFloat_AsDouble(PyList_GET_ITEM(q, op->q.count));
+    for (; op->q.count < PyList_Size(q); op->q.count++)
+        op->q.at[op->q.count] = PyFloat_AsDouble(PyList_GetItem(q, op->q.count));
     const char *method = PyErr_Occurred() ? NULL : read_text(bound->at[ARG_METHOD], ARG_METHOD);
     return method && succeeded(rj_method_parse(method, &op->method));
 }

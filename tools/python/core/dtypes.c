@@ -22,14 +22,27 @@ bool dtypes_init(PyObject *module) {
     return PyModule_AddObjectRef(module, "BFLOAT16_BITS", (PyObject *)bfloat16_bits) == 0;
 }
 
+/* ml_dtypes' type is known by its name, so that it need not be imported. */
+static bool is_bfloat16(PyArray_Descr *descr) {
+    static _Atomic(PyObject *) known;
+    if (!descr->typeobj || PyDataType_ELSIZE(descr) != 2)
+        return false;
+    if ((PyObject *)descr->typeobj == known)
+        return true;
+    PyObject *name = PyType_GetName(descr->typeobj);
+    const bool is = name && PyUnicode_CompareWithASCIIString(name, "bfloat16") == 0;
+    if (is)
+        known = Py_NewRef((PyObject *)descr->typeobj);
+    Py_XDECREF(name);
+    return is;
+}
+
 rj_dtype dtype_of(PyArray_Descr *descr) {
     if (descr == bfloat16_bits)
         return RJ_BF16;
     if (descr->type_num >= 0 && descr->type_num < COUNT_OF(by_number))
         return by_number[descr->type_num];
-    const bool is_bfloat16 =
-        descr->typeobj && strcmp(descr->typeobj->tp_name, "ml_dtypes.bfloat16") == 0;
-    return is_bfloat16 ? RJ_BF16 : RJ_DTYPE_UNSET;
+    return is_bfloat16(descr) ? RJ_BF16 : RJ_DTYPE_UNSET;
 }
 
 bool dtype_require(PyArray_Descr *descr, const char *name, rj_dtype *dtype) {
@@ -41,26 +54,28 @@ bool dtype_require(PyArray_Descr *descr, const char *name, rj_dtype *dtype) {
 }
 
 bool dtype_read(PyObject *value, const char *name, rj_dtype *dtype) {
-    const bool is_torch = strcmp(Py_TYPE(value)->tp_name, "torch.dtype") == 0;
-    PyObject *plain = is_torch ? foreign_call("numpy_dtype", value, NULL) : Py_NewRef(value);
+    const bool is_numpys =
+        PyType_Check(value) || PyArray_DescrCheck(value) || PyUnicode_Check(value);
+    PyObject *plain = is_numpys ? Py_NewRef(value) : foreign_call("numpy_dtype", value, NULL);
     PyArray_Descr *descr = NULL;
     const bool ok =
         plain && PyArray_DescrConverter(plain, &descr) && dtype_require(descr, name, dtype);
     Py_XDECREF(plain);
-    Py_XDECREF(descr);
+    Py_XDECREF((PyObject *)descr);
     return ok;
 }
 
 PyArray_Descr *dtype_descr(rj_dtype dtype, bool for_tensor) {
-    static PyArray_Descr *bfloat16;
+    static _Atomic(PyArray_Descr *) bfloat16;
     if (dtype != RJ_BF16)
         return PyArray_DescrFromType(type_numbers[dtype]);
     if (!for_tensor && !bfloat16) {
         PyObject *type = import_from("ml_dtypes", "bfloat16");
-        bfloat16 = type ? PyArray_DescrFromTypeObject(type) : NULL;
+        if (type)
+            bfloat16 = PyArray_DescrFromTypeObject(type);
         Py_XDECREF(type);
     }
-    return (PyArray_Descr *)Py_XNewRef(for_tensor ? bfloat16_bits : bfloat16);
+    return (PyArray_Descr *)Py_XNewRef((PyObject *)(for_tensor ? bfloat16_bits : bfloat16));
 }
 
 bool dtype_is_float(rj_dtype dtype) {

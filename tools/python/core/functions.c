@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "initial.h"
 #include "kernel.h"
+#include "lazy.h"
 #include "masked.h"
 #include "normalization.h"
 #include "out.h"
@@ -274,18 +275,26 @@ static PyObject *act_on(action *act, rj_op *op, operands *inputs, const argument
                                               : act(op, inputs, bound);
 }
 
+/* The other kinds give a result as large as the input, or are called with an array in hand. */
+static bool may_go_by_chunks(const function *self) {
+    return self->op.kind == RJ_REDUCE && self->family != &COMPILE;
+}
+
 static PyObject *call(const function *self, PyObject *const *values, Py_ssize_t count,
                       PyObject *keywords) {
     const signature *takes = &self->family->takes;
     rj_op op = self->op;
     arguments bound;
     operands inputs;
+    PyObject *answer = NULL;
     if (!arguments_bind(self->name, takes, values, count, keywords, &bound) ||
-        !attributes_read(&bound, self->family->axes, &op) ||
+        (may_go_by_chunks(self) && lazy_takes_call(self->name, takes, &bound, &answer)))
+        return answer;
+    if (!attributes_read(&bound, self->family->axes, &op) ||
         !operands_open(bound.at[takes->parameters[0]], bound.at[ARG_WHERE], bound.at[ARG_WEIGHTS],
                        &inputs))
         return NULL;
-    PyObject *answer = act_on(self->family->act, &op, &inputs, &bound);
+    answer = act_on(self->family->act, &op, &inputs, &bound);
     operands_close(&inputs);
     return answer;
 }

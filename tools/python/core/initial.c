@@ -34,7 +34,7 @@ static PyArray_Descr *initial_descr(const rj_op *op, const rj_tensor *inputs, in
 /* `value` is a float, or an int that 64 bits hold. */
 static rj_number number_of(PyObject *value) {
     if (PyFloat_Check(value))
-        return (rj_number)RJ_FLOAT(PyFloat_AS_DOUBLE(value));
+        return (rj_number)RJ_FLOAT(PyFloat_AsDouble(value));
     int overflow;
     const long long whole = PyLong_AsLongLongAndOverflow(value, &overflow);
     return overflow ? (rj_number)RJ_UNSIGNED(PyLong_AsUnsignedLongLongMask(value))

@@ -8,10 +8,12 @@
 #include "shape/base/list.h"
 #include "tile.h"
 #include "times.h"
+#include "types.h"
+
+static PyTypeObject *kernel_type;
 
 typedef struct {
     PyObject ob_base;
-    vectorcallfunc call;
     prepared *request;
     rj_op op;
     bool was_native; /* the examples all lay natively */
@@ -116,12 +118,12 @@ static PyObject *run_on_masked(const kernel_object *self, operands *inputs,
     return survey ? masked_answer(survey, run(self, inputs, bound)) : NULL;
 }
 
-static PyObject *call(PyObject *object, PyObject *const *values, size_t count, PyObject *keywords) {
+static PyObject *call(PyObject *object, PyObject *values, PyObject *keywords) {
     static const signature takes = {1, 2, {ARG_X, ARG_OUT, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS}};
     const kernel_object *self = (kernel_object *)object;
     arguments bound;
     operands inputs;
-    if (!arguments_bind("Kernel", &takes, values, PyVectorcall_NARGS(count), keywords, &bound) ||
+    if (!arguments_bind_packed("Kernel", &takes, values, keywords, &bound) ||
         !operands_open(bound.at[ARG_X], bound.at[ARG_WHERE], bound.at[ARG_WEIGHTS], &inputs))
         return NULL;
     PyObject *answer = NULL;
@@ -138,12 +140,11 @@ PyObject *kernel_new(const rj_op *op, operands *examples) {
     if (op->kind == RJ_TILE && !was_native)
         tile_describe_as_dense(&examples->tensors[0]);
     prepared *request = memo_prepare(op, examples->tensors, examples->count, EXACT_KERNEL);
-    kernel_object *self = request ? PyObject_New(kernel_object, &kernel_type) : NULL;
+    kernel_object *self = request ? PyObject_New(kernel_object, kernel_type) : NULL;
     if (!self) {
         prepared_release(request);
         return NULL;
     }
-    self->call = call;
     self->request = request;
     self->op = *op;
     self->was_native = was_native;
@@ -158,7 +159,7 @@ static const prepared *request_of(PyObject *self) {
 
 static void destroy(PyObject *self) {
     prepared_release(((kernel_object *)self)->request);
-    PyObject_Free(self);
+    instance_free(self);
 }
 
 static PyObject *show(PyObject *self) {
@@ -205,17 +206,17 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
-PyTypeObject kernel_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "redjit.Kernel",
-    .tp_doc = "A request that redjit.compile made for one dtype, shape and strides.\n\n"
-              "kernel(x, out=None, *, initial=None, where=True, weights=None) gives what\n"
-              "reduce or tile would. It needs `where` and `weights` if it was compiled with them.",
-    .tp_basicsize = sizeof(kernel_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_VECTORCALL,
-    .tp_vectorcall_offset = offsetof(kernel_object, call),
-    .tp_call = PyVectorcall_Call,
-    .tp_dealloc = destroy,
-    .tp_repr = show,
-    .tp_getset = properties,
-};
+bool kernel_type_add(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_doc,
+         "A request that redjit.compile made for one dtype, shape and strides.\n\n"
+         "kernel(x, out=None, *, initial=None, where=True, weights=None) gives what\n"
+         "reduce or tile would. It needs `where` and `weights` if it was compiled with them."},
+        {Py_tp_call, call},
+        {Py_tp_dealloc, destroy},
+        {Py_tp_repr, show},
+        {Py_tp_getset, properties},
+        {0},
+    };
+    return (kernel_type = type_add(module, "redjit.Kernel", sizeof(kernel_object), slots));
+}

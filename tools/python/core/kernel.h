@@ -4,8 +4,7 @@
 
 #include "operands.h"
 
-extern PyTypeObject kernel_type;
-
+bool kernel_type_add(PyObject *module);
 PyObject *kernel_new(const rj_op *op, operands *examples);
 
 #endif

@@ -33,7 +33,7 @@ PyObject *masked_survey(const rj_op *op, const operands *inputs, bool has_initia
 
 PyObject *masked_answer(PyObject *survey, PyObject *answer) {
     if (answer && survey != Py_None)
-        Py_SETREF(answer, foreign_call("mask_answer", survey, answer));
+        replace_reference(&answer, foreign_call("mask_answer", survey, answer));
     Py_DECREF(survey);
     return answer;
 }
@@ -41,7 +41,7 @@ PyObject *masked_answer(PyObject *survey, PyObject *answer) {
 PyObject *masked_normalization(const rj_op *op, const operands *inputs, PyObject *answer) {
     PyObject *call = Py_BuildValue("OONN", inputs->masked, operand_or_none(inputs, RJ_MASK),
                                    list_as_tuple(&op->axes, 1), PyBool_FromLong(op->skip_nan));
-    Py_SETREF(answer, call ? foreign_call("mask_normalized", answer, call) : NULL);
+    replace_reference(&answer, call ? foreign_call("mask_normalized", answer, call) : NULL);
     Py_XDECREF(call);
     return answer;
 }

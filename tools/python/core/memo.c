@@ -5,6 +5,8 @@
 #include "operands.h"
 #include "shape/op/identity.h"
 
+#include <pthread.h>
+
 /* The memo has 2^SET_BITS sets, and the top bits of a key's hash, which every bit of the key
  * reaches, pick one. A set holds WAYS requests. */
 enum {
@@ -31,6 +33,17 @@ typedef struct {
 static rj_context *context;
 static prepared *sets[1 << SET_BITS][WAYS]; /* each with its newest entry first */
 static uint64_t hits;
+
+/* The lock guards those two and the requests' counts, where no GIL does. Its holder never waits for
+ * Python, so it is free whenever Python has stopped all threads, as it does to fork. */
+#ifdef Py_GIL_DISABLED
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+#define LOCK() pthread_mutex_lock(&mutex)
+#define UNLOCK() pthread_mutex_unlock(&mutex)
+#else
+#define LOCK() (void)0
+#define UNLOCK() (void)0
+#endif
 
 bool memo_init(void) {
     if (context)
@@ -141,12 +154,13 @@ __attribute__((noinline)) static prepared *recall_or_create(const query *asked) 
     make_key(asked, &key);
     prepared **set = sets[key.set];
     bool is_there;
+    LOCK();
     prepared *known = set[way_of(set, key.words, key.size, &is_there)];
     const uint32_t calls = is_there ? ++known->calls : 1;
-    if (!is_there || is_worth_asking_again(asked, known))
-        return create(&key, calls);
-    hits++;
-    return retain(known);
+    prepared *ready = is_there && !is_worth_asking_again(asked, known) ? retain(known) : NULL;
+    hits += ready != NULL;
+    UNLOCK();
+    return ready ? ready : create(&key, calls);
 }
 
 static prepared *prepare(const query *asked) {
@@ -160,11 +174,15 @@ static prepared *prepare(const query *asked) {
     }
     prepared **set = sets[request->set];
     bool is_there; /* other threads have run meanwhile */
+    LOCK();
     int way = way_of(set, request->key, request->key_size, &is_there);
-    prepared_release(set[way]);
+    prepared *oldest = set[way];
     for (; way > 0; way--)
         set[way] = set[way - 1];
-    return set[0] = retain(request);
+    set[0] = retain(request);
+    UNLOCK();
+    prepared_release(oldest);
+    return request;
 }
 
 prepared *memo_prepare(const rj_op *op, const rj_tensor *inputs, int count, kernel_choice choice) {
@@ -177,7 +195,10 @@ prepared *memo_prepare_strided(const rj_op *op, const rj_tensor *inputs, int cou
 }
 
 void prepared_release(prepared *request) {
-    if (!request || --request->references > 0)
+    LOCK();
+    const bool is_last = request && --request->references == 0;
+    UNLOCK();
+    if (!is_last)
         return;
     rj_kernel_release(request->kernel);
     PyMem_Free(request);
@@ -186,6 +207,8 @@ void prepared_release(prepared *request) {
 bool memo_cache_info(rj_cache_info *info) {
     if (!succeeded(rj_context_cache_info(context, info)))
         return false;
+    LOCK();
     info->hits += hits;
+    UNLOCK();
     return true;
 }

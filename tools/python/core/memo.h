@@ -4,7 +4,7 @@
 
 #include "layout.h"
 
-/* A request that is ready to run. The GIL guards the two counts, and nothing else in it changes. */
+/* A request that is ready to run. Only its two counts change, under the memo's lock. */
 typedef struct {
     int references;
     uint32_t calls;

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "functions.h"
 #include "kernel.h"
+#include "plain_tensor.h"
 #include "request.h"
 #include "run.h"
 #include "state.h"
@@ -22,7 +23,8 @@ static PyObject *set_num_threads(PyObject *Py_UNUSED(module), PyObject *value) {
 }
 
 static PyObject *get_num_threads(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
-    return PyLong_FromLong(thread_limit ? thread_limit : rj_default_threads());
+    const int32_t limit = thread_limit;
+    return PyLong_FromLong(limit ? limit : rj_default_threads());
 }
 
 static PyObject *cache_counters(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -53,13 +55,17 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__core(void) {
     import_array();
-    if (!errors_init() || !arguments_init() || !memo_init())
+    if (!errors_init() || !arguments_init() || !plain_tensors_init() || !memo_init())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
-    if (module && (!dtypes_init(module) || !functions_add(module) || !view_functions_add(module) ||
-                   !request_functions_add(module) || PyModule_AddType(module, &state_type) < 0 ||
-                   PyModule_AddType(module, &kernel_type) < 0 ||
-                   PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
+    if (module &&
+        (!dtypes_init(module) || !functions_add(module) || !view_functions_add(module) ||
+         !request_functions_add(module) || !state_type_add(module) || !kernel_type_add(module) ||
+         PyModule_AddStringConstant(module, "__version__", rj_version()) < 0))
         Py_CLEAR(module);
+#ifdef Py_GIL_DISABLED
+    if (module)
+        PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
     return module;
 }

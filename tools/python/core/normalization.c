@@ -67,8 +67,9 @@ static bool open_out(rj_op *op, const operands *inputs, PyObject *x, destination
     if (operands_find(inputs, RJ_INVERSE_MASK))
         return fail(unsupported_error, "some results of this masked array are masked, which is not "
                                        "supported with out=: call without it");
-    to->view = to->out == x && inputs->is_tensor ? (PyArrayObject *)Py_NewRef(inputs->arrays[0])
-                                                 : out_view(to->out);
+    to->view = to->out == x && inputs->is_tensor
+                   ? (PyArrayObject *)Py_NewRef((PyObject *)inputs->arrays[0])
+                   : out_view(to->out);
     rj_dtype dtype;
     if (!to->view || !out_check_view(to->view, &inputs->tensors[0].shape, &dtype))
         return false;
@@ -119,7 +120,7 @@ static PyObject *hand_over_with_stats(PyArrayObject **results, int count, const 
         PyObject *item = i == 0 ? hand_over(results[0], inputs, to)
                                 : result_present(results[i], inputs->is_tensor, true);
         if (item)
-            PyTuple_SET_ITEM(tuple, i, item);
+            PyTuple_SetItem(tuple, i, item);
         else
             Py_CLEAR(tuple);
     }
@@ -132,7 +133,7 @@ static PyObject *run_prepared(const prepared *request, const operands *inputs,
     const bool has_stats = layout->count > 1;
     PyArrayObject *results[RJ_MAX_OUTPUTS] = {0};
     results[0] = to->is_direct
-                     ? (PyArrayObject *)Py_NewRef(to->view)
+                     ? (PyArrayObject *)Py_NewRef((PyObject *)to->view)
                      : result_allocate(layout, 0, NULL, inputs->is_tensor || fills_tensor(to));
     PyObject *answer = NULL;
     if (results[0] && (!has_stats || allocate_stats(layout, results)) &&
@@ -140,7 +141,7 @@ static PyObject *run_prepared(const prepared *request, const operands *inputs,
         answer = has_stats ? hand_over_with_stats(results, layout->count, inputs, to)
                            : hand_over(results[0], inputs, to);
     for (int i = 0; i < layout->count; i++)
-        Py_XDECREF(results[i]);
+        Py_XDECREF((PyObject *)results[i]);
     return answer;
 }
 

@@ -68,7 +68,7 @@ static void describe(PyArrayObject *array, rj_dtype dtype, rj_tensor_role role, 
 static const rj_tensor *append(PyArrayObject *array, rj_dtype dtype, rj_tensor_role role,
                                operands *inputs) {
     const int index = inputs->count++;
-    inputs->arrays[index] = (PyArrayObject *)Py_NewRef(array);
+    inputs->arrays[index] = (PyArrayObject *)Py_NewRef((PyObject *)array);
     inputs->data[index] = PyArray_DATA(array);
     describe(array, dtype, role, &inputs->tensors[index]);
     return &inputs->tensors[index];
@@ -150,13 +150,13 @@ static bool add_foreign(PyObject *data, PyObject *where, PyObject *weights, oper
     PyObject *contents = foreign_call("adopt", data, NULL);
     if (!contents)
         return false;
-    inputs->is_tensor = PyTuple_GET_ITEM(contents, CONTENTS_IS_TENSOR) == Py_True;
-    if (PyTuple_GET_ITEM(contents, CONTENTS_MASKER) != Py_None)
+    inputs->is_tensor = PyTuple_GetItem(contents, CONTENTS_IS_TENSOR) == Py_True;
+    if (PyTuple_GetItem(contents, CONTENTS_MASKER) != Py_None)
         inputs->masked = Py_NewRef(contents);
     const bool ok = (!inputs->is_tensor || plain_tensors_meet()) &&
-                    add_data((PyArrayObject *)PyTuple_GET_ITEM(contents, CONTENTS_ARRAY), inputs) &&
+                    add_data((PyArrayObject *)PyTuple_GetItem(contents, CONTENTS_ARRAY), inputs) &&
                     add_where_and_weights(where, weights, inputs) &&
-                    add_operand(PyTuple_GET_ITEM(contents, CONTENTS_MASK), &MASK, inputs);
+                    add_operand(PyTuple_GetItem(contents, CONTENTS_MASK), &MASK, inputs);
     release_aside(contents);
     return ok;
 }
@@ -181,6 +181,6 @@ bool operands_add_weight_and_bias(PyObject *weight, PyObject *bias, operands *in
 void operands_close(operands *inputs) {
     while (inputs->count > 0)
         release_aside((PyObject *)inputs->arrays[--inputs->count]);
-    Py_XDECREF(inputs->time);
+    Py_XDECREF((PyObject *)inputs->time);
     release_aside(inputs->masked);
 }

@@ -8,11 +8,11 @@
 #include "times.h"
 
 static Py_ssize_t item_count(PyObject *out) {
-    return PyTuple_Check(out) ? PyTuple_GET_SIZE(out) : 1;
+    return PyTuple_Check(out) ? PyTuple_Size(out) : 1;
 }
 
 PyObject *out_item(PyObject *out, int index) {
-    return PyTuple_Check(out) ? PyTuple_GET_ITEM(out, index) : out;
+    return PyTuple_Check(out) ? PyTuple_GetItem(out, index) : out;
 }
 
 PyArrayObject *out_view(PyObject *item) {
@@ -27,7 +27,7 @@ static rj_dtype item_dtype(PyObject *item) {
         return RJ_DTYPE_UNSET;
     }
     const rj_dtype dtype = dtype_of(PyArray_DESCR(array));
-    Py_DECREF(array);
+    Py_DECREF((PyObject *)array);
     return dtype;
 }
 
@@ -69,7 +69,7 @@ static bool check_item(PyObject *item, rj_stat stat, const rj_list *shape, bool 
         !PyArray_CanCastSafely(PyArray_TYPE(array), NPY_INTP))
         ok = fail(PyExc_TypeError, "out's dtype is %S, which is no type for an index",
                   PyArray_DESCR(array));
-    Py_DECREF(array);
+    Py_DECREF((PyObject *)array);
     return ok;
 }
 
@@ -111,7 +111,7 @@ static bool starts_natively(PyArrayObject *array) {
 bool out_is_direct(PyObject *out, int index, const result_layout *layout, PyArray_Descr *time,
                    const operands *inputs) {
     PyArrayObject *array = (PyArrayObject *)out_item(out, index);
-    if (!PyArray_Check(array))
+    if (!PyArray_Check((PyObject *)array))
         return false;
     PyArray_Descr *descr = PyArray_DESCR(array);
     if (time ? !PyArray_EquivTypes(descr, time) : dtype_of(descr) != layout->dtypes[index])

@@ -7,9 +7,12 @@
 
 #include "api.h"
 
+bool plain_tensors_init(void);
 /* Opens the way. To be called once a tensor has come, and so PyTorch is loaded. */
 bool plain_tensors_meet(void);
 
+/* Whether it is a Tensor or a Parameter, and the way is open. */
+bool has_plain_tensor_type(PyObject *object);
 /* NULL, with no exception, for any other object. */
 PyArrayObject *plain_tensor_view(PyObject *object);
 

@@ -28,7 +28,7 @@ static PyObject *stat_names(const rj_op *op) {
     for (int i = 0; names && i < op->stats.count; i++) {
         PyObject *name = PyUnicode_FromString(rj_stat_name(op->stats.at[i]));
         if (name)
-            PyTuple_SET_ITEM(names, i, name);
+            PyTuple_SetItem(names, i, name);
         else
             Py_CLEAR(names);
     }

@@ -14,7 +14,7 @@ static PyObject *allocate_aligned(PyArray_Descr *descr, int rank, const npy_intp
     const npy_intp padded = (npy_intp)((npy_uintp)bytes + CACHE_LINE);
     PyObject *base = PyArray_SimpleNew(1, &padded, NPY_UINT8);
     if (!base) {
-        Py_DECREF(descr);
+        Py_DECREF((PyObject *)descr);
         return NULL;
     }
     char *data = PyArray_DATA((PyArrayObject *)base);
@@ -30,8 +30,8 @@ static PyObject *allocate_aligned(PyArray_Descr *descr, int rank, const npy_intp
 
 PyArrayObject *result_allocate(const result_layout *layout, int index, PyArray_Descr *time,
                                bool for_tensor) {
-    PyArray_Descr *descr =
-        time ? (PyArray_Descr *)Py_NewRef(time) : dtype_descr(layout->dtypes[index], for_tensor);
+    PyArray_Descr *descr = time ? (PyArray_Descr *)Py_NewRef((PyObject *)time)
+                                : dtype_descr(layout->dtypes[index], for_tensor);
     if (!descr)
         return NULL;
     const int rank = layout->shape.count;
@@ -51,6 +51,6 @@ PyArrayObject *result_allocate(const result_layout *layout, int index, PyArray_D
 PyObject *result_present(PyArrayObject *array, bool as_tensor, bool as_scalar) {
     if (as_tensor)
         return foreign_call("as_tensor", (PyObject *)array, NULL);
-    Py_INCREF(array);
+    Py_INCREF((PyObject *)array);
     return as_scalar ? PyArray_Return(array) : (PyObject *)array;
 }

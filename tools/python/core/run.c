@@ -12,7 +12,7 @@
  * thread would take milliseconds. */
 enum { ELEMENTS_WORTH_THE_GIL = 1 << 15 };
 
-int32_t thread_limit;
+_Atomic int32_t thread_limit;
 
 bool run_into(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,
               PyArrayObject **results, bool swaps_result) {
@@ -65,7 +65,7 @@ static PyObject *hand_over_all(PyArrayObject **results, int count, const rj_op *
     for (int i = 0; tuple && i < count; i++) {
         PyObject *item = hand_over(results[i], i, op, inputs, how.out);
         if (item)
-            PyTuple_SET_ITEM(tuple, i, item);
+            PyTuple_SetItem(tuple, i, item);
         else
             Py_CLEAR(tuple);
     }
@@ -86,7 +86,7 @@ PyObject *run_kernel(const rj_kernel *kernel, const result_layout *layout, const
         (!how.no_index || check_indices(results[0], layout->elements, how.no_index)))
         answer = hand_over_all(results, ready, op, inputs, how);
     while (ready > 0)
-        Py_DECREF(results[--ready]);
+        Py_DECREF((PyObject *)results[--ready]);
     return answer;
 }
 

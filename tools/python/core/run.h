@@ -14,7 +14,7 @@ typedef struct {
 } delivery;
 
 /* The most threads that a call uses; 0: the library's default. */
-extern int32_t thread_limit;
+extern _Atomic int32_t thread_limit;
 
 /* Runs a kernel that writes results of that layout, into arrays that are ready for it. */
 bool run_into(const rj_kernel *kernel, const result_layout *layout, const operands *inputs,

@@ -8,6 +8,9 @@
 #include "results.h"
 #include "run.h"
 #include "times.h"
+#include "types.h"
+
+static PyTypeObject *state_type;
 
 typedef struct {
     PyObject ob_base;
@@ -20,7 +23,7 @@ static rj_accumulator *accumulator_of(PyObject *self) {
 
 /* Takes the accumulator over. */
 static PyObject *wrap(rj_accumulator *accumulator) {
-    state_object *self = PyObject_New(state_object, &state_type);
+    state_object *self = PyObject_New(state_object, state_type);
     if (self)
         self->accumulator = accumulator;
     else
@@ -30,7 +33,7 @@ static PyObject *wrap(rj_accumulator *accumulator) {
 
 static void destroy(PyObject *self) {
     rj_accumulator_destroy(accumulator_of(self));
-    PyObject_Free(self);
+    instance_free(self);
 }
 
 static bool read_op(PyObject *self, rj_op *op) {
@@ -94,7 +97,7 @@ static PyObject *create(PyObject *Py_UNUSED(type), PyObject *values) {
     if (!PyArg_ParseTuple(values, "sOOOO", &text, &like, &shape, &weights, &initial) ||
         !succeeded(rj_op_parse(text, &op)))
         return NULL;
-    const bool is_described = Py_IS_TYPE(like, &state_type)
+    const bool is_described = Py_IS_TYPE(like, state_type)
                                   ? describe_like_state(like, &op, &whole)
                                   : describe_like_batch(like, weights, &op, &whole);
     if (!is_described || !impose_shape(shape, &whole.tensors[0]) ||
@@ -169,7 +172,7 @@ static PyObject *update(PyObject *self, PyObject *values) {
 
 static PyObject *merge(PyObject *self, PyObject *values) {
     PyObject *other;
-    if (!PyArg_ParseTuple(values, "O!", &state_type, &other))
+    if (!PyArg_ParseTuple(values, "O!", state_type, &other))
         return NULL;
     PyThreadState *thread = PyEval_SaveThread();
     const rj_status status = rj_accumulator_merge(accumulator_of(self), accumulator_of(other));
@@ -203,17 +206,17 @@ static PyObject *read_results(PyObject *self, PyObject *as_tensors_flag) {
            (results[ready] = result_allocate(
                 &layout, ready, times_in_result(&op, ready) ? time : NULL, as_tensors)))
         ready++;
-    Py_XDECREF(time);
+    Py_XDECREF((PyObject *)time);
 
     PyObject *tuple =
         ready == layout.count && fill(self, results, ready) ? PyTuple_New(ready) : NULL;
     for (int i = 0; i < ready; i++) {
         PyObject *item = tuple ? result_present(results[i], as_tensors, true) : NULL;
         if (item)
-            PyTuple_SET_ITEM(tuple, i, item);
+            PyTuple_SetItem(tuple, i, item);
         else
             Py_CLEAR(tuple);
-        Py_DECREF(results[i]);
+        Py_DECREF((PyObject *)results[i]);
     }
     return tuple;
 }
@@ -248,13 +251,13 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
-PyTypeObject state_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "redjit._core.State",
-    .tp_doc = "A reduction's partial results. One thread at a time may use it.",
-    .tp_basicsize = sizeof(state_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_dealloc = destroy,
-    .tp_methods = methods,
-    .tp_getset = properties,
-};
+bool state_type_add(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "A reduction's partial results. One thread at a time may use it."},
+        {Py_tp_dealloc, destroy},
+        {Py_tp_methods, methods},
+        {Py_tp_getset, properties},
+        {0},
+    };
+    return (state_type = type_add(module, "redjit._core.State", sizeof(state_object), slots));
+}

@@ -5,6 +5,6 @@
 
 #include "api.h"
 
-extern PyTypeObject state_type;
+bool state_type_add(PyObject *module);
 
 #endif

@@ -6,7 +6,7 @@ bool times_name(PyArray_Descr *time, char name[RJ_TIME_TYPE_SIZE]) {
     if (!time)
         return true;
     PyObject *text = PyObject_Str((PyObject *)time);
-    const char *characters = text ? PyUnicode_AsUTF8(text) : NULL;
+    const char *characters = text ? PyUnicode_AsUTF8AndSize(text, NULL) : NULL;
     if (characters)
         snprintf(name, RJ_TIME_TYPE_SIZE, "%s", characters);
     Py_XDECREF(text);

@@ -24,7 +24,7 @@ static PyObject *greatest_size_or_zero(rj_op *op, const operands *inputs) {
     op->stats = (rj_stats)RJ_STATS(RJ_ABS_MAX, RJ_ANY);
     PyObject *pair = run_op(op, inputs, (delivery){0});
     PyObject *norm =
-        pair ? foreign_call("zero_unless", PyTuple_GET_ITEM(pair, 0), PyTuple_GET_ITEM(pair, 1))
+        pair ? foreign_call("zero_unless", PyTuple_GetItem(pair, 0), PyTuple_GetItem(pair, 1))
              : NULL;
     Py_XDECREF(pair);
     return norm;

@@ -2,8 +2,8 @@
 #include "view.h"
 
 static bool read_entries(PyObject *tuple, npy_intp scale, npy_intp *entries) {
-    for (Py_ssize_t a = 0; a < PyTuple_GET_SIZE(tuple); a++) {
-        const npy_intp entry = PyLong_AsSsize_t(PyTuple_GET_ITEM(tuple, a));
+    for (Py_ssize_t a = 0; a < PyTuple_Size(tuple); a++) {
+        const npy_intp entry = PyLong_AsSsize_t(PyTuple_GetItem(tuple, a));
         if (entry == -1 && PyErr_Occurred())
             return false;
         entries[a] = (npy_intp)((npy_uintp)entry * (npy_uintp)scale);
@@ -13,17 +13,17 @@ static bool read_entries(PyObject *tuple, npy_intp scale, npy_intp *entries) {
 
 PyObject *view_at(PyObject *owner, void *address, PyArray_Descr *descr, PyObject *extents,
                   PyObject *steps) {
-    const Py_ssize_t rank = PyTuple_GET_SIZE(extents);
+    const Py_ssize_t rank = PyTuple_Size(extents);
     if (rank > RJ_MAX_RANK)
         return PyErr_Format(PyExc_ValueError, "the rank is %zd, but the most is %d", rank,
                             RJ_MAX_RANK);
-    if (rank != PyTuple_GET_SIZE(steps))
+    if (rank != PyTuple_Size(steps))
         return PyErr_Format(PyExc_ValueError, "the strides %R do not suit shape %R", steps,
                             extents);
     npy_intp shape[RJ_MAX_RANK], strides[RJ_MAX_RANK];
     if (!read_entries(extents, 1, shape) || !read_entries(steps, PyDataType_ELSIZE(descr), strides))
         return NULL;
-    Py_INCREF(descr);
+    Py_INCREF((PyObject *)descr);
     PyObject *array = PyArray_NewFromDescr(&PyArray_Type, descr, (int)rank, shape, strides, address,
                                            NPY_ARRAY_WRITEABLE, NULL);
     if (array && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(owner)) < 0)

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from redjit import _tensors
+from redjit import _lazy, _tensors
 from redjit._containers import Contents, contents_of
 from redjit._dynamo import never_compiled
 from redjit._initial import as_number
+from redjit._lazy import chunked_array_of as chunked_array_of
+from redjit._loaded import is_instance
 from redjit._masked_results import Outline, Survey, mask_like, mask_stats, survey_call
 from redjit._masks import flags_of, hides_something, is_numpy_masked, refusal_of_mask
 from redjit._tensors import is_tensor, view_as_tensor, view_tensor
@@ -61,6 +63,11 @@ def adopt_bias(value: object) -> NDArray[Any]:
 def initial_as_number(initial: Any, dtype: np.dtype[Any]) -> int | float:
     is_lone_tensor = is_tensor(initial) and not adopt(initial).array.ndim
     return as_number(initial.item() if is_lone_tensor else initial, dtype)
+
+
+@never_compiled
+def compute_by_chunks(x: Any, call: tuple[str, dict[str, Any]]) -> Any:
+    return _lazy.compute_by_chunks(x, *call)
 
 
 def survey(outline: tuple[Any, ...], call: tuple[Contents, Any, Any, bool]) -> Survey | None:
@@ -127,5 +134,6 @@ def zero_unless(result: Any, is_kept: Any) -> Any:
 
 
 @never_compiled
-def numpy_dtype(torch_dtype: object) -> np.dtype[Any]:
-    return _tensors.numpy_dtype(torch_dtype, "dtype")
+def numpy_dtype(value: object) -> object:
+    """NumPy's type for one of PyTorch's. Any other value stays as it is."""
+    return _tensors.numpy_dtype(value, "dtype") if is_instance(value, "torch", "dtype") else value

@@ -12,6 +12,7 @@ from redjit._containers import Contents
 from redjit._dynamo import never_compiled
 from redjit._errors import UnsupportedError
 from redjit._foreign import adopt, adopt_where, as_tensor
+from redjit._lazy import by_chunks
 from redjit._masked_results import Outline, survey_call
 from redjit._masks import refusal_of_mask
 from redjit._weights import named_axes
@@ -134,6 +135,7 @@ def _select(
 
 
 @never_compiled
+@by_chunks
 def median(
     a: _Input,
     axis: _Integers | None = None,
@@ -153,6 +155,7 @@ def median(
 
 
 @never_compiled
+@by_chunks
 def nanmedian(
     a: _Input,
     axis: _Integers | None = None,
@@ -167,6 +170,7 @@ def nanmedian(
 
 
 @never_compiled
+@by_chunks
 def quantile(
     a: _Input,
     q: ArrayLike,
@@ -195,6 +199,7 @@ def quantile(
 
 
 @never_compiled
+@by_chunks
 def nanquantile(
     a: _Input,
     q: ArrayLike,
@@ -212,6 +217,7 @@ def nanquantile(
 
 
 @never_compiled
+@by_chunks
 def percentile(
     a: _Input,
     q: ArrayLike,
@@ -229,6 +235,7 @@ def percentile(
 
 
 @never_compiled
+@by_chunks
 def nanpercentile(
     a: _Input,
     q: ArrayLike,

@@ -12,6 +12,7 @@ from redjit import _core
 from redjit._containers import Contents
 from redjit._dynamo import never_compiled
 from redjit._foreign import adopt, adopt_weights
+from redjit._lazy import by_chunks
 from redjit._masks import refusal_of_mask
 from redjit._weights import (
     aligned_weights,
@@ -85,6 +86,7 @@ def _average(
 
 
 @never_compiled
+@by_chunks
 def average(
     a: _Input,
     axis: _Integers | None = None,
@@ -106,6 +108,7 @@ def average(
 
 
 @never_compiled
+@by_chunks
 def nanaverage(
     a: _Input,
     axis: _Integers | None = None,
@@ -129,6 +132,7 @@ def _stretched(x: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
 
 
 @never_compiled
+@by_chunks
 def vecdot(x1: _Input, x2: _Input, *, axis: SupportsIndex = -1) -> Any:
     """The sum of x1 * x2 along `axis`, in which they have one length. Their other axes broadcast.
 
