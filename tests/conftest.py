@@ -15,4 +15,5 @@ def pytest_collection_modifyitems(items):
     """Keeps the tests of a file in one process, and so too all that share the slow install."""
     for item in items:
         group = "install" if item.path.parent.name == "install" else item.path.stem
+        group = "subproject" if item.path.stem == "test_subproject" else group
         item.add_marker(pytest.mark.xdist_group(group))

@@ -71,6 +71,21 @@ def test_example_with_operands(configure, shell, tmp_path):
     assert shell(tmp_path / "build/example") == block("text", 2)
 
 
+def test_example_on_threads_needs_only_libc(configure, shell, tmp_path):
+    command = configure(block("cmake").split("redjit_add_kernel")[0] + block("cmake", 3))
+    (tmp_path / "example.c").write_text(block("c", 3))
+    shell(*command)
+    shell("cmake", "--build", tmp_path / "build")
+    program = tmp_path / "build/example"
+    assert shell(program) == block("text", 3)
+    assert re.findall(r"NEEDED.*\[(.*)\]", shell("readelf", "-d", program)) == ["libc.so.6"]
+
+    shell(*command[:4], tmp_path / "arm", command[5], *FOR_ARM, "-DKERNEL_CPU=neoverse-n1")
+    shell("cmake", "--build", tmp_path / "arm")
+    emulated = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", tmp_path / "arm/example"]
+    assert shell(*emulated) == block("text", 3)
+
+
 def test_op_text_from_another_directory(build, shell, tmp_path):
     op = 'v1:var_mean(axes=[1], label="a;b $x")'
     (tmp_path / "kernels").mkdir()

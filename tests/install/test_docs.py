@@ -24,6 +24,7 @@ NOT_RUN = (
     "cmake -S . -B build",
     "cmake --build build",
     "cmake --install build",
+    "include(FetchContent)",  # test_subproject.py builds it
     # Long benchmarks.
     "jit-bench --sweep",
     "jit-bench --suite tools/bench/suite.tsv --versus policy",
@@ -144,6 +145,8 @@ def _home(prefix, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("_home")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page):
+    if page.name == "torch.md":
+        pytest.importorskip("torch")
     Reader(page.read_text()).follow()
 
 

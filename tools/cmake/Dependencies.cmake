@@ -36,7 +36,13 @@ if(REDJIT_OPENMP)
     endif()
     redjit_lacks("the compiler's OpenMP" ${package} "Or set REDJIT_OPENMP to OFF.")
   endif()
+  set(openmp_libraries ${OpenMP_C_LIBRARIES})
 endif()
+
+# What a program links beside the static library. CMakeLists.txt and runtime/CMakeLists.txt give the
+# reasons for the linker's two flags.
+set(REDJIT_SYSTEM_LIBRARIES ${llvm_libraries} ${openmp_libraries} ${CMAKE_THREAD_LIBS_INIT}
+    ${CMAKE_DL_LIBS} m -Wl,--build-id -Wl,-z,now)
 
 if(REDJIT_PYTHON)
   find_package(Python 3.11 COMPONENTS Interpreter Development.Module NumPy)

@@ -1,10 +1,11 @@
-# redjit_add_kernel(<target> SYMBOL <name> CPU <cpu> REQUEST <jit-dump's arguments>...)
+# redjit_add_kernel(<target> SYMBOL <name> [PARALLEL_SYMBOL <name>] CPU <cpu>
+#                   REQUEST <jit-dump's arguments>...)
 #
 # Generates a kernel at build time and links it into <target>, whose sources include "<name>.h".
-# A ? in the request makes the kernel flexible.
+# A ? in the request makes the kernel flexible. PARALLEL_SYMBOL adds a function that uses threads.
 # REDJIT_JIT_DUMP, if set, is the path of the jit-dump to run.
 function(redjit_add_kernel target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SYMBOL;CPU" REQUEST)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SYMBOL;PARALLEL_SYMBOL;CPU" REQUEST)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "redjit_add_kernel: ${arg_UNPARSED_ARGUMENTS} should follow REQUEST")
   endif()
@@ -21,10 +22,12 @@ function(redjit_add_kernel target)
   get_property(jit_dump GLOBAL PROPERTY REDJIT_INSTALLED_JIT_DUMP)
   if(REDJIT_JIT_DUMP)
     set(jit_dump "${REDJIT_JIT_DUMP}")
+  elseif(TARGET jit-dump AND NOT CMAKE_CROSSCOMPILING) # redjit is a part of this build
+    set(jit_dump jit-dump)
   endif()
-  if(NOT EXISTS "${jit_dump}")
-    message(FATAL_ERROR "redjit_add_kernel: ${jit_dump} does not exist. "
-                        "Install redjit with its tools, or set REDJIT_JIT_DUMP.")
+  if(NOT TARGET "${jit_dump}" AND NOT EXISTS "${jit_dump}")
+    message(FATAL_ERROR "redjit_add_kernel: there is no jit-dump at \"${jit_dump}\" that runs here. "
+                        "Build or install redjit with its tools, or set REDJIT_JIT_DUMP.")
   endif()
 
   # VERBATIM leaves a ? unquoted, for the shell to match against files. A space makes it quote.
@@ -35,6 +38,9 @@ function(redjit_add_kernel target)
   set(object "${folder}/${arg_SYMBOL}.o")
   set(header "${folder}/${arg_SYMBOL}.h")
   set(flags --cpu "${arg_CPU}" --symbol "${arg_SYMBOL}")
+  if(DEFINED arg_PARALLEL_SYMBOL)
+    list(APPEND flags --parallel-symbol "${arg_PARALLEL_SYMBOL}")
+  endif()
   add_custom_command(
     OUTPUT "${object}" "${header}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
