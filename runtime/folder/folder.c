@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -89,7 +90,8 @@ static bool write_and_rename(int folder, rj_digest digest, const rj_image *image
     char draft[sizeof name.text + 32];
     struct timespec now; /* containers that share a folder may have the same thread ids */
     clock_gettime(CLOCK_REALTIME, &now);
-    (void)snprintf(draft, sizeof draft, "%s.%d.%ld", name.text, (int)gettid(), now.tv_nsec);
+    (void)snprintf(draft, sizeof draft, "%s.%d.%ld", name.text, (int)syscall(SYS_gettid),
+                   now.tv_nsec);
     const int file = open_file(folder, draft, O_WRONLY | O_CREAT | O_EXCL);
     const bool is_written = file >= 0 && rj_file_write(file, digest, image);
     const bool is_closed = file >= 0 && close(file) == 0;

@@ -19,3 +19,7 @@ add_executable(export_arm arm.c emulator.c ${runner})
 target_compile_definitions(export_arm PRIVATE ARM_RUNNER="${runner}")
 target_link_libraries(export_arm PRIVATE export_support)
 add_test(NAME export_arm COMMAND export_arm)
+
+# The script arm_jit builds this for AArch64, and runs it.
+add_executable(export_arm_jit arm_jit.c)
+target_link_libraries(export_arm_jit PRIVATE export_support)

@@ -2,53 +2,24 @@
 
 import os
 import re
-import subprocess
 import sys
 import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
+from environments import (
+    CHECKOUT,
+    MAIN_JOB,
+    full,
+    import_and_fork_in_every_order,
+    install,
+    install_before,
+    install_beside_pytorch,
+    kept_environment,
+    run,
+)
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-MAIN_JOB = Path(__file__).with_name("main_job.py")
-NEIGHBOUR_JOB = CHECKOUT / "tests" / "python" / "neighbour_job.py"
 SYSTEM_LIBRARIES = {"libc", "libm", "libgcc_s", "libstdc++", "libgomp", "libz", "libzstd"}
-
-full = pytest.mark.skipif(os.environ.get("REDJIT_FULL") != "1", reason="tools/dev test --full")
-
-
-def run(*command):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd="/", env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, f"{command} gave {done.returncode}:\n{done.stdout}{done.stderr}"
-    return done.stdout
-
-
-def install(folder, *requirements):
-    """Makes a fresh environment, and gives its Python."""
-    python = folder / "bin" / "python"
-    run(sys.executable, "-m", "venv", "--without-pip", folder)
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
-    return python
-
-
-def install_before(packages, folder, wheel):
-    """The wheel in a fresh environment, which sees a folder of packages behind its own."""
-    python = install(folder, "--no-deps", wheel)
-    (own,) = folder.glob("lib/*/site-packages")
-    (own / "peers.pth").write_text(str(packages))
-    return python
-
-
-def kept_environment(name, *requirements):
-    """An environment that later runs find again, since PyTorch takes gigabytes to download."""
-    folder = CHECKOUT / ".venv-kept" / f"{name}-{sys.implementation.cache_tag}"
-    receipt = folder / "installed"
-    if not receipt.exists():
-        install(folder, *requirements)
-        receipt.touch()
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +86,11 @@ def test_it_carries_and_declares_the_licences_of_its_parts(unpacked, part, licen
     assert licence in re.search("^License-Expression: .*", metadata.read_text(), re.M)[0]
 
 
+def test_it_keeps_to_the_stable_abi(wheel, extension):
+    assert "-cp311-abi3-" in wheel.name
+    assert extension.name == "_core.abi3.so"
+
+
 def test_it_needs_only_system_libraries(extension):
     dynamic = run("readelf", "--dynamic", extension)
     needed = set(re.findall(r"\(NEEDED\).*\[(lib.*)\.so", dynamic))
@@ -161,15 +137,6 @@ def test_it_works_before_and_after_a_peer(python_with_peers, peer):
 @pytest.mark.parametrize("kind", ["wheel", "repaired_wheel"])
 @pytest.mark.parametrize("torch", ["2.3", "2.6", "latest"])
 def test_it_imports_and_forks_beside_pytorch(request, torch, kind, tmp_path):
-    requirement = "torch" if torch == "latest" else f"torch=={torch}.*"
-    (packages,) = kept_environment(f"torch-{torch}", requirement, "numpy").glob("lib/*/site-*")
-    python = install_before(packages, tmp_path, request.getfixturevalue(kind))
-    for steps in [
-        "neighbour redjit neighbour fork redjit fork redjit",
-        "redjit neighbour redjit fork redjit fork redjit",
-        "load redjit fork neighbour redjit",
-        "import neighbour fork redjit",
-        "neighbour import fork redjit",
-        "neighbour fork redjit",
-    ]:
-        assert "took every step" in run(python, NEIGHBOUR_JOB, "torch", *steps.split())
+    import_and_fork_in_every_order(
+        install_beside_pytorch(torch, tmp_path, request.getfixturevalue(kind))
+    )
