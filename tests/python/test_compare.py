@@ -199,7 +199,21 @@ def test_jobs_report_agrees_with_its_figures(tmp_path):
     assert f"| geometric mean | | | {numpy / first:.3g} | | {numpy / second:.3g} |" in done.stdout
 
 
+def test_the_climate_job_is_right_and_its_check_sees_a_wrong_result(monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS)
+    import redjit.xarray  # noqa: F401
+    from compare.climate import check, make_inputs, spellings
+
+    x = make_inputs(0.01)
+    results = [part for (call,) in spellings(x, x.cube.redjit).values() for part in call()]
+    check(x, results)
+    for i, result in enumerate(results):
+        with pytest.raises(AssertionError):
+            check(x, [*results[:i], result * (1 + 1e-6), *results[i + 1 :]])
+
+
 def test_flags_of_the_suite_and_of_the_jobs_do_not_mix():
+    assert "--chart is not for --climate" in compare("--climate", "--chart", "x.svg").stderr
     assert "--peers is not for --jobs" in compare("--jobs", "--peers", "jax").stderr
     assert "--seed is only for --jobs" in compare("--seed", 2).stderr
     assert "matches none of clips" in compare("--jobs", "--filter", "nothing").stderr

@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from compare.climate import climate_markdown
 from compare.contenders import PEERS, TITLES, load, takes_part
 from compare.figures import Run
 from compare.jobs.recipes import JOBS
@@ -69,7 +70,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--chart", type=chart_path, metavar="FILE", help="draw the speedups, as .svg or .png")
     add("--load", metavar="FILE", help="report the figures that --json saved, and run nothing")
     add("--jobs", action="store_true", help="time whole jobs of changing shapes, against NumPy")
-    add("--rounds", type=whole_number, default=5, metavar="N", help="of --jobs (default: 5)")
+    add("--climate", action="store_true", help="time a climate job in xarray, with the accessor")
+    add("--rounds", type=whole_number, default=5, metavar="N", help="of either (default: 5)")
     add("--seed", type=whole_number, default=1, metavar="N", help="of --jobs (default: 1)")
     add("--scale", type=fraction, default=1.0, metavar="X", help="run this part of each job")
     return parser
@@ -79,9 +81,15 @@ def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     asked = parser.parse_args()
     for_suite = ["family", "threads", "peers", "exact", "chart", "load"]
-    for name in for_suite if asked.jobs else ["rounds", "seed", "scale"]:
+    if asked.climate:
+        unwanted, reason = [*for_suite, "jobs", "seed", "filter", "json"], "not for --climate"
+    elif asked.jobs:
+        unwanted, reason = for_suite, "not for --jobs"
+    else:
+        unwanted, reason = ["rounds", "seed", "scale"], "only for --jobs"
+    for name in unwanted:
         if getattr(asked, name) != parser.get_default(name):
-            parser.error(f"--{name} is {'not' if asked.jobs else 'only'} for --jobs")
+            parser.error(f"--{name} is {reason}")
     if asked.exact and asked.family in ("norms", "quantiles"):
         parser.error(f"--exact is not for --family {asked.family}, since redjit.compile makes none")
     return asked
@@ -150,7 +158,10 @@ def compare_suite(asked: argparse.Namespace) -> None:
 
 def main() -> None:
     asked = parse_arguments()
-    (compare_jobs if asked.jobs else compare_suite)(asked)
+    if asked.climate:
+        print(climate_markdown(asked.rounds, asked.scale))
+    else:
+        (compare_jobs if asked.jobs else compare_suite)(asked)
 
 
 if __name__ == "__main__":
