@@ -1,4 +1,8 @@
-"""NumPy's reductions, quantiles and tile, and normalisations, compiled for each array's shape.
+"""Fast and accurate reductions, quantiles and normalisations, under NumPy's names and arguments.
+
+A slice is the elements that one result is made from: those along `axis`. Three modules must be
+imported by name: redjit.xarray adds a `.redjit` accessor, redjit.dask has lazy reductions, and
+redjit.torch has PyTorch's functions with gradients.
 
 >>> import redjit
 >>> redjit.var_mean([[1.0, 2.0], [3.0, 6.0]], axis=0)

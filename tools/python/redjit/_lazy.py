@@ -40,7 +40,7 @@ def chunked_array_of(value: Any) -> Any:
 
 def _needs_sizes(name: str, keywords: dict[str, Any]) -> bool:
     """Whether the call must know where each chunk lies, which may take a pass of its own."""
-    has_operand = any(np.ndim(keywords.get(side)) for side in ("where", "weights", "x2"))
+    has_operand = any(np.ndim(keywords.get(side, 0)) for side in ("where", "weights", "x2"))
     return has_operand or name.removeprefix("nan") in _PLACE_ELEMENTS
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from redjit._errors import UnsupportedError
 from redjit._loaded import is_instance
 
-_TORCH_ADVICE = "call redjit outside it, or inside a torch.library custom op"
+_TORCH_ADVICE = "use redjit.torch, or call redjit outside it or inside a torch.library custom op"
 
 
 def _torch_recorder(torch: Any) -> str | None:
@@ -42,7 +42,9 @@ def check_tensor_is_untraced(tensor: Any, name: str) -> None:
             f"is not supported: {_TORCH_ADVICE}"
         )
     if tensor.requires_grad and torch.is_grad_enabled():
-        raise UnsupportedError(f"{name} requires grad, which is not supported: use .detach()")
+        raise UnsupportedError(
+            f"{name} requires grad, which is not supported: use .detach(), or redjit.torch"
+        )
     if torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
         raise UnsupportedError(
             f"{name} has a forward-mode tangent, which is not supported: use .detach()"

@@ -75,7 +75,7 @@ class Weighted(Generic[Labelled]):
         return f"<redjit weighted along {', '.join(map(str, self._weights.dims))}>"
 
     def _apply(self, name: str, dim: Dims, keep_attrs: bool | None, **options: Any) -> Labelled:
-        labelled = self._labelled
+        labelled: Labelled = self._labelled
         known = list(dict.fromkeys([*labelled.dims, *self._weights.dims]))
         dims = listed(dim, known)
         check_dims(dims, known)
