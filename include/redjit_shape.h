@@ -16,7 +16,7 @@ extern "C" {
 
 #define RJ_API __attribute__((visibility("default")))
 
-#define RJ_VERSION "1.0.0"
+#define RJ_VERSION "1.1.0"
 
 #define RJ_MAX_RANK 64
 #define RJ_MAX_FLEXIBLE_RANK 16 /* of a flexible kernel */

@@ -74,10 +74,11 @@ def test_the_headers_are_as_listed(today):
     assert today == (HERE / "c_surface.txt").read_text().splitlines()
 
 
-def test_nothing_of_version_1_has_changed(today, lib, tmp_path):
+@pytest.mark.parametrize("release", ["v1", "v1.1"])
+def test_nothing_of_a_release_has_changed(today, lib, tmp_path, release):
     growing = [name for name, fields in structs(code(INCLUDE)).items() if fields[0][1] == "size"]
     may_change = tuple(f"sizeof {name} =" for name in growing)
-    lost = set(listing(HERE / "v1", lib, tmp_path)) - set(today)
+    lost = set(listing(HERE / release, lib, tmp_path)) - set(today)
     assert {line for line in lost if not line.startswith(may_change)} == set()
 
 
@@ -118,6 +119,11 @@ def test_a_program_of_version_1_runs_and_calls_all_of_it(lib, tmp_path):
 def test_initialisers_work_free_of_warnings(lib, tmp_path, compiler):
     command = [*compiler.split(), *WARNINGS, f"-I{INCLUDE}", HERE / "initialisers.c"]
     assert build_and_run(lib, tmp_path, *command) == ""
+
+
+def test_a_program_of_version_1_1_runs(lib, tmp_path):
+    compiler = ["cc", "-std=c11", "-D_DEFAULT_SOURCE", *WARNINGS, f"-I{HERE / 'v1.1'}"]
+    assert build_and_run(lib, tmp_path, *compiler, HERE / "initialisers.c") == ""
 
 
 def test_the_reference_has_a_row_for_each_function():

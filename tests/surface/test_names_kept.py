@@ -1,5 +1,6 @@
 """The tools' flags and the Python package's names are kept for good: these lists only grow."""
 
+import importlib
 import inspect
 import os
 import re
@@ -10,6 +11,7 @@ import pytest
 
 import redjit
 import redjit.dask
+import redjit.xarray
 
 EVERY_TOOL = (
     "--dialect= --axes= --keepdims --correction= --skip-nan --last-index --multiples= --out-dtype= "
@@ -22,7 +24,7 @@ INPUT = (
     "--bias-strides= --out-strides= --in-place"
 )
 FLAGS = {
-    "jit-dump": f"{INPUT} --emit= --symbol= --candidate= --data=",
+    "jit-dump": f"{INPUT} --emit= --symbol= --parallel-symbol= --candidate= --data=",
     "jit-run": "--piece-bytes= --threads=",
     "jit-bench": f"{INPUT} --threads= --suite= --sweep= --seed= --filter= --list --versus= "
     "--cache-hit --time= --json --sizes= --candidate= --data= --regret",
@@ -70,10 +72,10 @@ def describe(name, value):
                 yield from describe(f"{name}.{member}", getattr(value, member))
 
 
-def python_surface():
+def python_surface(modules=(redjit, redjit.dask, redjit.xarray)):
     return [
         line
-        for module in (redjit, redjit.dask)
+        for module in modules
         for name in sorted(module.__all__)
         for line in describe(f"{module.__name__}.{name}", getattr(module, name))
     ]
@@ -82,3 +84,15 @@ def python_surface():
 def test_python_names():
     listed = Path(__file__).with_name("python_surface.txt").read_text()
     assert python_surface() == listed.splitlines()
+
+
+def torch_surface():
+    """The schemas too, since saved programs hold the ops."""
+    torch = pytest.importorskip("torch")
+    names = python_surface([importlib.import_module("redjit.torch")])
+    schemas = map(str, torch._C._jit_get_all_schemas())
+    return names + sorted(schema for schema in schemas if schema.startswith("redjit::"))
+
+
+def test_pytorch_names():
+    assert torch_surface() == Path(__file__).with_name("torch_surface.txt").read_text().splitlines()
