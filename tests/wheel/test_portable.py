@@ -17,7 +17,7 @@ from environments import (
 pytestmark = full
 
 BUILDERS = CHECKOUT / ".venv-wheel"
-TAGS = ["cp311-abi3", "cp313-cp313t", "cp314-cp314t"]
+TAGS = ["cp311-abi3", "cp314-cp314t"]
 LOADED_FILES = """
 import runpy, sys
 sys.argv = sys.argv[1:]
@@ -85,22 +85,17 @@ def test_it_runs_on_glibc_2_28_with_nothing_of_this_system(wheels, tmp_path):
     assert not re.search(r"(^|\s)/(usr/)?lib|LLVM", printed)
 
 
-@pytest.mark.parametrize("version", ["3.12", "3.14"])
-def test_one_wheel_serves_later_pythons(wheels, version, tmp_path):
-    base = conda_python(
-        tmp_path / "base",
-        f"python={version}.*=*_cp{'ython' if version < '3.13' else version.replace('.', '')}",
-    )
+@pytest.mark.parametrize("package", ["python=3.12", "python=3.14=*_cp314"])
+def test_one_wheel_serves_later_pythons(wheels, package, tmp_path):
+    base = conda_python(tmp_path / "base", package)
     assert "ran with" in run(
         install(tmp_path / "own", wheels[TAGS[0]], base=base), MAIN_JOB, "redjit"
     )
 
 
-@pytest.mark.parametrize("version", ["3.13", "3.14"])
-def test_free_threaded_python_keeps_its_gil_off(wheels, version, tmp_path):
-    tag = "cp{0}-cp{0}t".format(version.replace(".", ""))
-    base = BUILDERS / f"python-freethreading-{version}/bin/python"
-    python = install(tmp_path, wheels[tag], base=base)
+def test_free_threaded_python_keeps_its_gil_off(wheels, tmp_path):
+    base = BUILDERS / "python-freethreading-3.14/bin/python"
+    python = install(tmp_path, wheels["cp314-cp314t"], base=base)
     assert run(python, MAIN_JOB.with_name("threads_job.py")) == "the GIL is off\n"
     assert "ran with" in run(python, MAIN_JOB, "redjit")
 
