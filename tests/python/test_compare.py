@@ -213,7 +213,7 @@ def test_the_climate_job_is_right_and_its_check_sees_a_wrong_result(monkeypatch)
 
 
 def test_flags_of_the_suite_and_of_the_jobs_do_not_mix():
-    assert "--chart is not for --climate" in compare("--climate", "--chart", "x.svg").stderr
+    assert "--peers is not for --climate" in compare("--climate").stderr
     assert "--peers is not for --jobs" in compare("--jobs", "--peers", "jax").stderr
     assert "--seed is only for --jobs" in compare("--seed", 2).stderr
     assert "matches none of clips" in compare("--jobs", "--filter", "nothing").stderr

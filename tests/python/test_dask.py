@@ -23,7 +23,8 @@ UNEVEN = ((0, 4, 1, 0, 4), (3, 0, 1), (2, 5))
 PAIRS = {"var_mean": ("var", "mean"), "std_mean": ("std", "mean"), "min_max": ("min", "max")}
 STATS = {"vector_norm": "l2", "average": "mean"}
 ARITHMETIC = {"sum", "prod", "mean", "var", "std", "logsumexp", "l2"}
-FUNCTIONS = sorted(set(rd.__all__) - {"reduce", "vecdot"})
+NEED_MORE = {"reduce", "vecdot", "quantile", "nanquantile", "percentile", "nanpercentile"}
+FUNCTIONS = sorted(set(rd.__all__) - NEED_MORE)
 
 
 def sample(shape=SHAPE, dtype=np.float32):

@@ -25,7 +25,7 @@ def install(folder, *requirements, base=sys.executable):
     """Makes a fresh environment, and gives its Python."""
     python = folder / "bin" / "python"
     run(base, "-m", "venv", "--without-pip", folder)
-    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
+    run(base, "-m", "pip", "--python", python, "install", "--no-compile", *requirements)
     return python
 
 

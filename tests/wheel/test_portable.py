@@ -43,7 +43,7 @@ def wheels():
 
 def conda_python(folder, package):
     channel = ["--override-channels", "--channel", "conda-forge"]
-    run("micromamba", "create", "--yes", "--quiet", *channel, "--prefix", folder, package)
+    run("micromamba", "create", "--yes", "--quiet", *channel, "--prefix", folder, package, "pip")
     return folder / "bin/python"
 
 
@@ -78,8 +78,13 @@ def test_it_runs_on_glibc_2_28_with_nothing_of_this_system(wheels, tmp_path):
     system = BUILDERS / "toolchain/x86_64-conda-linux-gnu/sysroot/lib64"
     base = BUILDERS / "python-3.11"
     python = install(tmp_path, wheels[TAGS[0]], base=base / "bin/python")
+    for_numpy = tmp_path / "for-numpy"
+    for_numpy.mkdir()
+    for name in ["libstdc++.so.6", "libgcc_s.so.1", "libz.so.1"]:
+        (for_numpy / name).symlink_to(BUILDERS / "toolchain/lib" / name)
     loader = [system / "ld-linux-x86-64.so.2", "--inhibit-cache", "--library-path"]
-    printed = run(*loader, f"{system}:{base}/lib", python, "-c", LOADED_FILES, MAIN_JOB, "redjit")
+    printed = run(*loader, f"{system}:{for_numpy}", python, "-c", LOADED_FILES, MAIN_JOB, "redjit")
+    assert "redjit/libgomp.so.1" in printed
     assert "ran with" in printed
     assert "libc-2.28.so" in printed
     assert not re.search(r"(^|\s)/(usr/)?lib|LLVM", printed)

@@ -174,15 +174,16 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
 
 #define OVER " over `axis`, or over all axes if that is None."
 #define NO_NAN "\n\nNaN is left out."
-#define DIVISOR "\n\nThe divisor is the count less `ddof`, for which `correction` is another name."
+#define DIVISOR "\n\nThe divisor is the count minus `ddof`. `correction` is another name for `ddof`."
 #define FIRST " along `axis`, or in the flattened array. The first wins a tie."
-#define ALL_NAN NO_NAN " A slice with nothing else raises ValueError."
+#define ALL_NAN NO_NAN " A slice that holds only NaN raises ValueError."
 #define WHERE \
     "\n\nOnly elements at which `where` is true are used. It is bool, and broadcasts to the input."
 #define INITIAL WHERE "\n`initial` is one more element of each slice."
-#define NEEDS_INITIAL WHERE "\n`initial` is one more element of each slice, and `where` needs it."
+#define NEEDS_INITIAL WHERE "\n`initial` is one more element of each slice. `where` requires it."
 #define NEEDS_ONE \
-    WHERE "\nAn index counts all elements. A slice with none chosen raises ValueError."
+    WHERE "\nThe index counts all elements, chosen or not. If `where` chooses nothing in a slice,\n" \
+    "ValueError is raised."
 #define SLICES(left_out) \
     "\n\nEach slice spans `axis`: an axis, a tuple of axes, or None for all. The result has the\n" \
     "shape of `x`, and a float type. `out` may be `x`, to work in place.\n\n" \
@@ -220,7 +221,7 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
     X(var_mean, "var_mean", VARIANCE, \
       "The pair (variance, mean), from one pass" OVER DIVISOR WHERE) \
     X(std_mean, "std_mean", VARIANCE, \
-      "The pair (deviation, mean), from one pass" OVER DIVISOR WHERE) \
+      "The pair (standard deviation, mean), from one pass" OVER DIVISOR WHERE) \
     X(min_max, "min_max", EXTREME, "The pair (least, greatest), from one pass" OVER NEEDS_INITIAL) \
     X(layer_norm, "layer_norm", LAYER_NORM, \
       "(x - mean) / sqrt(var + eps) * weight + bias, by the mean and variance of each slice.\n" \
@@ -243,13 +244,14 @@ static const family COMPILE = {{2, 3, {REQUEST, ARG_REPS}}, AXES_ITERABLE, act_l
       "An argument that is omitted or None takes the default of `dialect`: 'numpy', 'torch',\n" \
       "'onnx', 'tensorflow', 'mindspore', 'nd4j' or 'mir'. `axis=()` is the empty list.\n" \
       "`index_dtype` is an integer type for indices and counts, which then ignore `dtype`.\n\n" \
-      "`where` chooses the elements, and `weights` weighs them; both broadcast to `x`. A slice\n" \
-      "with nothing chosen has index -1.\n" \
+      "`where` chooses the elements, and `weights` weighs them; both broadcast to `x`.\n" \
+      "argmin and argmax give -1 for a slice in which nothing is chosen.\n" \
       "`initial` is one more element of each slice, for sum, prod, min and max.") \
     X(compile, NULL, COMPILE, \
       "A Kernel for arrays with the dtype, shape and strides of `x`, whose values are not read.\n\n" \
       "The arguments are those of reduce; for a tile, `stats` is 'tile' and `reps` is given.\n" \
-      "`where` and `weights` are examples too: each call of the kernel brings its own.")
+      "Like `x`, `where` and `weights` give only a dtype, shape and strides. Pass the real arrays\n" \
+      "with each call of the kernel.")
 /* clang-format on */
 
 typedef struct {

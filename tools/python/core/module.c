@@ -41,7 +41,9 @@ static PyObject *cache_counters(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED
 static PyMethodDef methods[] = {
     {"set_num_threads", set_num_threads, METH_O,
      "set_num_threads(threads, /)\n--\n\n"
-     "Sets the most threads that any call uses; None restores OpenMP's default.\n\n"
+     "Sets the most threads that any call uses.\n\n"
+     "None restores the default: OMP_NUM_THREADS if it is set, and otherwise the number of cores,\n"
+     "capped by a container's CPU quota. "
      "Results have the same bits at every count."},
     {"get_num_threads", get_num_threads, METH_NOARGS,
      "get_num_threads()\n--\n\nThe most threads that a call uses."},

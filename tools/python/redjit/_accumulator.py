@@ -24,8 +24,9 @@ _Pickled = tuple[str, Any, bytes | None, bool, *tuple[Any, ...]]
 class Accumulator:
     """Statistics of an array that arrives in batches, which may differ along the reduced axes.
 
-    The arguments are those of `reduce`. The first batch sets the type and the kept extents, and
-    the type of the weights, if it has any. `initial` counts once, however many are merged.
+    The arguments are those of `reduce`, except `out`; `where` and `weights` go to `update`. The
+    first batch sets the type, the extents of the axes that are not reduced, and the type of any
+    weights. `initial` counts once, however many accumulators are merged.
     `shape` may state the whole array's extents, with None for those that are not known.
 
     Any number of threads may share one. A call that is refused leaves it as it was. After Ctrl-C,
@@ -124,7 +125,7 @@ class Accumulator:
     def merge(self, other: Accumulator) -> None:
         """Adds all that `other`, an accumulator of the same request, has seen.
 
-        If neither was given an offset, its batches follow this one's.
+        If neither was given an offset, the batches of `other` are placed after this accumulator's.
         """
         if not isinstance(other, Accumulator):
             raise TypeError(f"other is a {type(other).__name__}, but must be an Accumulator")
@@ -148,7 +149,7 @@ class Accumulator:
 
     @property
     def count(self) -> int:
-        """The elements that each result has seen, whether they were used or not."""
+        """The number of elements that each result has seen, whether they were used or not."""
         with self._lock:
             return self._state.count if self._state else 0
 

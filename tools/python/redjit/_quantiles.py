@@ -165,7 +165,7 @@ def nanmedian(
     *,
     where: _Where = True,
 ) -> Any:
-    """As `median`, but NaN is left out. A slice with nothing else gives NaN."""
+    """As `median`, but NaN is left out. A slice that holds only NaN gives NaN."""
     return _select(a, _MIDDLE, axis, out, keepdims, where, skip_nan=True)
 
 
@@ -193,7 +193,8 @@ def quantile(
 
     A slice with a NaN, or with no element, gives NaN. Only the elements at which `where` is true
     are used. It is bool, and broadcasts to `a`. The input is never changed, whatever
-    `overwrite_input` says. `weights` is refused.
+    `overwrite_input` says. `weights` is refused. If the result is an integer, a slice with no
+    element raises ValueError.
     """
     return _select(a, _wanted(q, 1, method, weights), axis, out, keepdims, where, skip_nan=False)
 
@@ -212,7 +213,7 @@ def nanquantile(
     weights: None = None,
     where: _Where = True,
 ) -> Any:
-    """As `quantile`, but NaN is left out. A slice with nothing else gives NaN."""
+    """As `quantile`, but NaN is left out. A slice that holds only NaN gives NaN."""
     return _select(a, _wanted(q, 1, method, weights), axis, out, keepdims, where, skip_nan=True)
 
 
@@ -248,5 +249,5 @@ def nanpercentile(
     weights: None = None,
     where: _Where = True,
 ) -> Any:
-    """As `percentile`, but NaN is left out. A slice with nothing else gives NaN."""
+    """As `percentile`, but NaN is left out. A slice that holds only NaN gives NaN."""
     return _select(a, _wanted(q, 100, method, weights), axis, out, keepdims, where, skip_nan=True)

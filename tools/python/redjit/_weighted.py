@@ -134,9 +134,9 @@ def _stretched(x: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
 @never_compiled
 @by_chunks
 def vecdot(x1: _Input, x2: _Input, *, axis: SupportsIndex = -1) -> Any:
-    """The sum of x1 * x2 along `axis`, in which they have one length. Their other axes broadcast.
+    """The sum of x1 * x2 along `axis`, along which both must have the same length.
 
-    The result has the type of x1 * x2, so integers wrap.
+    Their other axes broadcast. The result has the type of x1 * x2, so integers wrap.
     """
     first, second = adopt(x1), adopt(x2)
     check_vectors(first.array.shape, second.array.shape, axis)

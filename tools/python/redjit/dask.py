@@ -1,4 +1,7 @@
-"""redjit's reductions over Dask arrays, lazily: each chunk is read once, and only states travel.
+"""redjit's reductions over Dask arrays, lazily.
+
+A reduction reads each chunk once, and only small partial results, called states, move between
+workers. Medians and quantiles may rechunk the array.
 
 The arguments are those of the functions in `redjit`, without `out`. All after `axis` are keywords,
 except in the averages. `where` and `weights` may be Dask arrays too. `split_every` is the number of

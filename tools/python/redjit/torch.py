@@ -1,4 +1,4 @@
-"""PyTorch's reductions and normalisations, under their own names and arguments, run by redjit.
+"""Reductions and normalisations with PyTorch's names and arguments, run by redjit.
 
 Each is a registered custom op with a gradient, so it works under torch.compile(fullgraph=True) and
 torch.export. They take CPU tensors of any strides. `dim` may always list several dimensions, unless
@@ -214,14 +214,14 @@ def aminmax(input: Tensor, *, dim: _Dims = None, keepdim: bool = False) -> Any:
 
 
 def min(input: Tensor, dim: SupportsIndex | None = None, keepdim: bool = False) -> Any:
-    """The least element of all, or along `dim` the pair (values, indices)."""
+    """Without `dim`, the least element. With `dim`, the pair (values, indices)."""
     if dim is None:
         return amin(input, None, keepdim)
     return torch.return_types.min(_ops.min_with_index(input, _one_dim(input, dim), keepdim))
 
 
 def max(input: Tensor, dim: SupportsIndex | None = None, keepdim: bool = False) -> Any:
-    """The greatest element of all, or along `dim` the pair (values, indices)."""
+    """Without `dim`, the greatest element. With `dim`, the pair (values, indices)."""
     if dim is None:
         return amax(input, None, keepdim)
     return torch.return_types.max(_ops.max_with_index(input, _one_dim(input, dim), keepdim))
@@ -305,7 +305,7 @@ def rms_norm(
     weight: Tensor | None = None,
     eps: float | None = None,
 ) -> Tensor:
-    """As in torch.nn.functional. By default `eps` is float32's epsilon, or float64's for those."""
+    """As in torch.nn.functional. `eps` defaults to float32's epsilon, or float64's for float64."""
     dims = _last_dims(input, normalized_shape, weight)
     if eps is None:
         eps = torch.finfo(torch.promote_types(input.dtype, torch.float32)).eps

@@ -263,7 +263,7 @@ class Accessor(Generic[Labelled]):
         return self._label("max", dim, skipna=skipna, fill_value=fill_value, keep_attrs=keep_attrs)
 
     def weighted(self, weights: xr.DataArray) -> Weighted[Labelled]:
-        """For a weighted sum, mean, var or std. The weights are matched to the data by name."""
+        """For a weighted sum, mean, var or std. The weights align as they do in xarray."""
         return Weighted(self._labelled, weights)
 
 
