@@ -31,9 +31,13 @@ def shell():
 
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
-    """An install that has been moved, and whose build folder is gone."""
+    """An install that has been moved, and whose build folder is gone.
+
+    Stock kernels take minutes to generate, so only the long run has them here.
+    """
+    options = [] if os.environ.get("REDJIT_FULL") == "1" else ["-DREDJIT_STOCK=OFF"]
     root = tmp_path_factory.mktemp("install")
-    run_command("cmake", "-S", CHECKOUT, "-B", root / "build")
+    run_command("cmake", "-S", CHECKOUT, "-B", root / "build", *options)
     run_command("cmake", "--build", root / "build", "--parallel", str(os.cpu_count()))
     run_command("cmake", "--install", root / "build", "--prefix", root / "first")
     shutil.rmtree(root / "build")

@@ -24,9 +24,13 @@ SYSTEM_LIBRARIES = {"libc", "libm", "libgcc_s", "libstdc++", "libgomp", "libz", 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """Built from the source distribution, which is thereby known to be whole."""
+    """Built from the source distribution, which is thereby known to be whole.
+
+    Stock kernels take minutes to generate, so only the long run has them here.
+    """
+    options = [] if os.environ.get("REDJIT_FULL") == "1" else ["-Ccmake.define.REDJIT_STOCK=OFF"]
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, *options, CHECKOUT)
     (path,) = folder.glob("*.whl")
     return path
 
