@@ -259,6 +259,9 @@ def test_a_forward_mode_tangent_is_refused_and_not_dropped():
     forward_ad = torch.autograd.forward_ad
     with forward_ad.dual_level(), pytest.raises(redjit.UnsupportedError, match="tangent"):
         ours.sum(forward_ad.make_dual(noise(3), noise(3)))
+    for function in [ours.sum, lambda x: ours.softmax(x, 0)]:
+        with pytest.raises(redjit.UnsupportedError, match="tangent"):
+            torch.func.jvp(function, (noise(3),), (noise(3),))
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from redjit import _core
 from redjit import _torch_gradients as gradients
+from redjit._errors import UnsupportedError
 
 _library = torch.library.Library("redjit", "DEF")
 _FIXED_DTYPES = {
@@ -23,6 +24,14 @@ _FIXED_DTYPES = {
     "all": torch.bool,
 }
 _DTYPE, _CORRECTION = "ScalarType dtype", "float correction"
+
+
+def _refuse_forward_mode() -> None:
+    """torch.func.jvp hides its tangents from a custom op, and would take the result's for 0."""
+    if torch.autograd.forward_ad._current_level >= 0:
+        raise UnsupportedError(
+            "a forward-mode tangent is not supported: use reverse mode, or PyTorch's own function"
+        )
 
 
 def _register(schema: str, run: Callable[..., Any], fake: Callable[..., Any]) -> str:
@@ -51,7 +60,10 @@ def _add_reduction(
         return tuple(results) if len(results) > 1 else results[0]
 
     def run(x: Tensor, dims: list[int], keepdim: bool, *more: Any) -> Any:
-        x = x if gradient else x.detach()  # autograd passes such an op by
+        if gradient:
+            _refuse_forward_mode()
+        else:
+            x = x.detach()  # autograd has passed the op by
         results = _core.reduce(x, stats, dims, keepdims=keepdim, **keywords_of(more))
         return one_or_all([result.contiguous() for result in results])
 
@@ -126,6 +138,7 @@ def _add_normalization(
         return x.new_empty(x.shape, dtype=more[0] if arguments == _DTYPE else x.dtype)
 
     def run(x: Tensor, dims: list[int], *more: Any) -> Tensor:
+        _refuse_forward_mode()
         return fill(x, tuple(dims), *more, out=allocate(x, dims, *more))
 
     op = _register(f"{name}(Tensor input, int[] dim, {arguments}) -> Tensor", run, allocate)
