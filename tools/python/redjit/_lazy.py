@@ -28,7 +28,7 @@ _PLACE_ELEMENTS = frozenset({"argmin", "argmax", "reduce", "median", "quantile",
 @never_compiled
 def chunked_array_of(value: Any) -> Any:
     """The Dask array that `value` is or holds, if that has several chunks. Otherwise None."""
-    if is_xarray(value):
+    if is_xarray(value) and value.chunks is not None:  # `data` may read a file
         value = value.data
     if is_instance(value, "dask.dataframe", "Series", "DataFrame"):
         columns = value.dtypes if value.ndim > 1 else [value.dtype]
