@@ -218,6 +218,16 @@ def test_a_kernel_runs_and_shows_itself():
             kernel(other)
 
 
+def test_a_kernel_binds_its_arguments_however_it_is_called():
+    kernel = redjit.compile(X, "max", axis=2)
+    for call in kernel, kernel.__call__:
+        out = np.zeros_like(X.max(2))
+        assert call(x=X, out=out) is out
+        assert_same(out, X.max(2))
+        with pytest.raises(TypeError, match="missing its argument 'x'"):
+            call(out=out)
+
+
 def test_a_kernels_address_is_a_c_function():
     kernel = redjit.compile(X, "max", axis=2)
     out, pointers = np.empty((3, 4)), ctypes.c_void_p * 1

@@ -10,10 +10,13 @@
 #include "times.h"
 #include "types.h"
 
+#include <structmember.h>
+
 static PyTypeObject *kernel_type;
 
 typedef struct {
     PyObject ob_base;
+    vectorcall call;
     prepared *request;
     rj_op op;
     bool was_native; /* the examples all lay natively */
@@ -118,19 +121,33 @@ static PyObject *run_on_masked(const kernel_object *self, operands *inputs,
     return survey ? masked_answer(survey, run(self, inputs, bound)) : NULL;
 }
 
-static PyObject *call(PyObject *object, PyObject *values, PyObject *keywords) {
-    static const signature takes = {1, 2, {ARG_X, ARG_OUT, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS}};
+static PyObject *call_bound(PyObject *object, arguments *bound) {
     const kernel_object *self = (kernel_object *)object;
-    arguments bound;
     operands inputs;
-    if (!arguments_bind_packed("Kernel", &takes, values, keywords, &bound) ||
-        !operands_open(bound.at[ARG_X], bound.at[ARG_WHERE], bound.at[ARG_WEIGHTS], &inputs))
+    if (!operands_open(bound->at[ARG_X], bound->at[ARG_WHERE], bound->at[ARG_WEIGHTS], &inputs))
         return NULL;
     PyObject *answer = NULL;
     if (check_times(self, &inputs))
-        answer = inputs.masked ? run_on_masked(self, &inputs, &bound) : run(self, &inputs, &bound);
+        answer = inputs.masked ? run_on_masked(self, &inputs, bound) : run(self, &inputs, bound);
     operands_close(&inputs);
     return answer;
+}
+
+static const signature takes = {1, 2, {ARG_X, ARG_OUT, ARG_INITIAL, ARG_WHERE, ARG_WEIGHTS}};
+
+static PyObject *call(PyObject *self, PyObject *const *values, size_t count, PyObject *keywords) {
+    arguments bound;
+    return arguments_bind("Kernel", &takes, values, vectorcall_count(count), keywords, &bound)
+               ? call_bound(self, &bound)
+               : NULL;
+}
+
+/* Python comes here only where __call__ is named. */
+static PyObject *call_packed(PyObject *self, PyObject *values, PyObject *keywords) {
+    arguments bound;
+    return arguments_bind_packed("Kernel", &takes, values, keywords, &bound)
+               ? call_bound(self, &bound)
+               : NULL;
 }
 
 PyObject *kernel_new(const rj_op *op, operands *examples) {
@@ -145,6 +162,7 @@ PyObject *kernel_new(const rj_op *op, operands *examples) {
         prepared_release(request);
         return NULL;
     }
+    self->call = call;
     self->request = request;
     self->op = *op;
     self->was_native = was_native;
@@ -206,17 +224,24 @@ static PyGetSetDef properties[] = {
     {0},
 };
 
+static PyMemberDef members[] = {
+    {"__vectorcalloffset__", T_PYSSIZET, offsetof(kernel_object, call), READONLY, NULL},
+    {0},
+};
+
 bool kernel_type_add(PyObject *module) {
     PyType_Slot slots[] = {
         {Py_tp_doc,
          "A request that redjit.compile made for one dtype, shape and strides.\n\n"
          "kernel(x, out=None, *, initial=None, where=True, weights=None) gives what\n"
          "reduce or tile would. It needs `where` and `weights` if it was compiled with them."},
-        {Py_tp_call, call},
+        {Py_tp_call, call_packed},
+        {Py_tp_members, members},
         {Py_tp_dealloc, destroy},
         {Py_tp_repr, show},
         {Py_tp_getset, properties},
         {0},
     };
-    return (kernel_type = type_add(module, "redjit.Kernel", sizeof(kernel_object), slots));
+    kernel_type = type_add(module, "redjit.Kernel", sizeof(kernel_object), HAS_VECTORCALL, slots);
+    return kernel_type;
 }

@@ -259,5 +259,5 @@ bool state_type_add(PyObject *module) {
         {Py_tp_getset, properties},
         {0},
     };
-    return (state_type = type_add(module, "redjit._core.State", sizeof(state_object), slots));
+    return (state_type = type_add(module, "redjit._core.State", sizeof(state_object), 0, slots));
 }
