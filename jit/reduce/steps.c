@@ -2,6 +2,7 @@
 #include "jit/reduce/steps.h"
 
 #include "jit/ir/flow.h"
+#include "jit/ir/interleave.h"
 #include "jit/ir/vector.h"
 #include "jit/reduce/fold.h"
 #include "jit/reduce/operands.h"
@@ -98,6 +99,7 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
     ir_named(panel.of[RJ_OPERAND_DATA], "panel");
     if (LLVMIsNull(first_along))
         rj_prefetch_step(e, &l->view->prefetcher, panel);
+    ir_strands strands = {0};
     for (int chain = 0; chain < chains.vectors; chain++) {
         int64_t along[RJ_MAX_WIDTH];
         int64_t furthest = 0;
@@ -107,6 +109,8 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
         }
         if (LLVMIsConstant(first_along) && furthest < LLVMConstIntGetSExtValue(first_along))
             continue;
+        if (e->schedule->interleaves)
+            ir_strand_begin(b, &strands);
         rj_sample sample = rj_load_chain(e, panel, chain);
         sample.position = at.index;
         sample.weight_scale = l->adjustments[RJ_TALLY_WEIGHT_SUM][chain].at[RJ_SUM_SCALE];
@@ -125,7 +129,10 @@ static void emit_step(look *l, offsets at, ir_value first_along) {
                 if (variables.at[i])
                     ir_set(b, variables.at[i], after.at[i]);
         }
+        if (strands.count == IR_MAX_STRANDS)
+            ir_interleave(b, &strands);
     }
+    ir_interleave(b, &strands);
 }
 
 static void stop_if_settled(const look *l) {

@@ -16,7 +16,8 @@ enum {
     SUM = RJ_PARTITION_SUM,
     SUM_LOW = RJ_PARTITION_SUM_LOW,
     SHIFT = RJ_PARTITION_SHIFT,
-    SCALE = RJ_PARTITION_SCALE
+    SCALE = RJ_PARTITION_SCALE,
+    PENDING /* among the accumulators: a term that is not yet in the sum */
 };
 
 /* The peak's own term lies within e^ROOM, or 2^37.5, of 2^BIAS. In f32 that leaves 126 halvings
@@ -99,15 +100,24 @@ static rj_fields begin(const rj_tally_context *c) {
     ir_value zero = ir_like(whole, 0);
     if (takes_log(c))
         return (rj_fields){{[SUM] = whole, [SUM_LOW] = zero}};
-    const bool compensates = rj_dtypes[c->numerics->recipe->out_dtypes[0]].bytes > 2;
-    return (rj_fields){{[SUM] = zero, [SUM_LOW] = compensates ? zero : NULL}};
+    if (rj_dtypes[c->numerics->recipe->out_dtypes[0]].bytes <= 2)
+        return (rj_fields){{[SUM] = zero}};
+    return (rj_fields){{[SUM] = zero, [SUM_LOW] = zero, [PENDING] = zero}};
+}
+
+/* Dekker's fast two-sum. It is inexact only where a term is larger than the sum so far, and all of
+ * those steps together lose about as much as one rounding of the total. */
+static rj_fields add_pending(ir_builder *b, rj_fields sums) {
+    ir_value sum = ir_add(b, sums.at[SUM], sums.at[PENDING]);
+    ir_value lost = ir_add(b, ir_sub(b, sums.at[SUM], sum), sums.at[PENDING]);
+    return (rj_fields){{[SUM] = sum, [SUM_LOW] = ir_add(b, sums.at[SUM_LOW], lost)}};
 }
 
 static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {
     (void)indices;
     if (takes_log(c))
         sums.at[SUM] = ir_sub(c->b, sums.at[SUM], whole_term(c, c->numerics->exp_bits));
-    return sums;
+    return sums.at[PENDING] ? add_pending(c->b, sums) : sums;
 }
 
 static ir_exp_factors term_factors(const rj_tally_context *c, ir_value shift, rj_sample sample) {
@@ -129,26 +139,24 @@ ir_value rj_partition_term(const rj_tally_context *c, ir_value shift, rj_sample 
     return ir_mul(c->b, factors.fraction, factors.power);
 }
 
-/* A softmax mostly keeps its terms, and so multiplies them out anyway. A plain addition then spares
- * the ports that multiply. */
-static ir_value add_term(const rj_tally_context *c, ir_value sum, ir_exp_factors term) {
-    if (takes_log(c))
-        return ir_mul_add(c->b, term.fraction, term.power, sum);
-    return ir_add(c->b, sum, ir_mul(c->b, term.fraction, term.power));
+/* The same two-sum. A log keeps no terms, so it need not multiply them out. */
+static rj_fields add_factors(ir_builder *b, rj_fields sums, ir_exp_factors term) {
+    ir_value sum = ir_mul_add(b, term.fraction, term.power, sums.at[SUM]);
+    ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sums.at[SUM], sum));
+    return (rj_fields){{[SUM] = sum, [SUM_LOW] = ir_add(b, sums.at[SUM_LOW], lost)}};
 }
 
-/* Dekker's fast two-sum. It is inexact only where a term is larger than the sum so far, and all of
- * those steps together lose about as much as one rounding of the total. */
+/* A term is added one step late. The two-sum then does not wait in the core's queue for the exp. */
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
-    ir_builder *b = c->b;
-    const ir_exp_factors term = term_factors(c, adjustment.at[SHIFT], sample);
-    ir_value sum = add_term(c, sums.at[SUM], term);
-    if (sums.at[SUM_LOW]) {
-        ir_value lost = add_term(c, ir_sub(b, sums.at[SUM], sum), term);
-        sums.at[SUM_LOW] = ir_add(b, sums.at[SUM_LOW], lost);
-    }
-    sums.at[SUM] = sum;
+    ir_value shift = adjustment.at[SHIFT];
+    if (takes_log(c))
+        return add_factors(c->b, sums, term_factors(c, shift, sample));
+    if (!sums.at[PENDING])
+        return (rj_fields){
+            {[SUM] = ir_add(c->b, sums.at[SUM], rj_partition_term(c, shift, sample))}};
+    sums = add_pending(c->b, sums);
+    sums.at[PENDING] = rj_partition_term(c, shift, sample);
     return sums;
 }
 

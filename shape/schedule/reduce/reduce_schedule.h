@@ -148,6 +148,7 @@ typedef struct rj_reduce_schedule {
     uint32_t multiply_adding_chains; /* a bit for each chain that adds x as x * 1 + sum */
     bool borrows_sum;     /* the moments take their sum of distances from the plain sum */
     int exp_digits;       /* binary digits that an exp must get right: 13, 24 or 53 */
+    bool interleaves;     /* a step's chains take turns, since an exp is a long run of waits */
     bool shares_nan_mask; /* the moments reuse the sum's elements, with 0 where none is used */
     bool masks_reals;     /* a mask acts on elements once they are converted, and not before */
     int integer_fold_bits[RJ_TALLY_END]; /* the lanes in which each integer sum folds */
