@@ -222,7 +222,7 @@ def test_a_kernel_binds_its_arguments_however_it_is_called():
     kernel = redjit.compile(X, "max", axis=2)
     for call in kernel, kernel.__call__:
         out = np.zeros_like(X.max(2))
-        assert call(x=X, out=out) is out
+        assert call(x=X, out=out)[0] is out
         assert_same(out, X.max(2))
         with pytest.raises(TypeError, match="missing its argument 'x'"):
             call(out=out)
