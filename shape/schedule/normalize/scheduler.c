@@ -18,8 +18,8 @@ static const struct {
     int ops;
     int term_ops;
 } formulas[RJ_NORM_END] = {
-    [RJ_NORM_LAYER] = {4, 3}, [RJ_NORM_RMS] = {2, 3},         [RJ_NORM_L2] = {2, 2},
-    [RJ_NORM_L1] = {2, 2},    [RJ_NORM_SOFTMAX] = {3, 2, 13}, [RJ_NORM_LOG_SOFTMAX] = {2, 2}};
+    [RJ_NORM_LAYER] = {4, 3, 0}, [RJ_NORM_RMS] = {2, 3, 0},      [RJ_NORM_L2] = {2, 2, 0},
+    [RJ_NORM_L1] = {2, 2, 0},    [RJ_NORM_SOFTMAX] = {3, 2, 13}, [RJ_NORM_LOG_SOFTMAX] = {2, 2, 0}};
 
 static void drop_side(rj_plan *plan, rj_operand side) {
     plan->recipe.storage[side] = (rj_storage){0};
