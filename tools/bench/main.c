@@ -117,7 +117,7 @@ static bool choose_method(const settings *chosen, method *how, problem *why) {
     *how = (method){
         .tested = {chosen->cpu, chosen->threads,
                    versus == KERNEL_AS_STATED ? KERNEL_AS_STATED : KERNEL_EXACT,
-                   (int)chosen->candidate},
+                   .candidate = (int)chosen->candidate},
         .has_versus = chosen->versus != VERSUS_NOTHING,
         .versus = {chosen->versus == VERSUS_CPU ? NULL : chosen->cpu,
                    chosen->versus == VERSUS_THREADS ? 1 : chosen->threads, versus,
