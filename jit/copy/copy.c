@@ -124,8 +124,8 @@ static void copy_units(void *emitter, ir_value function, ir_value begin, ir_valu
     ir_loop units = ir_loop_begin(b, "unit", begin, end);
     copy_unit(c, start, units.index);
     ir_loop_end(b, &units);
-    if (c->nest->bypasses_cache) /* nothing weaker orders such stores */
-        LLVMBuildFence(b->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+    if (c->nest->bypasses_cache)
+        ir_fence_bypasses(b);
 }
 
 rj_entries rj_emit_copy(ir_builder *b, const rj_schedule *schedule, const char *name) {

@@ -320,6 +320,11 @@ void ir_bypass_cache(ir_builder *b, ir_value store, int alignment) {
     LLVMSetAlignment(store, (unsigned)alignment);
 }
 
+/* LLVM's own fence may become a locked instruction, which is not the fence for such stores. */
+void ir_fence_bypasses(ir_builder *b) {
+    ir_intrinsic(b, "llvm.x86.sse.sfence", NULL, 0);
+}
+
 void ir_prefetch(ir_builder *b, ir_value pointer, int level) {
     ir_type i32 = ir_int_type(b, 32);
     ir_value read = ir_constant_bits(i32, 0);
@@ -329,7 +334,7 @@ void ir_prefetch(ir_builder *b, ir_value pointer, int level) {
 }
 
 ir_value ir_intrinsic(ir_builder *b, const char *name, ir_value *arguments, int count) {
-    ir_type overload = LLVMTypeOf(arguments[0]);
+    ir_type overload = count ? LLVMTypeOf(arguments[0]) : NULL;
     const unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     ir_value callee =
         LLVMGetIntrinsicDeclaration(b->module, id, &overload, LLVMIntrinsicIsOverloaded(id));

@@ -99,9 +99,10 @@ ir_value ir_stride(ir_builder *b, ir_value pointer, ir_value steps, ir_value str
 ir_value ir_address_bits(ir_builder *b, ir_value pointer);
 ir_value ir_load(ir_builder *b, ir_type type, ir_value pointer);
 ir_value ir_store(ir_builder *b, ir_value value, ir_value pointer); /* gives the instruction */
-/* Sends a store that has this alignment past the caches. A fence must follow before another thread
- * is told of it. */
+/* Sends a store that has this alignment past the caches. The fence must follow before another
+ * thread is told of it. Both are for x86 alone. */
 void ir_bypass_cache(ir_builder *b, ir_value store, int alignment);
+void ir_fence_bypasses(ir_builder *b);
 /* Into the cache of `level` 1 or 2. The address need not be valid. */
 void ir_prefetch(ir_builder *b, ir_value pointer, int level);
 

@@ -30,7 +30,7 @@ void rj_end_stores(const rj_normalize_emitter *n) {
     if (!n->bypasses_cache)
         return;
     ir_branch branch = ir_if_begin(n->b, "fence", n->bypasses_cache);
-    LLVMBuildFence(n->b->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+    ir_fence_bypasses(n->b);
     ir_if_end(n->b, branch);
 }
 

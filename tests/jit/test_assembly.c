@@ -207,11 +207,25 @@ static void copy_form(void **state) {
     sweep("copy-loops", cases, cases, copy_case);
 }
 
+static void a_copy_that_bypasses_the_cache_is_fenced(void **state) {
+    (void)state;
+    char *text;
+    size_t size;
+    assert_int_equal(rj_dump(&RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(16)),
+                             &RJ_TENSOR(.dtype = RJ_F32, .shape = RJ_DIMS(1 << 20)), 1,
+                             &RJ_OPTIONS(.cpu = "znver3"), RJ_STAGE_ASSEMBLY, &text, &size),
+                     RJ_OK);
+    assert_non_null(strstr(text, "vmovnt"));
+    assert_non_null(strstr(text, "sfence"));
+    rj_free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_found),
         cmocka_unit_test(reducing_forms),
         cmocka_unit_test(copy_form),
+        cmocka_unit_test(a_copy_that_bypasses_the_cache_is_fenced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

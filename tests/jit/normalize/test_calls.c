@@ -170,7 +170,7 @@ static bool bypasses_cache(int64_t rows) {
     expect_ok(rj_dump(&RJ_OP(.kind = RJ_RMS_NORM), &INPUT(RJ_F32, rows, 1024), 1,
                       &RJ_OPTIONS(.cpu = "znver3"), RJ_STAGE_ASSEMBLY, &text, &size));
     const bool does = strstr(text, "vmovnt") != NULL;
-    assert_int_equal(does, strstr(text, "mfence") != NULL);
+    assert_int_equal(does, strstr(text, "sfence") != NULL);
     rj_free(text);
     return does;
 }
