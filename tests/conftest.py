@@ -12,8 +12,9 @@ os.environ["REDJIT_CACHE_DIR"] = ""
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keeps the tests of a file in one process, and so too all that share the slow install."""
+    """Keeps the tests of a file in one process, and so too all that share an install."""
     for item in items:
-        group = "install" if item.path.parent.name == "install" else item.path.stem
+        folder = item.path.parent.name
+        group = folder if folder in ("install", "wheel") else item.path.stem
         group = "subproject" if item.path.stem == "test_subproject" else group
         item.add_marker(pytest.mark.xdist_group(group))

@@ -90,7 +90,10 @@ def assert_normalized(answer, name, x, axis=-1, *, where=True, skip_nan=False, *
         exact, bound, exact_stats = exact_norm(name, x, axis, result.dtype, used, **arguments)
         largest = np.max(np.abs(x), axis, keepdims=True, where=used, initial=0)
         for index, (got, expected) in enumerate(zip(stats, exact_stats, strict=bool(stats))):
-            size = largest if (name, index) == ("layer_norm", 0) else np.abs(expected)
+            size = np.abs(expected)
+            if (name, index) == ("layer_norm", 0):  # an infinite mean may be given as NaN
+                size = largest
+                expected = np.where(np.isinf(expected) & np.isnan(got), np.nan, expected)
             share = 2.0**-18 if result.itemsize == 2 else 2.0**-36
             assert_within(got, expected, 4 * ulp(size, got.dtype) + share * size)
     left_out = -np.inf if name == "log_softmax" else 0
