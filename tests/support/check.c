@@ -27,8 +27,9 @@ static allowed_range allowed(const trial *t, rj_stat stat, exact_result exact, r
         exact.value = INT64_MIN;
     if (!weight_dtype(t))
         return bounds_of(stat, &exact, input, result);
-    /* Weighted terms are f64s, except in a sum of integers. */
-    if (is_float(weight_dtype(t)) || rj_stat_rows[stat].result != RJ_RESULT_TOTAL)
+    /* Weighted terms are f64s, except in a sum of integers that wraps. */
+    if (is_float(weight_dtype(t)) || result == RJ_BOOL ||
+        rj_stat_rows[stat].result != RJ_RESULT_TOTAL)
         input = RJ_F64;
     allowed_range range = bounds_of(stat, &exact, input, result);
     if (exact.scale > 0x1p1150L && rj_stat_rows[stat].result == RJ_RESULT_TOTAL)
