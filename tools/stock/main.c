@@ -94,6 +94,7 @@ static rj_status add_normalizations(shelf *s) {
     const rj_tensor keys = RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(7), .role = RJ_MASK);
     const rj_tensor batch_keys =
         RJ_TENSOR(.dtype = RJ_BOOL, .shape = RJ_DIMS(5, 1, 7), .role = RJ_MASK);
+    const rj_tensor each = RJ_TENSOR(.dtype = RJ_BOOL, .shape = any_shape, .role = RJ_MASK);
     const rj_tensor affine[] = {x, weights, bias};
     for (size_t count = 1; count <= 3; count++)
         RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_LAYER_NORM), affine, count));
@@ -103,6 +104,7 @@ static rj_status add_normalizations(shelf *s) {
     RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_LOG_SOFTMAX), &x, 1));
     RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), &x, 1));
     RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, keys}, 2));
+    RJ_TRY(add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, each}, 2));
     return add_kernel(s, &RJ_OP(.kind = RJ_SOFTMAX), (rj_tensor[]){x, batch_keys}, 2);
 }
 
