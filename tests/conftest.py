@@ -14,7 +14,6 @@ os.environ["REDJIT_CACHE_DIR"] = ""
 def pytest_collection_modifyitems(items):
     """Keeps the tests of a file in one process, and so too all that share an install."""
     for item in items:
-        folder = item.path.parent.name
-        group = folder if folder in ("install", "wheel") else item.path.stem
-        group = "subproject" if item.path.stem == "test_subproject" else group
-        item.add_marker(pytest.mark.xdist_group(group))
+        folder, file = item.path.parent.name, item.path.stem
+        shares_install = folder in ("install", "wheel") and file != "test_subproject"
+        item.add_marker(pytest.mark.xdist_group(folder if shares_install else file))

@@ -186,6 +186,12 @@ ir_exp_factors ir_exp2_of_product(ir_builder *b, ir_value x, ir_pair rate, int b
                         digits);
 }
 
+ir_pair ir_add_exp_to_pair(ir_builder *b, ir_pair sum, ir_exp_factors term) {
+    ir_value high = ir_mul_add(b, term.fraction, term.power, sum.high);
+    ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sum.high, high));
+    return (ir_pair){high, ir_add(b, sum.low, lost)};
+}
+
 ir_exp_parts ir_exp_in_parts(ir_builder *b, ir_value x) {
     const exp_argument argument =
         reduce_for_exp(b, &f64, x, ir_like(x, M_LOG2E), 2 * f64.exponent_bias);

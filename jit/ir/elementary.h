@@ -41,6 +41,10 @@ ir_exp_factors ir_exp_scaled(ir_builder *b, ir_value x, int bias, int digits);
  * the normal range by more than one step; at one step below it, the power is 0. */
 ir_exp_factors ir_exp2_of_product(ir_builder *b, ir_value x, ir_pair rate, int bias, int digits);
 
+/* Adds such a term by Dekker's fast two-sum, without multiplying it out first. That is exact while
+ * the term is no larger than the sum. */
+ir_pair ir_add_exp_to_pair(ir_builder *b, ir_pair sum, ir_exp_factors term);
+
 /* exp(x) = (1 + excess) powers[0] powers[1], for an f64 in [-1400, 0]. The powers of two are kept
  * apart so that each is normal. `excess` is good to 1.5 of its own ulp plus 2^-92 |x|, and is 0
  * for 0. */

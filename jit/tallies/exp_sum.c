@@ -55,9 +55,8 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     depth = rj_unless(b, sample.masked, depth, lane_range(c)->floor);
     const ir_exp_factors term =
         ir_exp_scaled(b, ir_named(depth, "depth"), lane_range(c)->bias, c->schedule->exp_digits);
-    ir_value terms = ir_mul_add(b, term.fraction, term.power, sums.at[TERMS]);
-    ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sums.at[TERMS], terms));
-    return (rj_fields){{[TERMS] = terms, [LOST] = ir_add(b, sums.at[LOST], lost)}};
+    const ir_pair sum = ir_add_exp_to_pair(b, (ir_pair){sums.at[TERMS], sums.at[LOST]}, term);
+    return (rj_fields){{[TERMS] = sum.high, [LOST] = sum.low}};
 }
 
 static rj_fields close(const rj_tally_context *c, rj_fields sums, ir_value indices) {

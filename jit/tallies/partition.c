@@ -139,19 +139,21 @@ ir_value rj_partition_term(const rj_tally_context *c, ir_value shift, rj_sample 
     return ir_mul(c->b, factors.fraction, factors.power);
 }
 
-/* The same two-sum. A log keeps no terms, so it need not multiply them out. */
-static rj_fields add_factors(ir_builder *b, rj_fields sums, ir_exp_factors term) {
-    ir_value sum = ir_mul_add(b, term.fraction, term.power, sums.at[SUM]);
-    ir_value lost = ir_mul_add(b, term.fraction, term.power, ir_sub(b, sums.at[SUM], sum));
-    return (rj_fields){{[SUM] = sum, [SUM_LOW] = ir_add(b, sums.at[SUM_LOW], lost)}};
+static ir_pair sum_of(rj_fields fields) {
+    return (ir_pair){fields.at[SUM], fields.at[SUM_LOW]};
 }
 
-/* A term is added one step late. The two-sum then does not wait in the core's queue for the exp. */
+static rj_fields fields_of(ir_pair sum) {
+    return (rj_fields){{[SUM] = sum.high, [SUM_LOW] = sum.low}};
+}
+
+/* A log keeps no terms, so it need not multiply them out. Otherwise a term is added one step late.
+ * The two-sum then does not wait in the core's queue for the exp. */
 static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjustment,
                       rj_sample sample) {
     ir_value shift = adjustment.at[SHIFT];
     if (takes_log(c))
-        return add_factors(c->b, sums, term_factors(c, shift, sample));
+        return fields_of(ir_add_exp_to_pair(c->b, sum_of(sums), term_factors(c, shift, sample)));
     if (!sums.at[PENDING])
         return (rj_fields){
             {[SUM] = ir_add(c->b, sums.at[SUM], rj_partition_term(c, shift, sample))}};
@@ -160,15 +162,10 @@ static rj_fields step(const rj_tally_context *c, rj_fields sums, rj_fields adjus
     return sums;
 }
 
-static ir_pair sum_of(rj_fields fields) {
-    return (ir_pair){fields.at[SUM], fields.at[SUM_LOW]};
-}
-
 static rj_fields fold(const rj_tally_context *c, rj_fields x, rj_fields y) {
     if (!x.at[SUM_LOW])
         return rj_add_fields(c, x, y);
-    const ir_pair sum = ir_add_pairs(c->b, sum_of(x), sum_of(y));
-    return (rj_fields){{[SUM] = sum.high, [SUM_LOW] = sum.low}};
+    return fields_of(ir_add_pairs(c->b, sum_of(x), sum_of(y)));
 }
 
 /* A merge has no other way to learn the scale. */

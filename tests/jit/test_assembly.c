@@ -207,17 +207,23 @@ static void copy_form(void **state) {
     sweep("copy-loops", cases, cases, copy_case);
 }
 
-static void a_copy_that_bypasses_the_cache_is_fenced(void **state) {
-    (void)state;
+/* It also checks that a fence comes with such stores, and only with them. */
+static bool bypasses_cache(const rj_op *op, int64_t rows) {
     char *text;
-    size_t size;
-    assert_int_equal(rj_dump(&RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(16)),
-                             &RJ_TENSOR(.dtype = RJ_F32, .shape = RJ_DIMS(1 << 20)), 1,
-                             &RJ_OPTIONS(.cpu = "znver3"), RJ_STAGE_ASSEMBLY, &text, &size),
+    assert_int_equal(rj_dump(op, &RJ_TENSOR(.dtype = RJ_F32, .shape = RJ_DIMS(rows, 1024)), 1,
+                             &RJ_OPTIONS(.cpu = "znver3"), RJ_STAGE_ASSEMBLY, &text, NULL),
                      RJ_OK);
-    assert_non_null(strstr(text, "vmovnt"));
-    assert_non_null(strstr(text, "sfence"));
+    const bool does = strstr(text, "vmovnt") != NULL;
+    assert_int_equal(does, strstr(text, "sfence") != NULL);
     rj_free(text);
+    return does;
+}
+
+static void a_large_result_is_stored_past_the_cache(void **state) {
+    (void)state;
+    assert_true(bypasses_cache(&RJ_OP(.kind = RJ_TILE, .multiples = RJ_DIMS(16, 1)), 1024));
+    assert_true(bypasses_cache(&RJ_OP(.kind = RJ_RMS_NORM), 16384));
+    assert_false(bypasses_cache(&RJ_OP(.kind = RJ_RMS_NORM), 1024));
 }
 
 int main(void) {
@@ -225,7 +231,7 @@ int main(void) {
         cmocka_unit_test(faults_are_found),
         cmocka_unit_test(reducing_forms),
         cmocka_unit_test(copy_form),
-        cmocka_unit_test(a_copy_that_bypasses_the_cache_is_fenced),
+        cmocka_unit_test(a_large_result_is_stored_past_the_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

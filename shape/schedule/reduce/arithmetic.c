@@ -113,8 +113,7 @@ void rj_choose_arithmetic(rj_reduce_schedule *s) {
     s->multiply_adding_chains = multiply_adding_chains(s);
     s->borrows_sum = rj_borrows_sum(&s->numerics);
     s->exp_digits = exp_digits(s);
-    s->interleaves =
-        rj_keeps(&s->numerics, RJ_TALLY_EXP_SUM) || rj_keeps(&s->numerics, RJ_TALLY_PARTITION);
+    s->interleaves = s->numerics.tallies & RJ_EXP_TALLIES;
     s->shares_nan_mask = shares_nan_mask(s);
     s->masks_reals = masks_reals(s);
     RJ_EACH_TALLY(tally, s->numerics.tallies)
