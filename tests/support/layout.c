@@ -136,6 +136,13 @@ rj_list layout_any_axes(random_source *rng, int rank) {
     return axes;
 }
 
+void layout_small_view(random_source *rng, test_request *request, int rank) {
+    request->input.shape = layout_any_shape(rng, rank, 6000);
+    if (!random_one_in(rng, 4))
+        request->input.strides = layout_any_strides(rng, &request->input.shape, true);
+    request->op.axes = layout_any_axes(rng, rank);
+}
+
 void layout_large_view(random_source *rng, test_request *request, int64_t elements) {
     const int rank = (int)random_between(rng, 2, 5);
     rj_list *shape = &request->input.shape;

@@ -34,6 +34,8 @@ rj_list layout_any_shape(random_source *rng, int rank, int64_t most_elements);
 rj_list layout_any_strides(random_source *rng, const rj_list *shape, bool may_overlap);
 /* In any order and of either sign; may be empty or unset. */
 rj_list layout_any_axes(random_source *rng, int rank);
+/* Of a few thousand elements at most, with any axes, and mostly with strides, which may overlap. */
+void layout_small_view(random_source *rng, test_request *request, int rank);
 /* Of about `elements`, with 2 to 5 axes, any of them reduced, and strides that do not overlap. */
 void layout_large_view(random_source *rng, test_request *request, int64_t elements);
 

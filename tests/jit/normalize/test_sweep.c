@@ -50,10 +50,7 @@ static bool view_case(sweep_case *c) {
     static const int ranks[] = {0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 3, RJ_MAX_RANK};
     const int rank = ranks[c->index % COUNT_OF(ranks)];
     test_request request = on_any_target(c, draw_dtype(&c->rng));
-    request.input.shape = layout_any_shape(&c->rng, rank, 6000);
-    if (!random_one_in(&c->rng, 4))
-        request.input.strides = layout_any_strides(&c->rng, &request.input.shape, true);
-    request.op.axes = layout_any_axes(&c->rng, rank);
+    layout_small_view(&c->rng, &request, rank);
     return finish_and_try(c, &request);
 }
 

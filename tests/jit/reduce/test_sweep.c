@@ -99,10 +99,7 @@ static bool view_case(sweep_case *c) {
     static const int ranks[] = {0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, RJ_MAX_RANK};
     const int rank = ranks[c->index % COUNT_OF(ranks)];
     test_request request = any_type_and_target(c);
-    request.input.shape = layout_any_shape(&c->rng, rank, 6000);
-    if (!random_one_in(&c->rng, 4))
-        request.input.strides = layout_any_strides(&c->rng, &request.input.shape, true);
-    request.op.axes = layout_any_axes(&c->rng, rank);
+    layout_small_view(&c->rng, &request, rank);
     draw_stats(&c->rng, &request, (int)random_between(&c->rng, 1, 3));
     return finish_and_try(c, &request, maybe_a_result_type(c), NULL);
 }
