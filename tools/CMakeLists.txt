@@ -1,6 +1,6 @@
 # All of a tool but its main is a library, so that a fuzzer can link the parsers.
 function(redjit_add_tool_library folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.h)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   add_library(redjit_tool_${folder} STATIC ${sources})
   target_include_directories(redjit_tool_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,5 +1,5 @@
 /* Input: a suite file. */
-#include "bench/suite.h"
+#include "bench/workloads/suite.h"
 #include "common/layout.h"
 #include "tests/fuzz/fuzz.h"
 

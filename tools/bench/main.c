@@ -1,8 +1,8 @@
 /* jit-bench: how near to the memory roof a request, a suite or a random sweep runs. */
 #include "bench/series.h"
-#include "bench/sizes.h"
-#include "bench/suite.h"
-#include "bench/sweep.h"
+#include "bench/workloads/sizes.h"
+#include "bench/workloads/suite.h"
+#include "bench/workloads/sweep.h"
 #include "common/tool.h"
 
 #include <stdlib.h>

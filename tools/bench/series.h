@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_SERIES_H
 #define TOOLS_BENCH_SERIES_H
 
-#include "bench/report.h"
+#include "bench/report/report.h"
 #include "common/output.h"
 
 /* A workload that fails is reported and the rest go on. The report is then committed all the
