@@ -56,6 +56,11 @@ double rj_elements_read(const rj_plan *plan) {
     return (double)plan->outputs * count;
 }
 
+double rj_loop_bytes(const rj_plan *plan, int loop) {
+    return (double)plan->loops[loop].extent * (double)plan->loops[loop].in *
+           rj_stride_bytes(&plan->recipe, RJ_OPERAND_DATA);
+}
+
 double rj_input_bytes(const rj_plan *plan) {
     double bytes = 0;
     RJ_EACH_OPERAND(operand, &plan->recipe) {

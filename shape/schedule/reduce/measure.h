@@ -31,6 +31,10 @@ bool rj_is_stack_with_sides(const rj_plan *plan);
 /* The elements of all slices. */
 double rj_elements_read(const rj_plan *plan);
 
+/* How far one loop moves through the data. That is one stride past its last element, which may be
+ * beyond 64 bits. */
+double rj_loop_bytes(const rj_plan *plan, int loop);
+
 /* What the kernel reads of all operands, with each repeated element counted once. */
 double rj_input_bytes(const rj_plan *plan);
 /* Whether next to none of the input is left in L2 from the call before. */

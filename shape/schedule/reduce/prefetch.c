@@ -142,12 +142,8 @@ static int64_t column_runs(const rj_reduce_schedule *s) {
  * them. */
 static bool walks_few_long_runs(const rj_reduce_schedule *s) {
     enum { FEW_RUNS = 16 };
-    const rj_loop *across = &s->plan->loops[s->strip_loop];
-    /* This goes one stride past the last element, which may be beyond 64 bits. */
-    const double bytes = (double)across->extent * (double)across->in *
-                         rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
     const int few = rj_prefetches_runs(s->tuning) && s->blocks == 1 ? 2 * FEW_RUNS : FEW_RUNS;
-    return bytes >= RJ_LONG_ROW_BYTES && column_runs(s) <= few &&
+    return rj_loop_bytes(s->plan, s->strip_loop) >= RJ_LONG_ROW_BYTES && column_runs(s) <= few &&
            (rj_run_steps(s) == 1 || rj_prefetches_runs(s->tuning) || !rj_outgrows_l2(s));
 }
 

@@ -61,9 +61,7 @@ int rj_kept_streams(const rj_reduce_schedule *s) {
         if (rj_is_reduced(&s->plan->loops[i]))
             return 1;
     const int streams = (int)rj_min(s->tuning->run_streams, s->panel.lanes[loop]);
-    const double bytes = (double)s->plan->loops[loop].extent * (double)s->plan->loops[loop].in *
-                         rj_stride_bytes(&s->plan->recipe, RJ_OPERAND_DATA);
-    return bytes >= RJ_MAX_STREAMS * STREAM_BYTES &&
+    return rj_loop_bytes(s->plan, loop) >= RJ_MAX_STREAMS * STREAM_BYTES &&
                    s->plan->loops[loop].extent >= 16 * s->panel.lanes[loop]
                ? streams
                : 1;
