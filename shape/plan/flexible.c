@@ -14,10 +14,12 @@
 #include "shape/plan/nest.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-/* Scheduling multiplies the known elements by typical values of the unknowns. */
+/* Scheduling multiplies the known elements and strides by typical values of the unknowns. */
 static const int64_t max_known_elements = INT64_C(1) << 36;
+static const int64_t max_known_span = INT64_C(1) << 47;
 
 static int64_t known_part(int64_t number) {
     return number == RJ_UNKNOWN ? 1 : number;
@@ -150,6 +152,20 @@ static rj_status check_size(const rj_request *request) {
     return RJ_OK;
 }
 
+/* The input's own check took each unknown extent as 1, and so passed any stride along it. */
+static rj_status check_known_span(const rj_plan *plan, rj_operand operand) {
+    double span = 0;
+    for (int i = 0; i < plan->loop_count; i++)
+        span +=
+            (double)plan->loops[i].extent * fabs((double)rj_stride_of(&plan->loops[i], operand));
+    if (span * rj_stride_bytes(&plan->recipe, operand) <= (double)max_known_span)
+        return RJ_OK;
+    return rj_fail(RJ_ERROR_LIMIT,
+                   "the known strides of the %s span over %" PRId64
+                   " bytes, a flexible kernel's limit; leave the large ones unknown",
+                   rj_operand_name(operand), max_known_span);
+}
+
 /* Inference took an unknown slice to have one element. The recipe must suit any number. */
 static void suit_any_count(rj_request *request, rj_flexible *flexible) {
     rj_recipe *recipe = &request->recipe;
@@ -194,5 +210,7 @@ rj_status rj_flexible_plan_make(const rj_op *op, const rj_tensor *inputs, size_t
                              &request.outputs));
     RJ_TRY(rj_check_out_strides(&request, out_strides));
     rj_make_nest(&request, out_strides, NULL, unknowns, plan);
+    RJ_EACH_OPERAND(operand, &plan->recipe)
+        RJ_TRY(check_known_span(plan, operand));
     return RJ_OK;
 }

@@ -134,6 +134,10 @@ static void bad_requests(void **state) {
         RJ_ERROR_ARGUMENT, "out_strides");
     expect_refusal(compile(sum, F32(.shape = RJ_DIMS(ANY, BIG(37))), flexible), RJ_ERROR_LIMIT,
                    "known extents");
+    expect_refusal(
+        compile(sum, F32(.shape = RJ_DIMS(ANY, 3), .strides = RJ_DIMS(-BIG(46), 1)), flexible),
+        RJ_ERROR_LIMIT, "known strides of the data");
+    use(sum, F32(.shape = RJ_DIMS(ANY, 3), .strides = RJ_DIMS(-BIG(44), 1)));
 
     use(sum, of_rank(RJ_MAX_FLEXIBLE_RANK));
     assert_null(rj_kernel_function(kernel));
