@@ -26,16 +26,23 @@ static inline rj_token rj_trimmed(const char *start, size_t length) {
     return (rj_token){start, length};
 }
 
-/* `name` is in lower case. */
-static inline bool rj_starts_with(rj_token given, const char *name) {
-    for (size_t i = 0; name[i]; i++)
-        if (i == given.length || rj_lower(given.start[i]) != name[i])
+/* This and the next two ignore case, on both sides. */
+static inline bool rj_same_token(rj_token a, rj_token b) {
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++)
+        if (rj_lower(a.start[i]) != rj_lower(b.start[i]))
             return false;
     return true;
 }
 
 static inline bool rj_spells(rj_token given, const char *name) {
-    return given.length == strlen(name) && rj_starts_with(given, name);
+    return rj_same_token(given, (rj_token){name, strlen(name)});
+}
+
+static inline bool rj_starts_with(rj_token given, const char *name) {
+    const size_t length = strlen(name);
+    return given.length >= length && rj_spells((rj_token){given.start, length}, name);
 }
 
 /* For "%.*s": a message is one line, and a long word must leave room for the rest of it. */

@@ -197,34 +197,22 @@ const char *rj_op_framework_name(const rj_op *op) {
     return named->name;
 }
 
-/* Like rj_starts_with, but `name` may have capitals, as a framework's names do. */
-static bool begins_with(rj_token given, const char *name, size_t length) {
-    size_t i = 0;
-    while (i < length && i < given.length && rj_lower(given.start[i]) == rj_lower(name[i]))
-        i++;
-    return i == length;
-}
-
-static bool spells(rj_token given, const char *name) {
-    return given.length == strlen(name) && begins_with(given, name, given.length);
-}
-
 /* Whether the name has the form of an overload, as "aten::sum.dim_IntList" has for "aten::sum". The
  * overload need not exist. */
 static bool is_overload_of(rj_token given, const named_op *named) {
     const size_t length = strlen(named->name);
     return named->overloads && given.length > length && given.start[length] == '.' &&
-           begins_with(given, named->name, length);
+           rj_starts_with(given, named->name);
 }
 
 static bool goes_by(const named_op *named, rj_token given) {
     if (!is_overload_of(given, named))
-        return spells(given, named->name);
+        return rj_spells(given, named->name);
     const size_t start = strlen(named->name) + 1;
     const rj_token overload = {given.start + start, given.length - start};
     for (const char *at = named->overloads; *at; at += strspn(at, " ")) {
         const size_t length = strcspn(at, " ");
-        if (overload.length == length && begins_with(overload, at, length))
+        if (rj_same_token(overload, (rj_token){at, length}))
             return true;
         at += length;
     }
@@ -271,7 +259,7 @@ rj_status rj_dialect_parse(const char *name, rj_dialect *dialect) {
     const rj_token given = rj_trimmed(name, strlen(name));
     rj_name_list names = {""};
     for (int d = 0; d < RJ_DIALECT_END; d++) {
-        if (spells(given, rj_dialect_rows[d].name)) {
+        if (rj_spells(given, rj_dialect_rows[d].name)) {
             *dialect = (rj_dialect)d;
             return RJ_OK;
         }
