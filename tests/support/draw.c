@@ -23,9 +23,14 @@ rj_dtype draw_dtype(random_source *rng) {
     return (rj_dtype)random_between(rng, random_one_in(rng, 2) ? RJ_F16 : RJ_BOOL, DTYPE_COUNT);
 }
 
-test_request draw_request(random_source *rng, rj_dtype dtype) {
+test_request on_any_target(random_source *rng, rj_dtype dtype) {
     test_request request = request_of(dtype);
     request.options.cpu = RANDOM_PICK(rng, test_targets);
+    return request;
+}
+
+test_request draw_request(random_source *rng, rj_dtype dtype) {
+    test_request request = on_any_target(rng, dtype);
     const kernel_form form = random_below(rng, REDUCING_FORMS);
     const int64_t size = random_below(rng, 16);
     if (size < 3) {

@@ -12,6 +12,7 @@ extern const char *const test_targets[TARGET_COUNT];
 
 /* Floats come up more often, since more can go wrong with them. */
 rj_dtype draw_dtype(random_source *rng);
+test_request on_any_target(random_source *rng, rj_dtype dtype);
 /* With a target, axes and a layout, which is mostly small. It has no statistic yet. */
 test_request draw_request(random_source *rng, rj_dtype dtype);
 /* Makes some of the inputs byte-swapped, unaligned or packed. */

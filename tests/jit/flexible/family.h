@@ -52,8 +52,7 @@ static inline void lay_out(random_source *rng, family_layout layout, test_reques
 }
 
 static inline test_request flexible_request(sweep_case *c, rj_dtype dtype) {
-    test_request request = request_of(dtype);
-    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
+    test_request request = on_any_target(&c->rng, dtype);
     request.options.flexible = true;
     return request;
 }

@@ -10,12 +10,6 @@ static rj_dtype draw_float(sweep_case *c) {
     return random_one_in(&c->rng, 2) ? RJ_F32 : (rj_dtype)random_between(&c->rng, RJ_F16, RJ_F64);
 }
 
-static test_request on_any_target(sweep_case *c, rj_dtype dtype) {
-    test_request request = request_of(dtype);
-    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
-    return request;
-}
-
 /* Each sweep goes round the ops as its first digit. */
 static void draw_op(sweep_case *c, test_request *request) {
     norm_choose(request, (int)(c->index % NORM_COUNT));
@@ -49,7 +43,7 @@ static void every_op_of_every_type(void **state) {
 static bool view_case(sweep_case *c) {
     static const int ranks[] = {0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 3, RJ_MAX_RANK};
     const int rank = ranks[c->index % COUNT_OF(ranks)];
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     layout_small_view(&c->rng, &request, rank);
     return finish_and_try(c, &request);
 }
@@ -61,7 +55,7 @@ static void any_rank_axes_and_strides(void **state) {
 
 /* Three dense axes, each at or next to the width of some vector or panel. */
 static bool edge_case(sweep_case *c) {
-    test_request request = on_any_target(c, draw_float(c));
+    test_request request = on_any_target(&c->rng, draw_float(c));
     const int64_t reduced = 1 + c->index / NORM_COUNT % 7;
     request.input.shape = (rj_list)RJ_DIMS(1, 1, 1);
     draw_member(&c->rng, 7, 8000, &request.input.shape);
@@ -77,7 +71,7 @@ static void extents_around_vectors_and_panels(void **state) {
 }
 
 static bool empty_case(sweep_case *c) {
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     const int64_t some = random_between(&c->rng, 1, 70), kind = c->index / NORM_COUNT % 3;
     layout_plain(&request, random_below(&c->rng, REDUCING_FORMS), kind == 2 ? 0 : some,
                  kind == 2 ? some : kind);
@@ -106,7 +100,7 @@ static void swapped_unaligned_and_packed_inputs(void **state) {
 /* Layer, group, instance and batch norms differ only in these patterns. */
 static bool broadcast_case(sweep_case *c) {
     int64_t digits = c->index;
-    test_request request = on_any_target(c, RJ_F32);
+    test_request request = on_any_target(&c->rng, RJ_F32);
     request.input.shape = (rj_list)RJ_DIMS(5, 9, 37);
     request.op = RJ_OP(.kind = RJ_LAYER_NORM, .axes = RJ_EMPTY, .with_stats = true);
     const int reduced = take_digit(&digits, 8), broadcast = (int)((digits + reduced) % 8);
@@ -130,7 +124,7 @@ static void patterns_of_broadcasting_over_every_axis_set(void **state) {
 static bool thread_case(sweep_case *c) {
     const kernel_form form = c->index % REDUCING_FORMS;
     test_request request =
-        on_any_target(c, random_one_in(&c->rng, 5) ? draw_dtype(&c->rng) : draw_float(c));
+        on_any_target(&c->rng, random_one_in(&c->rng, 5) ? draw_dtype(&c->rng) : draw_float(c));
     const bool is_longest = full_run() && random_one_in(&c->rng, 8);
     layout_large(&c->rng, &request, form, is_longest ? 1000000 : 140000);
     rj_list *shape = &request.input.shape;
@@ -150,7 +144,7 @@ static void many_blocks_on_threads(void **state) {
 }
 
 static bool large_view_case(sweep_case *c) {
-    test_request request = on_any_target(c, draw_float(c));
+    test_request request = on_any_target(&c->rng, draw_float(c));
     layout_large_view(&c->rng, &request, 150000);
     return finish_and_try(c, &request);
 }

@@ -6,12 +6,6 @@
 
 #include <stdlib.h>
 
-static test_request on_any_target(sweep_case *c, rj_dtype dtype) {
-    test_request request = request_of(dtype);
-    request.options.cpu = RANDOM_PICK(&c->rng, test_targets);
-    return request;
-}
-
 static bool finish_and_try(sweep_case *c, test_request *request) {
     if (random_one_in(&c->rng, 3))
         draw_masks(&c->rng, request);
@@ -62,7 +56,7 @@ static void every_length_of_every_type(void **state) {
 
 /* Each length has a network of its own, pruned to the ranks that are wanted. */
 static bool unrolled_case(sweep_case *c) {
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     layout_plain(&request, random_below(&c->rng, REDUCING_FORMS), random_between(&c->rng, 32, 70),
                  1 + c->index % 33);
     select_draw(&c->rng, &request);
@@ -78,7 +72,7 @@ static void every_unrolled_network(void **state) {
 
 static bool method_case(sweep_case *c) {
     const int method = (int)(c->index % (METHOD_COUNT + 1));
-    test_request request = on_any_target(c, 1 + c->index % DTYPE_COUNT);
+    test_request request = on_any_target(&c->rng, 1 + c->index % DTYPE_COUNT);
     layout_small(&c->rng, &request, random_below(&c->rng, REDUCING_FORMS));
     if (random_one_in(&c->rng, 2))
         layout_disguise(&c->rng, &request);
@@ -95,7 +89,7 @@ static void every_method(void **state) {
 static bool view_case(sweep_case *c) {
     static const int ranks[] = {0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 3, RJ_MAX_RANK};
     const int rank = ranks[c->index % COUNT_OF(ranks)];
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     layout_small_view(&c->rng, &request, rank);
     return draw_and_try(c, &request);
 }
@@ -124,7 +118,7 @@ static bool middling_case(sweep_case *c) {
     static const int64_t edges[] = {512, 1024, 1350, 1600, 2016, 2700, 4064, 8160, 8192, 16384};
     static const int64_t widths[] = {1, 2, 3, 5, 9, 33};
     const int64_t count = edges[c->index % COUNT_OF(edges)] + random_between(&c->rng, -17, 17);
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     layout_plain(&request, random_below(&c->rng, REDUCING_FORMS),
                  count < 1100 ? 33 : widths[random_below(&c->rng, 5)], count);
     return draw_and_try(c, &request);
@@ -139,7 +133,7 @@ static void lengths_at_which_the_way_changes(void **state) {
 static bool long_case(sweep_case *c) {
     const kernel_form form = c->index % REDUCING_FORMS;
     const int64_t elements = full_run() && random_one_in(&c->rng, 8) ? 2000000 : 280000;
-    test_request request = on_any_target(c, draw_dtype(&c->rng));
+    test_request request = on_any_target(&c->rng, draw_dtype(&c->rng));
     if (random_one_in(&c->rng, 4))
         layout_large_view(&c->rng, &request, elements);
     else if (random_one_in(&c->rng, 2))
